@@ -1,0 +1,3 @@
+"""Imports torch, which leaves its host process as it was."""
+
+import torch  # noqa: F401

@@ -1,0 +1,44 @@
+"""The PaddlePaddle adapter."""
+
+from types import ModuleType
+from typing import Any
+
+import paddle
+
+from . import (
+    amp,
+    creation,
+    devices,
+    dtypes,
+    elementwise,
+    fft,
+    grad,
+    indexing,
+    linalg,
+    nn,
+    random,
+    reductions,
+    shapes,
+)
+
+__all__ = [
+    "amp",
+    "creation",
+    "devices",
+    "dtypes",
+    "elementwise",
+    "fft",
+    "grad",
+    "indexing",
+    "linalg",
+    "nn",
+    "random",
+    "reductions",
+    "shapes",
+]
+
+native: ModuleType = paddle
+# to_static(full_graph=True) passes values that are not Tensors.
+TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
+FLOATS = dtypes.FLOATS
+BOOL = (paddle.bool,)

@@ -1,0 +1,101 @@
+"""Making Paddle tensors. Each is given its device, since Paddle's own default may be a card."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import paddle
+from paddle.base import framework
+
+from compat._errors import BackendError
+from compat._typing import DType, Place, Scalar, Shape, Tensor
+
+from .tracing import is_tracing
+from .versions import VERSION
+
+_CPU = paddle.CPUPlace()
+clone = paddle.assign
+zeros_like = paddle.zeros_like
+ones_like = paddle.ones_like
+
+
+def made_on(place: Place, make: Callable[..., Tensor], *args: Any) -> Tensor:
+    """Call a creation function of Paddle that may have no `device` argument."""
+    if is_tracing():
+        return make(*args)
+    current = framework._current_expected_place()
+    if str(current) == str(place):
+        return make(*args)
+    with framework._dygraph_place_guard(framework._get_paddle_place(str(place)[6:-1])):
+        return make(*args)
+
+
+def full(shape: Shape, value: Scalar, dtype: DType, place: Place, /) -> Tensor:
+    if VERSION >= (3, 3):
+        return paddle.full(shape, value, dtype, device=place)
+    return made_on(place, paddle.full, shape, value, dtype)
+
+
+def empty(shape: Shape, dtype: DType, place: Place, /) -> Tensor:
+    if VERSION >= (3, 3):
+        return paddle.empty(shape, dtype, device=place)
+    return made_on(place, paddle.empty, shape, dtype)
+
+
+def zeros(shape: Shape, dtype: DType, place: Place, /) -> Tensor:
+    return full(shape, 0, dtype, place)
+
+
+def ones(shape: Shape, dtype: DType, place: Place, /) -> Tensor:
+    return full(shape, 1, dtype, place)
+
+
+def place_of(x: Tensor) -> Place:
+    if is_tracing():
+        return None
+    return x.place
+
+
+def full_beside(x: Tensor, shape: Shape, value: Scalar, dtype: DType, /) -> Tensor:
+    return full(shape, value, dtype, place_of(x))
+
+
+def arange(count: int, place: Place, /) -> Tensor:
+    if VERSION >= (3, 3):
+        return paddle.arange(0, count, 1, paddle.int64, device=place)
+    return made_on(place, paddle.arange, 0, count, 1, paddle.int64)
+
+
+def arange_beside(x: Tensor, count: int, /) -> Tensor:
+    return arange(count, place_of(x))
+
+
+def contiguous(x: Tensor, /) -> Tensor:
+    if is_tracing():
+        return x
+    # Not Tensor.contiguous, which changes its input: a view stops sharing its base's memory.
+    return x if x.is_contiguous() else x.clone()
+
+
+def from_numpy(array: Any, /) -> Tensor:
+    if is_tracing():
+        return paddle.to_tensor(array)
+    if not paddle.in_dynamic_mode():
+        raise BackendError(
+            "Paddle is in static-graph mode, which it also enters when the thread that imported "
+            "it ends. Call paddle.disable_static()."
+        )
+    return paddle.Tensor(value=array, place=_CPU, zero_copy=array.size > 0, stop_gradient=True)
+
+
+def to_numpy(x: Tensor, /) -> Any:
+    return x.numpy()
+
+
+def from_dlpack(source: Any, /) -> Tensor:
+    return paddle.utils.dlpack.from_dlpack(source)
+
+
+def data_ptr(x: Tensor, /) -> int:
+    return int(x.data_ptr())

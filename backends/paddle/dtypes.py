@@ -1,0 +1,94 @@
+"""Paddle's dtypes, and computing in those that it has few kernels for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, cast as typed
+
+import paddle
+
+from compat._dtypes import CATEGORY, FLOAT
+from compat._typing import DType, Tensor
+
+from .tracing import is_tracing
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+TYPE: type[Any] = type(paddle.float32)
+BY_NAME: Mapping[str, Any] = {name: getattr(paddle, name) for name in CATEGORY}
+NAMES: Mapping[Any, str] = {dtype: name for name, dtype in BY_NAME.items()}
+FLOATS = (paddle.float32, paddle.float64)
+COMPLEX = (paddle.complex64, paddle.complex128)
+DIFFERENTIABLE = (*FLOATS, paddle.float16, paddle.bfloat16, *COMPLEX)
+
+_WIDER = {
+    **dict.fromkeys((paddle.bool, paddle.uint8, paddle.int8, paddle.int16), paddle.int32),
+    **dict.fromkeys((paddle.float16, paddle.bfloat16), paddle.float32),
+}
+_HAS_CUDA = paddle.is_compiled_with_cuda()
+_taking_bool: list[Callable[..., Any]] = []
+
+
+def cast(x: Tensor, dtype: DType, /) -> Tensor:
+    # Paddle lets a gradient flow through a cast to integers.
+    return paddle.cast(x if CATEGORY[NAMES[dtype]] >= FLOAT else x.detach(), dtype)
+
+
+def takes_bool(kernel: Kernel) -> Kernel:
+    """Mark a kernel for which bools are not to be widened."""
+    _taking_bool.append(kernel)
+    return kernel
+
+
+def widened(kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
+    narrow = x.dtype
+    wide = None if narrow in FLOATS else _WIDER.get(narrow)
+    if wide is None or (NAMES[narrow] == "bool" and kernel in _taking_bool):
+        return kernel(x, *rest)
+    if _HAS_CUDA and wide in FLOATS and not is_tracing() and x.place.is_gpu_place():
+        return kernel(x, *rest)
+    return _recast(kernel(*_recast((x, *rest), narrow, wide)), wide, narrow)
+
+
+def _recast(value: Any, source: DType, target: DType) -> Any:
+    if isinstance(value, (list, tuple)):
+        return type(value)([_recast(item, source, target) for item in value])
+    if isinstance(value, (paddle.Tensor, paddle.pir.Value)) and value.dtype in (source,):
+        return paddle.cast(value, target)
+    return value
+
+
+def widening(kernel: Kernel) -> Kernel:
+    """Return `kernel`, made to take every dtype."""
+
+    def call(x: Tensor, *rest: Any) -> Any:
+        return kernel(x, *rest) if x.dtype in FLOATS else widened(kernel, x, *rest)
+
+    return typed("Kernel", call)
+
+
+def by_parts(kernel: Kernel) -> Kernel:
+    """Return `kernel`, which is linear in its tensors and has no complex form, with one."""
+
+    def call(x: Tensor, *rest: Any) -> Any:
+        if x.dtype in FLOATS or x.dtype not in COMPLEX:
+            return kernel(x, *rest)
+        arguments = (x, *rest)
+        parts = [
+            kernel(*[part(a) if getattr(a, "dtype", None) in COMPLEX else a for a in arguments])
+            for part in (paddle.real, paddle.imag)
+        ]
+        return paddle.complex(*parts)
+
+    return typed("Kernel", call)
+
+
+def is_readable(x: Tensor, /) -> bool:
+    if is_tracing():
+        return False
+    return bool(x.place.is_cpu_place())
+
+
+def is_surely_finite(x: Tensor) -> bool:
+    """A quick look, where one is allowed, that spares a repair for NaN and infinities."""
+    return is_readable(x) and 0 * paddle.sum(x.detach()).item() == 0

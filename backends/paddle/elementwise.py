@@ -1,0 +1,191 @@
+"""Paddle's elementwise kernels. Its operators are quicker than its functions, where they agree."""
+
+from __future__ import annotations
+
+import builtins
+import math
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import paddle
+
+from compat._tensors import composed
+from compat._typing import Tensor
+
+from .creation import full_beside
+from .dtypes import COMPLEX, FLOATS, by_parts, is_readable, takes_bool
+from .tracing import records
+
+abs = paddle.abs
+acos = paddle.acos
+acosh = paddle.acosh
+add = operator.add
+asin = paddle.asin
+asinh = paddle.asinh
+atan = paddle.atan
+atanh = paddle.atanh
+bitwise_and = takes_bool(paddle.bitwise_and)
+bitwise_invert = takes_bool(paddle.bitwise_not)
+bitwise_left_shift = paddle.bitwise_left_shift
+bitwise_or = takes_bool(paddle.bitwise_or)
+bitwise_right_shift = paddle.bitwise_right_shift
+bitwise_xor = takes_bool(paddle.bitwise_xor)
+ceil = paddle.ceil
+complex = paddle.complex
+conj = paddle.conj
+copysign = paddle.copysign
+cos = paddle.cos
+cosh = paddle.cosh
+divide = operator.truediv
+erf = paddle.erf
+expm1 = paddle.expm1
+floor = paddle.floor
+floor_divide = paddle.floor_divide
+greater = operator.gt
+greater_equal = operator.ge
+hypot = composed.hypot  # Paddle's overflows
+imag = paddle.imag
+isfinite = paddle.isfinite
+isinf = paddle.isinf
+isnan = paddle.isnan
+less = operator.lt
+less_equal = operator.le
+log = paddle.log
+log10 = paddle.log10
+log1p = paddle.log1p
+logaddexp = composed.logaddexp  # Paddle gives NaN for infinities
+maximum = paddle.maximum
+minimum = paddle.minimum
+multiply = operator.mul
+nextafter = paddle.nextafter
+real = paddle.real
+reciprocal = paddle.reciprocal
+remainder = paddle.remainder
+round = paddle.round
+rsqrt = paddle.rsqrt
+sigmoid = paddle.nn.functional.sigmoid
+sin = paddle.sin
+sinh = paddle.sinh
+sqrt = paddle.sqrt
+square = paddle.square
+subtract = operator.sub
+tan = paddle.tan
+tanh = paddle.tanh
+trunc = paddle.trunc
+
+
+def _like(x: Tensor, value: float) -> Tensor:
+    return full_beside(x, (), value, x.dtype)
+
+
+def is_float32(x: Tensor, *options: float) -> bool:
+    """Whether Paddle, which keeps most options as float32, loses nothing of these for `x`."""
+    if x.dtype not in (paddle.float64,):
+        return True
+    return all(
+        [
+            math.frexp(option)[0] * 2**24 % 1 == 0 and builtins.abs(option) < 1e38
+            for option in options
+        ]
+    )
+
+
+def exp(x: Tensor, /) -> Tensor:
+    if x.dtype in FLOATS or x.dtype not in (paddle.complex128,):
+        return paddle.exp(x)
+    # Paddle computes complex128 in single precision.
+    length, angle = paddle.exp(paddle.real(x)), paddle.imag(x)
+    height = paddle.where(equal(angle, _like(angle, 0)), angle, length * paddle.sin(angle))
+    return paddle.complex(length * paddle.cos(angle), height)
+
+
+def log2(x: Tensor, /) -> Tensor:
+    if x.dtype in FLOATS or x.dtype not in COMPLEX:
+        return paddle.log2(x)
+    return by_parts(operator.truediv)(paddle.log(x), math.log(2))  # Paddle gives NaN at 0
+
+
+def _scaled(x: Tensor, factor: float) -> Tensor:
+    # `x * factor` adds a bias of +0.0, which loses the sign of a zero.
+    return paddle.scale(x, factor, -0.0)
+
+
+def negative(x: Tensor, /) -> Tensor:
+    if x.dtype in FLOATS:
+        return _scaled(x, -1.0)
+    return by_parts(_scaled)(x, -1.0) if x.dtype in COMPLEX else _like(x, 0) - x
+
+
+def sign(x: Tensor, /) -> Tensor:
+    if x.dtype in FLOATS or x.dtype not in COMPLEX:
+        return paddle.sign(x)
+    length = paddle.abs(x)
+    return by_parts(operator.truediv)(x, paddle.where(length > 0, length, _like(length, 1)))
+
+
+def signbit(x: Tensor, /) -> Tensor:
+    return paddle.copysign(paddle.ones_like(x), x.detach()) < 0
+
+
+def equal(x1: Tensor, x2: Tensor, /) -> Tensor:
+    # Paddle's == takes floats less than 1e-15 apart for equal.
+    if x1.dtype in FLOATS:
+        return (x1 <= x2) & (x1 >= x2)
+    if x1.dtype in COMPLEX:
+        return equal(paddle.real(x1), paddle.real(x2)) & equal(paddle.imag(x1), paddle.imag(x2))
+    return x1 == x2
+
+
+def not_equal(x1: Tensor, x2: Tensor, /) -> Tensor:
+    return paddle.logical_not(equal(x1, x2))
+
+
+def atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
+    x1, x2 = paddle.broadcast_tensors([x1, x2]) if x1.shape != x2.shape else (x1, x2)
+    if records(x1) or records(x2):
+        # At the origin Paddle's gradient is NaN, and torch's is 0.
+        origin = paddle.abs(x1) + paddle.abs(x2) <= 0
+        x1, x2 = paddle.where(origin, x1.detach(), x1), paddle.where(origin, x2.detach(), x2)
+    return paddle.atan2(x1, x2)
+
+
+def pow(x1: Tensor, x2: Tensor, /) -> Tensor:
+    if x1.dtype in FLOATS or x1.dtype not in (paddle.int32, paddle.int64):
+        return paddle.pow(x1, x2)
+    # Paddle takes integers through floats, and loses their low digits.
+    bits = int(x2.max()).bit_length() if is_readable(x2) and 0 not in x2.shape else 63
+    one, two = _like(x1, 1), _like(x1, 2)
+    result = paddle.ones_like(x1 + x2)
+    for _ in range(bits):
+        result = result * ((x1 - one) * (x2 % two) + one)
+        x1, x2 = x1 * x1, x2 // two
+    return result
+
+
+def _power(x: Tensor, exponent: float) -> Tensor:
+    if exponent in (0.5, -0.5):  # as in torch and NumPy, where -inf gives NaN
+        return paddle.sqrt(x) if exponent > 0 else paddle.rsqrt(x)
+    return paddle.pow(x, exponent if is_float32(x, exponent) else _like(x, exponent))
+
+
+def clip(x: Tensor, low: float, high: float, /) -> Tensor:
+    return paddle.clip(x, low, high)
+
+
+@takes_bool
+def where(x1: Tensor, x2: Tensor, condition: Tensor, /) -> Tensor:
+    return paddle.where(condition, x1, x2)
+
+
+WITH_SCALAR: Mapping[str, Callable[[Any, float], Any]] = {
+    "add": add,
+    "subtract": subtract,
+    "multiply": _scaled,
+    "divide": divide,
+    "pow": _power,
+    "less": less,
+    "less_equal": less_equal,
+    "greater": greater,
+    "greater_equal": greater_equal,
+}

@@ -1,0 +1,90 @@
+"""Paddle's autograd."""
+
+from __future__ import annotations
+
+import re
+import weakref
+from collections.abc import Sequence
+
+import paddle
+
+from compat._grad import messages
+from compat._typing import Tensor
+
+from .creation import full_beside
+from .dtypes import DIFFERENTIABLE
+
+is_enabled = paddle.is_grad_enabled
+# paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
+# torch would pass here. These are the outputs whose graph torch would have freed.
+_spent: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
+
+
+def set_enabled(flag: bool, /) -> None:
+    paddle.set_grad_enabled(flag)  # takes effect when it is made
+
+
+def requires_grad(x: Tensor, /) -> bool:
+    # Paddle passes the flag on to integer results.
+    return not x.stop_gradient and x.dtype in DIFFERENTIABLE
+
+
+def set_requires_grad(x: Tensor, flag: bool, /) -> None:
+    x.stop_gradient = not flag
+
+
+def detach(x: Tensor, /) -> Tensor:
+    return x.detach()
+
+
+def _require_unspent(outputs: Sequence[Tensor]) -> None:
+    if any(id(output) in _spent for output in outputs):
+        raise messages.graph_freed()
+
+
+def grad(
+    outputs: Sequence[Tensor],
+    inputs: Sequence[Tensor],
+    seeds: Sequence[Tensor],
+    retain_graph: bool,
+    create_graph: bool,
+    /,
+) -> Sequence[Tensor]:
+    _require_unspent(outputs)
+    gradients: list[Tensor] = paddle.grad(
+        outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
+    )
+    if not retain_graph:
+        _spent.update({id(output): output for output in outputs if not output.is_leaf})
+    return gradients
+
+
+def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
+    _require_unspent([output])
+    output.backward(seed, retain_graph)
+
+
+def explain(error: Exception, /) -> Exception | None:
+    text = str(error)
+    if "IsTensorWrappersCleared" in text:
+        return messages.graph_freed()
+    if "wrapper_version_snapshot" in text:
+        return messages.changed_in_place()
+    if missing := re.search(
+        r"The Op (\w+?)(_double|_triple)?_grad doesn't have any grad ?op", text
+    ):
+        return messages.missing_rule(missing[1])
+    return None
+
+
+def clear_grad(x: Tensor, /) -> None:
+    if x.is_leaf and x._grad_ivar() is not None:
+        # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
+        x._copy_gradient_from(full_beside(x, (1,), 0, x.dtype))
+        x.clear_gradient(False)
+
+
+def assign(x: Tensor, value: Tensor, /) -> None:
+    if 0 not in x.shape:
+        # Through an alias, since assign resets its target's gradient flag and graph.
+        paddle.assign(value.clone() if value._is_shared_buffer_with(x) else value, x.detach())

@@ -1,0 +1,41 @@
+"""Paddle's kernels that rearrange."""
+
+from __future__ import annotations
+
+import paddle
+
+from compat._tensors.checks import broadcast_shapes
+from compat._typing import Shape, Tensor
+
+from .dtypes import widening
+
+reshape = paddle.reshape
+permute = paddle.transpose
+tile = widening(paddle.tile)
+flip = widening(paddle.flip)
+roll = widening(paddle.roll)
+squeeze = paddle.squeeze
+expand_dims = paddle.unsqueeze
+concat = paddle.concat
+stack = paddle.stack
+split = paddle.split
+unstack = paddle.unbind
+tril = widening(paddle.tril)
+triu = widening(paddle.triu)
+
+
+@widening
+def broadcast_to(x: Tensor, shape: Shape, /) -> Tensor:
+    own = x.shape
+    # Paddle lets any size shrink to 0, and any tensor to no axes.
+    if (0 in shape or len(shape) < len(own)) and broadcast_shapes(own, shape) != tuple(shape):
+        raise ValueError("the shapes do not fit")
+    return paddle.expand(x, shape)
+
+
+def narrow(x: Tensor, axis: int, start: int, length: int, /) -> Tensor:
+    return paddle.slice(x, [axis], [start], [start + length])
+
+
+def diagonal(x: Tensor, offset: int, /) -> Tensor:
+    return paddle.diagonal(x, offset, -2, -1)

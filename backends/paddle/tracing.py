@@ -1,0 +1,18 @@
+"""Tells when `paddle.jit.to_static` is running, since reading a tensor's place splits its graph."""
+
+from __future__ import annotations
+
+import paddle
+from paddle.base.dygraph.base import in_to_static_mode
+from paddle.jit.sot.psdb import in_sot
+
+from compat._typing import Tensor
+
+
+def is_tracing() -> bool:
+    return bool(in_sot() or in_to_static_mode())
+
+
+def records(x: Tensor) -> bool:
+    """Whether a gradient may be asked of `x`, so that its repair is worth the cost."""
+    return is_tracing() or (not x.stop_gradient and paddle.is_grad_enabled())

@@ -1,0 +1,32 @@
+"""torch's mixed precision."""
+
+from __future__ import annotations
+
+import warnings
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+import torch
+
+from compat._errors import UnsupportedError
+
+if TYPE_CHECKING:
+    from compat._contract.devices import Scaler
+
+
+def autocast_on(device_type: str, dtype: str, enabled: bool) -> AbstractContextManager[object]:
+    # Where it cannot narrow, torch warns, asserts or raises, depending on the device.
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", UserWarning)
+            return torch.autocast(device_type, getattr(torch, dtype), enabled)
+    except (AssertionError, RuntimeError, UserWarning) as error:
+        raise UnsupportedError(str(error)) from error
+
+
+def host_autocast(dtype: str, enabled: bool, /) -> AbstractContextManager[object]:
+    return autocast_on("cpu", dtype, enabled)
+
+
+def scaler(device_type: str, /) -> Scaler:
+    return torch.amp.GradScaler(device_type)

@@ -1,0 +1,61 @@
+"""Making torch tensors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from compat._typing import Scalar, Shape
+
+clone = torch.clone
+contiguous = torch.Tensor.contiguous
+zeros_like = torch.zeros_like
+ones_like = torch.ones_like
+from_numpy = torch.from_numpy
+data_ptr = torch.Tensor.data_ptr
+
+
+def empty(shape: Shape, dtype: torch.dtype, place: torch.device, /) -> torch.Tensor:
+    return torch.empty(shape, dtype=dtype, device=place)
+
+
+def zeros(shape: Shape, dtype: torch.dtype, place: torch.device, /) -> torch.Tensor:
+    return torch.zeros(shape, dtype=dtype, device=place)
+
+
+def ones(shape: Shape, dtype: torch.dtype, place: torch.device, /) -> torch.Tensor:
+    return torch.ones(shape, dtype=dtype, device=place)
+
+
+def full(shape: Shape, value: Scalar, dtype: torch.dtype, place: torch.device, /) -> torch.Tensor:
+    try:
+        return torch.full(shape, value, dtype=dtype, device=place)
+    except RuntimeError:
+        if not (isinstance(value, (float, complex)) and abs(value) > torch.finfo(dtype).max):
+            raise
+        # torch refuses a number past the dtype's range, which elsewhere rounds to infinity.
+        return torch.tensor(value, dtype=dtype, device=place).expand(shape).clone()
+
+
+def full_beside(
+    x: torch.Tensor, shape: Shape, value: Scalar, dtype: torch.dtype, /
+) -> torch.Tensor:
+    return full(shape, value, dtype, x.device)
+
+
+def arange(count: int, place: torch.device, /) -> torch.Tensor:
+    return torch.arange(count, device=place)
+
+
+def arange_beside(x: torch.Tensor, count: int, /) -> torch.Tensor:
+    return torch.arange(count, device=x.device)
+
+
+def to_numpy(x: torch.Tensor, /) -> Any:
+    array = x.numpy(force=True)
+    return array.copy() if x.is_cpu else array
+
+
+def from_dlpack(source: Any, /) -> torch.Tensor:
+    return torch.from_dlpack(source)  # type: ignore[attr-defined]

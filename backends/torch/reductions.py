@@ -1,0 +1,43 @@
+"""torch's reductions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from compat._tensors.sorting import flattened_last
+
+sum = torch.sum
+mean = torch.mean
+max = torch.amax
+min = torch.amin
+argmax = torch.argmax
+argmin = torch.argmin
+all = torch.all
+any = torch.any
+cumsum = torch.cumsum
+cumprod = torch.cumprod
+
+
+def prod(x: torch.Tensor, axis: Any, keepdims: bool, /) -> torch.Tensor:
+    if isinstance(axis, int):
+        return torch.prod(x, axis, keepdims)
+    lines, shape = flattened_last(x, axis, keepdims)  # torch takes one axis only
+    return torch.prod(lines, -1).reshape(shape)
+
+
+def logsumexp(x: torch.Tensor, axis: Any, keepdims: bool, /) -> torch.Tensor:
+    return torch.logsumexp(x, tuple(range(x.ndim)) if axis is None else axis, keepdims)
+
+
+def norm(x: torch.Tensor, axis: Any, keepdims: bool, /) -> Any:
+    return torch.linalg.vector_norm(x, 2, axis, keepdims)
+
+
+def var(x: torch.Tensor, axis: Any, keepdims: bool, correction: float, /) -> torch.Tensor:
+    return torch.var(x, axis, correction=correction, keepdim=keepdims)
+
+
+def std(x: torch.Tensor, axis: Any, keepdims: bool, correction: float, /) -> torch.Tensor:
+    return torch.std(x, axis, correction=correction, keepdim=keepdims)

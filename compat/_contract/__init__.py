@@ -1,0 +1,59 @@
+"""The contract between the public API and an adapter: one Protocol per topic.
+
+The public functions check and normalise their arguments, so an adapter sees only valid ones.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any, Protocol
+
+    from compat._contract import devices, grad, kernels
+
+    class Adapter(Protocol):
+        @property
+        def native(self) -> ModuleType: ...
+        @property
+        def TYPES(self) -> tuple[type[Any], ...]:
+            """The framework's tensor classes."""
+
+        @property
+        def FLOATS(self) -> tuple[Any, ...]:
+            """float32 and float64: the dtypes that every kernel takes as they are."""
+
+        @property
+        def BOOL(self) -> tuple[Any]: ...
+        @property
+        def devices(self) -> devices.Devices: ...
+        @property
+        def amp(self) -> devices.MixedPrecision: ...
+        @property
+        def grad(self) -> grad.Grad: ...
+        @property
+        def dtypes(self) -> kernels.DTypes: ...
+        @property
+        def creation(self) -> kernels.Creation: ...
+        @property
+        def random(self) -> kernels.Random: ...
+        @property
+        def elementwise(self) -> kernels.Elementwise: ...
+        @property
+        def shapes(self) -> kernels.Shapes: ...
+        @property
+        def reductions(self) -> kernels.Reductions: ...
+        @property
+        def indexing(self) -> kernels.Indexing: ...
+        @property
+        def linalg(self) -> kernels.Linalg: ...
+        @property
+        def fft(self) -> kernels.Fft: ...
+        @property
+        def nn(self) -> kernels.Nn: ...
+
+    # mypy holds both adapters to the contract here. At run time they are `compat.backends.*`.
+    from backends import paddle, torch
+
+    _CHECKED: tuple[Adapter, ...] = (torch, paddle)

@@ -1,0 +1,34 @@
+"""What an adapter provides for autograd."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from compat._typing import Tensor
+
+
+class Grad(Protocol):
+    def is_enabled(self) -> bool: ...
+    def set_enabled(self, flag: bool, /) -> None: ...
+    def requires_grad(self, x: Tensor, /) -> bool: ...
+    def set_requires_grad(self, x: Tensor, flag: bool, /) -> None: ...
+    def detach(self, x: Tensor, /) -> Tensor: ...
+    def grad(
+        self,
+        outputs: Sequence[Tensor],
+        inputs: Sequence[Tensor],
+        seeds: Sequence[Tensor | None],
+        retain_graph: bool,
+        create_graph: bool,
+        /,
+    ) -> Sequence[Tensor | None]:
+        """Outputs are distinct, and so are inputs. An unused input gets `None`."""
+
+    def backward(self, output: Tensor, seed: Tensor | None, retain_graph: bool, /) -> None: ...
+    def explain(self, error: Exception, /) -> Exception | None:
+        """Return what to raise in place of an error from `grad` or `backward`, if anything."""
+
+    def clear_grad(self, x: Tensor, /) -> None: ...
+    def assign(self, x: Tensor, value: Tensor, /) -> None:
+        """`value` has the shape, dtype and device of `x`, and may overlap it."""

@@ -1,0 +1,1 @@
+"""Devices: naming them, finding them, and ordering work on them."""

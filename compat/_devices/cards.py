@@ -1,0 +1,90 @@
+"""Finds the card behind a device name, before any framework call can fail on it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from compat._contract.devices import DeviceProperties
+from compat._devices import host
+from compat._devices.spec import CPU, Device, named
+from compat._errors import DeviceError
+from compat._registry.selection import active_adapter
+from compat._typing import DeviceLike
+
+if TYPE_CHECKING:
+    from compat._contract import Adapter
+    from compat._contract.devices import Accelerator
+
+
+class Card(NamedTuple):
+    """An accelerator that is present and usable."""
+
+    kind: Accelerator
+    number: int
+
+    @property
+    def device(self) -> Device:
+        return named(self.kind.type, self.number)
+
+
+def device_name(card: Card | None) -> Device:
+    return CPU if card is None else card.device
+
+
+def present_kinds(adapter: Adapter) -> list[Accelerator]:
+    return [kind for kind in adapter.devices.accelerators().values() if kind.count()]
+
+
+def find_card(adapter: Adapter, spec: DeviceLike) -> Card | None:
+    """Return the card that `spec` names, the best one for `None`, or `None` for the CPU."""
+    if spec is None:
+        kinds = present_kinds(adapter)
+        return Card(kinds[0], kinds[0].current()) if kinds else None
+    device = spec if isinstance(spec, Device) else Device(spec)
+    if device.type == "cpu":
+        return None
+    kind = adapter.devices.accelerators().get(device.type)
+    if kind is None or device.index not in (None, *range(kind.count())) or not kind.count():
+        present = [f"{k.type}:{i}" for k in present_kinds(adapter) for i in k.usable()]
+        raise DeviceError(
+            f"{device} is not available to {adapter.native.__name__}, which has: "
+            f"{', '.join(['cpu', *present])}. Use one of those, or compat.best_device(). "
+            "If the hardware is there, check the driver and the framework's build."
+        )
+    index = kind.current() if device.index is None else device.index
+    if index not in kind.usable():
+        raise DeviceError(
+            f"{device} is left out by this process's FLAGS_selected_* variable, which allows "
+            f"{', '.join(map(str, kind.usable()))}. Use one of those cards, or unset it."
+        )
+    return Card(kind, index)
+
+
+def best_device() -> Device:
+    """Return the current accelerator, or the CPU if there is none."""
+    return device_name(find_card(active_adapter(), None))
+
+
+def device_count(type: DeviceLike = None) -> int:
+    """Return how many accelerators are present: of one `type`, or of all. "cpu" counts 1."""
+    wanted = None if type is None else Device(type).type
+    if wanted == "cpu":
+        return 1
+    kinds = active_adapter().devices.accelerators().values()
+    return sum(kind.count() for kind in kinds if wanted in (None, kind.type))
+
+
+def device_properties(device: DeviceLike = None) -> DeviceProperties:
+    """Return `.name`, `.vendor`, `.total_memory` and `.capability`, each `None` if unknown.
+
+    "xpu" is an Intel GPU in torch and a Kunlunxin card in Paddle; `.vendor` says which.
+    """
+    card = find_card(active_adapter(), device)
+    return host.properties() if card is None else card.kind.properties(card.number)
+
+
+def synchronize(device: DeviceLike = None) -> None:
+    """Wait for all work on `device`, by default `best_device()`."""
+    card = find_card(active_adapter(), device)
+    if card is not None:
+        card.kind.synchronize(card.number)

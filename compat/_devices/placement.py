@@ -1,0 +1,81 @@
+"""Where tensors are, where new ones go, and moving them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from compat._devices.cards import device_name, find_card
+from compat._devices.spec import CPU, Device, named
+from compat._registry.dispatch import adapter_of
+from compat._registry.selection import active_adapter
+from compat._tree import Tree, map_tensors
+from compat._typing import DeviceLike, Place, Tensor
+
+if TYPE_CHECKING:
+    from compat._contract import Adapter
+
+_default: Device | None = None  # None stands for the CPU, which keeps the usual path short
+
+
+def default_device() -> Device:
+    """Return where compat puts new tensors: the CPU, until you change it."""
+    return CPU if _default is None else device_name(find_card(active_adapter(), _default))
+
+
+def set_default_device(device: DeviceLike) -> None:
+    """Set where compat puts new tensors, in the whole process. `None` means the CPU.
+
+    The frameworks' own defaults are left alone.
+    """
+    global _default
+    on_cpu = device is None or Device(device) == CPU or not find_card(active_adapter(), device)
+    _default = None if on_cpu else Device(device)
+
+
+@contextmanager
+def use_device(device: DeviceLike) -> Iterator[Device]:
+    """Set the default device, in the whole process, until the block ends."""
+    global _default
+    previous = _default
+    set_default_device(device)
+    try:
+        yield default_device()
+    finally:
+        _default = previous
+
+
+def place_for(adapter: Adapter, device: DeviceLike) -> Place:
+    """Return the framework's own object for `device`, or for the default device."""
+    if device is None:
+        device = _default
+    if device is None:
+        return adapter.devices.CPU
+    card = find_card(adapter, device)
+    if card is None:
+        return adapter.devices.CPU
+    return card.kind.place(card.number)
+
+
+def device_of(x: Tensor) -> Device:
+    """Return the device that the tensor `x` is on."""
+    kind, index = adapter_of(x).devices.locate(x)
+    return CPU if kind == "cpu" else named(kind, index)
+
+
+def to_device(tree: Tree, device: DeviceLike, *, non_blocking: bool = False) -> Tree:
+    """Return `tree` with its tensors on `device`.
+
+    The input is left alone, gradients flow through the move, and a tensor that is already there
+    is returned as it is.
+    """
+    target = Device(device)
+
+    def move(x: Tensor) -> Tensor:
+        adapter = adapter_of(x)
+        if device_of(x) == device_name(find_card(adapter, target)):
+            return x
+        return adapter.devices.move(x, place_for(adapter, target), non_blocking)
+
+    return map_tensors(move, tree)

@@ -1,0 +1,103 @@
+"""`Device`: the name of a device, the same on every framework."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any, NoReturn, final
+
+from compat._errors import DeviceError
+from compat._typing import DeviceLike
+
+_ALIASES = {"gpu": "cuda", "dcu": "cuda"}
+_FORMS = "Write it like 'cpu', 'cuda', 'cuda:1' or 'npu:0'."
+_MAX_LENGTH = 64
+
+
+@final
+class Device:
+    """An immutable device name. Building one loads no framework and checks no hardware.
+
+    `spec` is a string ("cpu", "cuda:1", "gpu:1", "xpu", "npu:0"), a torch device, a Paddle
+    place or a `Device`. A type without an index means its current card.
+    """
+
+    __slots__ = ("index", "type")
+    __module__ = "compat"  # pickles must not depend on private file names
+
+    type: str
+    index: int | None
+
+    def __init__(self, spec: DeviceLike) -> None:
+        kind, index = _parse(spec)
+        object.__setattr__(self, "type", kind)
+        object.__setattr__(self, "index", index)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a Device is immutable. Make a new one.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a Device is immutable. Make a new one.")
+
+    def __str__(self) -> str:
+        return self.type if self.index is None else f"{self.type}:{self.index}"
+
+    def __repr__(self) -> str:
+        return f"Device({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Device):
+            return NotImplemented
+        return self.type == other.type and self.index == other.index
+
+    def __hash__(self) -> int:
+        return hash((self.type, self.index))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Device, (str(self),)
+
+
+def named(kind: str, index: int | None) -> Device:
+    """Return the device of type `kind` with this index."""
+    return Device(kind if index is None else f"{kind}:{operator.index(index)}")
+
+
+def locate_place(place: Any) -> tuple[str, int | None]:
+    """Return the type and index of a Paddle place, from its text.
+
+    The methods that give them differ between place classes and between versions.
+    """
+    text = str(place).removeprefix("Place(").removesuffix(")")
+    return ("cpu", None) if text.endswith("_pinned") else _parse_text(text)
+
+
+def _parse(spec: DeviceLike) -> tuple[str, int | None]:
+    if isinstance(spec, str):
+        return _parse_text(spec)
+    if isinstance(spec, Device):
+        return spec.type, spec.index
+    module, name = type(spec).__module__, type(spec).__name__
+    if (module, name) == ("torch", "device"):
+        return _parse_text(str(spec))
+    if module.startswith("paddle") and name.endswith("Place"):
+        return locate_place(spec)
+    raise DeviceError(f"a value of type {name} does not name a device. {_FORMS}")
+
+
+def _parse_text(text: str) -> tuple[str, int | None]:
+    kind, colon, number = (part.strip() for part in text.lower().partition(":"))
+    if not (
+        len(text) <= _MAX_LENGTH
+        and text.isascii()
+        and kind.isidentifier()
+        and (number.isdigit() or not colon)
+    ):
+        raise DeviceError(f"{text[:_MAX_LENGTH]!r} does not name a device. {_FORMS}")
+    index = int(number) if colon else None
+    if kind != "cpu":
+        return _ALIASES.get(kind, kind), index
+    if index:
+        raise DeviceError(f"{text!r} does not name a device: there is one CPU. Write 'cpu'.")
+    return "cpu", None
+
+
+CPU = Device("cpu")

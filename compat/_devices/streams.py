@@ -1,0 +1,215 @@
+"""Streams and events, with torch's methods, on every device.
+
+A device without streams (the CPU, MPS) has one queue: its streams all stand for that queue, and
+recording an event waits for it.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, ClassVar, TypeVar
+
+from compat._devices.cards import Card, device_name, find_card
+from compat._devices.spec import Device, named
+from compat._errors import DeviceError, UnsupportedError
+from compat._registry.selection import active_adapter
+from compat._typing import DeviceLike
+
+AnyStream = TypeVar("AnyStream", bound="Stream")
+
+
+def card_of_type(kind: str | None, device: DeviceLike) -> Card | None:
+    """Like `find_card`, but with a `kind` an int is an index and other kinds are refused."""
+    if kind is not None:
+        if device is None or isinstance(device, int):
+            device = named(kind, device)
+        elif Device(device).type != kind:
+            raise DeviceError(f"compat.{kind} takes {kind} devices only, not {Device(device)}.")
+    return find_card(active_adapter(), device)
+
+
+class Stream:
+    """A queue of work on `device`, by default `best_device()`. A negative priority is higher."""
+
+    _type: ClassVar[str | None] = None
+
+    def __init__(self, device: DeviceLike = None, priority: int = 0) -> None:
+        card = card_of_type(self._type, device)
+        has_streams = card is not None and card.kind.has_streams()
+        self._bind(
+            card, card.kind.new_stream(card.number, priority) if card and has_streams else None
+        )
+
+    def _bind(self, card: Card | None, native: Any) -> None:
+        self._card, self._native = card, native
+        self._entered: list[AbstractContextManager[object]] = []
+
+    @classmethod
+    def _current(cls: type[AnyStream], card: Card | None) -> AnyStream:
+        stream = cls.__new__(cls)
+        has_streams = card is not None and card.kind.has_streams()
+        stream._bind(card, card.kind.current_stream(card.number) if card and has_streams else None)
+        return stream
+
+    @property
+    def device(self) -> Device:
+        """The device that the stream belongs to."""
+        return device_name(self._card)
+
+    @property
+    def handle(self) -> int:
+        """The raw handle to give a kernel launcher, such as a `cudaStream_t`. 0 on the CPU."""
+        if self._card is None:
+            return 0
+        if self._native is None:
+            raise UnsupportedError(
+                f"this framework gives no stream handle for {self.device}. "
+                "On XPU, Paddle has one from version 3.2."
+            )
+        return self._card.kind.stream_handle(self._native)
+
+    def synchronize(self) -> None:
+        """Wait for the work queued so far."""
+        if self._native is not None:
+            self._native.synchronize()
+        elif self._card is not None:
+            self._card.kind.synchronize(self._card.number)
+
+    def query(self) -> bool:
+        """Return whether the work queued so far is done."""
+        if self._native is not None:
+            return bool(self._native.query())
+        self.synchronize()
+        return True
+
+    def record_event(self, event: Event | None = None) -> Event:
+        """Record `event`, or a new one, at the end of the queue."""
+        event = event or Event()
+        event.record(self)
+        return event
+
+    def wait_event(self, event: Event) -> None:
+        """Make later work on this stream wait for `event`."""
+        if event._native is not None and event._card and self._shares_kind(event._card):
+            self._native.wait_event(event._native)
+        else:
+            event.synchronize()
+
+    def wait_stream(self, stream: Stream) -> None:
+        """Make later work on this stream wait for the work now queued on `stream`."""
+        self.wait_event(stream.record_event())
+
+    def _shares_kind(self, card: Card) -> bool:
+        return self._card is not None and self._card.kind is card.kind
+
+    def _identity(self) -> tuple[Card | None, int]:
+        # Paddle makes a new, unequal object for the same stream at each call.
+        return self._card, 0 if self._native is None else self.handle
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stream) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __enter__(self: AnyStream) -> AnyStream:
+        block = use_stream(self)
+        block.__enter__()
+        self._entered.append(block)
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._entered.pop().__exit__(None, None, None)
+
+    def __repr__(self) -> str:
+        return f"<compat.Stream on {self.device}>"
+
+
+class Event:
+    """A mark in a stream. It belongs to the device where it is first recorded."""
+
+    _type: ClassVar[str | None] = None
+
+    def __init__(self, enable_timing: bool = False) -> None:
+        if self._type is not None:
+            card_of_type(self._type, None)
+        self._timing = enable_timing
+        self._card: Card | None = None
+        self._native: Any = None
+        self._recorded = False
+        self._host_time: float | None = None
+
+    def _stream(self, stream: Stream | None) -> Stream:
+        return stream or Stream._current(card_of_type(self._type, None))
+
+    def record(self, stream: Stream | None = None) -> None:
+        """Mark the end of `stream`, by default the current one."""
+        stream = self._stream(stream)
+        card = stream._card
+        if self._recorded and card != self._card:
+            raise DeviceError(
+                f"this event belongs to {device_name(self._card)}. "
+                f"Make another for {stream.device}."
+            )
+        if (
+            card is None
+            or stream._native is None
+            or (self._timing and not card.kind.times_events())
+        ):
+            stream.synchronize()
+            self._host_time = time.perf_counter()
+        else:
+            if self._native is None:
+                self._native = card.kind.new_event(card.number, self._timing)
+            self._native.record(stream._native)
+        self._card, self._recorded = card, True
+
+    def wait(self, stream: Stream | None = None) -> None:
+        """Make later work on `stream`, by default the current one, wait for this event."""
+        self._stream(stream).wait_event(self)
+
+    def query(self) -> bool:
+        """Return whether the work before the mark is done."""
+        return self._native is None or bool(self._native.query())
+
+    def synchronize(self) -> None:
+        """Wait for the work before the mark."""
+        if self._native is not None:
+            self._native.synchronize()
+
+    def elapsed_time(self, end_event: Event) -> float:
+        """Return the milliseconds from this event to `end_event`, waiting for both."""
+        for event in (self, end_event):
+            if not (event._timing and event._recorded):
+                raise ValueError("make both events with enable_timing=True, and record them first")
+            event.synchronize()
+        if self._card != end_event._card:
+            raise DeviceError("the events are on different devices. Record both on one.")
+        if self._host_time is not None and end_event._host_time is not None:
+            return (end_event._host_time - self._host_time) * 1000
+        return float(self._native.elapsed_time(end_event._native))
+
+
+def current_stream(device: DeviceLike = None) -> Stream:
+    """Return the stream that work on `device` goes to, by default on `best_device()`."""
+    return Stream._current(find_card(active_adapter(), device))
+
+
+@contextmanager
+def use_stream(stream: Stream | None) -> Iterator[Stream | None]:
+    """Make `stream` and its card current until the block ends. `None` changes nothing."""
+    if stream is not None and not isinstance(stream, Stream):
+        raise TypeError(f"expected a compat.Stream, not {type(stream).__name__}")
+    if stream is None or stream._card is None or stream._native is None:
+        yield stream
+        return
+    kind, index = stream._card
+    with kind.selected(index):
+        previous = kind.current_stream(index)
+        kind.set_stream(stream._native)
+        try:
+            yield stream
+        finally:
+            kind.set_stream(previous)

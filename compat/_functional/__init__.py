@@ -1,0 +1,1 @@
+"""The functions of `compat.nn.functional`, with torch's signatures and meanings."""

@@ -1,0 +1,143 @@
+"""Losses. `size_average` and `reduce` are torch's older way to give `reduction`."""
+
+from __future__ import annotations
+
+from compat._dtypes import FLOAT
+from compat._functional import composed
+from compat._functional.activations import log_softmax
+from compat._functional.calling import floating, require_probability, require_shape
+from compat._tensors import reductions
+from compat._tensors.calling import category_of, require_compatible
+from compat._tensors.checks import one_of
+from compat._tensors.elementwise import abs, add, logaddexp, multiply, negative, square, subtract
+from compat._tensors.indexing import as_indices, require_in_range
+from compat._tensors.irregular import where
+from compat._tensors.shapes import broadcast_to, expand_dims, squeeze
+from compat._typing import Tensor
+
+
+def _chosen(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
+    if size_average is not None or reduce is not None:
+        return "none" if reduce is False else "sum" if size_average is False else "mean"
+    one_of("reduction", reduction, ("none", "mean", "sum"))
+    return reduction
+
+
+def _reduced(losses: Tensor, reduction: str) -> Tensor:
+    if reduction == "none":
+        return losses
+    return reductions.mean(losses) if reduction == "mean" else reductions.sum(losses)
+
+
+def _error(function: str, input: Tensor, target: Tensor) -> Tensor:
+    _, (input, target) = floating(function, input, target)
+    # torch only warns when these broadcast, which is nearly always a bug.
+    require_shape(input.shape, target=target)
+    return subtract(input, target)
+
+
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """Return the squared error between two tensors of one shape."""
+    return _reduced(
+        square(_error("mse_loss", input, target)), _chosen(size_average, reduce, reduction)
+    )
+
+
+def l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """Return the absolute error between two tensors of one shape."""
+    return _reduced(abs(_error("l1_loss", input, target)), _chosen(size_average, reduce, reduction))
+
+
+def binary_cross_entropy_with_logits(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
+) -> Tensor:
+    """Return the cross entropy between `sigmoid(input)` and the probabilities `target`."""
+    _, (x, target, weight, pos_weight) = floating(
+        "binary_cross_entropy_with_logits", input, target, weight, pos_weight
+    )
+    require_shape(x.shape, target=target)
+    miss = logaddexp(negative(x), 0)
+    if pos_weight is not None:
+        miss = multiply(
+            miss, add(multiply(subtract(broadcast_to(pos_weight, x.shape), 1), target), 1)
+        )
+    losses = add(multiply(subtract(1, target), x), miss)
+    if weight is not None:
+        losses = multiply(losses, broadcast_to(weight, x.shape))
+    return _reduced(losses, _chosen(size_average, reduce, reduction))
+
+
+def cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    ignore_index: int = -100,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    """Return the cross entropy of logits of shape (batch, classes, ...) or (classes,).
+
+    `target` holds class indices, or probabilities in the shape of `input`. The mean is over the
+    targets that are not `ignore_index`, and is NaN if there are none.
+    """
+    reduction = _chosen(size_average, reduce, reduction)
+    require_probability("label_smoothing", label_smoothing)
+    adapter, (x, weight) = floating("cross_entropy", input, weight)
+    shape = tuple(x.shape)
+    if len(shape) == 1:
+        row = cross_entropy(
+            expand_dims(x, 0),
+            expand_dims(target, 0),
+            weight,
+            None,
+            ignore_index,
+            None,
+            reduction,
+            label_smoothing,
+        )
+        return squeeze(row, 0) if reduction == "none" else row
+    if not shape or shape[1] == 0:
+        raise ValueError(f"the logits need an axis of classes, which the shape {shape} lacks")
+    require_shape(shape[1:2], weight=weight)
+    if category_of(target) == FLOAT:
+        return _reduced(_soft_cross_entropy(x, target, weight, label_smoothing), reduction)
+    target = as_indices(adapter, "cross_entropy", target)
+    require_shape((shape[0], *shape[2:]), target=target)
+    try:
+        options = (target, ignore_index, reduction, float(label_smoothing))
+        return adapter.dtypes.widened(adapter.nn.cross_entropy, x, weight, *options)
+    except Exception:
+        require_compatible(x, target)
+        require_in_range(where(target == ignore_index, 0, target), 0, shape[1])
+        raise
+
+
+def _soft_cross_entropy(
+    x: Tensor, target: Tensor, weight: Tensor | None, smoothing: float
+) -> Tensor:
+    _, (x, target) = floating("cross_entropy", x, target)
+    require_shape(x.shape, target=target)
+    if smoothing:
+        target = add(multiply(target, 1 - smoothing), smoothing / x.shape[1])
+    terms = composed.scaled_channels(multiply(log_softmax(x, 1), target), weight, None)
+    return negative(reductions.sum(terms, axis=1))

@@ -1,0 +1,91 @@
+"""A per-thread setting that is changed for a block or a function, and reliably put back."""
+
+from __future__ import annotations
+
+import threading
+import types
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator
+from functools import wraps
+from typing import Any, Generic, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Saved = TypeVar("Saved")
+
+
+class Entry(Generic[Saved]):
+    """An open scope, with the setting that it will put back."""
+
+    def __init__(self, scope: Scope[Saved], saved: Saved) -> None:
+        self.scope, self.saved = scope, saved
+
+
+class OpenScopes(threading.local, Generic[Saved]):
+    def __init__(self) -> None:
+        self.entries: list[Entry[Saved]] = []
+
+
+class Scope(ABC, Generic[Saved]):
+    """A context manager and decorator. It keeps no state itself, so one object can be shared."""
+
+    _open: OpenScopes[Saved]
+
+    @abstractmethod
+    def _apply(self) -> Saved:
+        """Change the setting, and return what it was."""
+
+    @abstractmethod
+    def _restore(self, saved: Saved) -> None: ...
+
+    def __enter__(self) -> None:
+        self._open.entries.append(Entry(self, self._apply()))
+
+    def __exit__(self, *exc_info: object) -> None:
+        entries = self._open.entries
+        position = len(entries) - 1
+        while position >= 0 and entries[position].scope is not self:
+            position -= 1
+        if position < 0:
+            return  # a generator that was entered in one thread is being closed in another
+        saved = entries.pop(position).saved
+        if position < len(entries):
+            # Overlapping tasks leave out of order: the next one inherits what to put back.
+            entries[position].saved = saved
+        else:
+            self._restore(saved)
+
+    def __call__(self, function: Function) -> Function:
+        import inspect
+
+        if inspect.isasyncgenfunction(function) or inspect.isclass(function):
+            raise TypeError("decorate a function, generator or coroutine, or use a with block")
+
+        def plain(*args: Any, **kwargs: Any) -> Any:
+            with self:
+                return function(*args, **kwargs)
+
+        def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+            return (yield from self._stepwise(function(*args, **kwargs)))
+
+        async def coroutine(*args: Any, **kwargs: Any) -> Any:
+            return await self._stepwise(function(*args, **kwargs))
+
+        if inspect.iscoroutinefunction(function):
+            return cast("Function", wraps(function)(coroutine))
+        wrapper = generator if inspect.isgeneratorfunction(function) else plain
+        return cast("Function", wraps(function)(wrapper))
+
+    @types.coroutine
+    def _stepwise(self, steps: Any) -> Generator[Any, Any, Any]:
+        """Run a generator or coroutine with the scope open only while it is running."""
+        resume, value = steps.send, None
+        while True:
+            try:
+                with self:
+                    item = resume(value)
+            except StopIteration as stop:
+                return stop.value
+            try:
+                resume, value = steps.send, (yield item)
+            except BaseException as error:
+                resume, value = steps.throw, error

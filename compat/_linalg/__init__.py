@@ -1,0 +1,1 @@
+"""The functions of `compat.linalg`."""

@@ -1,0 +1,1 @@
+"""Memory: figures, caches, tracking and recovery."""

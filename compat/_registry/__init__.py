@@ -1,0 +1,1 @@
+"""Finds the frameworks, chooses one, and maps each tensor to its adapter."""

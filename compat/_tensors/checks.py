@@ -1,0 +1,89 @@
+"""Checks of axes and shapes. A bad axis is an `IndexError`, and a bad shape a `ValueError`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import index
+from typing import Any
+
+from compat._typing import Axes, Scalar, Shape, ShapeLike
+
+MAX_AXES = 9  # Paddle's limit
+_MAX_ELEMENTS = 2**58  # past this, a size in bytes overflows
+
+
+def as_axis(axis: int, ndim: int) -> int:
+    """Return `axis` counted from the front."""
+    if not isinstance(axis, int):
+        axis = index(axis)
+    if not -ndim <= axis < ndim:
+        raise IndexError(f"axis {axis} is out of range for a tensor with {ndim} axes")
+    return axis + ndim if axis < 0 else axis
+
+
+def as_ints(value: int | Sequence[int]) -> Shape:
+    if isinstance(value, (tuple, list, range)):
+        return tuple([item if isinstance(item, int) else index(item) for item in value])
+    if len(getattr(value, "shape", ())) == 1:
+        return as_ints(value.tolist())  # type: ignore[union-attr]
+    return (index(value),)  # type: ignore[arg-type]
+
+
+def as_axes(axes: Axes, ndim: int) -> Shape:
+    """Return distinct axes counted from the front. `None` means all of them."""
+    if axes is None:
+        return tuple(range(ndim))
+    found = tuple([as_axis(axis, ndim) for axis in as_ints(axes)])
+    if len(set(found)) != len(found):
+        raise ValueError(f"an axis is repeated in {as_ints(axes)}")
+    return found
+
+
+def as_shape(shape: ShapeLike) -> Shape:
+    sizes = shape if isinstance(shape, tuple) else as_ints(shape)
+    count = 1
+    for size in sizes:
+        if not isinstance(size, int):
+            sizes = as_shape(as_ints(sizes))
+            count = 1
+            break
+        if size < 0:
+            raise ValueError(f"a size cannot be negative, as in the shape {tuple(sizes)}")
+        count *= size or 1
+    if count > _MAX_ELEMENTS or len(sizes) > MAX_AXES:
+        raise ValueError(
+            f"the shape {tuple(sizes)} is too large: a tensor has at most {MAX_AXES} axes "
+            "and 2**58 elements"
+        )
+    return sizes
+
+
+def as_scalar(value: Any) -> Scalar:
+    """Return a Python or NumPy scalar as a Python one."""
+    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+        value = value.item()
+    if isinstance(value, (int, float, complex)):
+        return value
+    raise TypeError(
+        f"expected a tensor or a number, not {type(value).__name__}. "
+        "Make a tensor with compat.asarray(...)."
+    )
+
+
+def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def broadcast_shapes(*shapes: Sequence[int]) -> Shape:
+    """Return the shape that `shapes` broadcast to."""
+    ndim = max([0, *[len(shape) for shape in shapes]])
+    result = [1] * ndim
+    for shape in shapes:
+        for position, size in enumerate(shape, ndim - len(shape)):
+            if result[position] == 1:
+                result[position] = size
+            elif size not in (1, result[position]):
+                listed = " and ".join([str(tuple(shape)) for shape in shapes])
+                raise ValueError(f"the shapes {listed} do not broadcast together")
+    return tuple(result)

@@ -1,0 +1,50 @@
+"""The standard's linear algebra extension.
+
+Bools and integers are cast to the default floating dtype where a function needs floats, and
+16-bit floats are solved and decomposed in float32.
+"""
+
+from compat._linalg.basics import cross, diagonal, outer, trace
+from compat._linalg.decompositions import (
+    eig,
+    eigh,
+    eigvals,
+    eigvalsh,
+    matrix_rank,
+    pinv,
+    qr,
+    svd,
+    svdvals,
+)
+from compat._linalg.norms import matrix_norm, vector_norm
+from compat._linalg.solving import cholesky, det, inv, matrix_power, slogdet, solve
+from compat._tensors.products import matmul, tensordot, vecdot
+from compat._tensors.shapes import matrix_transpose
+
+__all__ = [
+    "cholesky",
+    "cross",
+    "det",
+    "diagonal",
+    "eig",
+    "eigh",
+    "eigvals",
+    "eigvalsh",
+    "inv",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_rank",
+    "matrix_transpose",
+    "outer",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+    "tensordot",
+    "trace",
+    "vecdot",
+    "vector_norm",
+]

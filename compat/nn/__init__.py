@@ -1,0 +1,5 @@
+"""Neural networks."""
+
+from compat.nn import functional
+
+__all__ = ["functional"]
