@@ -25,6 +25,21 @@ def tensors_in(tree: object) -> list[Tensor]:
     return found
 
 
+def leaves_of(tree: object) -> dict[tuple[object, ...], Tensor]:
+    """Return each tensor in `tree` by its path of keys and positions, repeats included."""
+    tensors_in(tree)  # refuses cycles and deep nests
+    found = {}
+    pending: list[tuple[tuple[object, ...], object]] = [((), tree)]
+    while pending:
+        path, node = pending.pop()
+        if is_tensor(node):
+            found[path] = node
+        elif children := _children(node):
+            keys = node if isinstance(node, Mapping) else range(len(children))
+            pending += [((*path, key), child) for key, child in zip(keys, children, strict=True)]
+    return found
+
+
 class _Walk:
     def __init__(self, function: Callable[[Tensor], object], *, rebuild: bool) -> None:
         self._function = function

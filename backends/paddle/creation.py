@@ -14,8 +14,8 @@ from compat._typing import DType, Place, Scalar, Shape, Tensor
 from .tracing import is_tracing
 from .versions import VERSION
 
-_CPU = paddle.CPUPlace()
-clone = paddle.assign
+CPU = paddle.CPUPlace()
+clone = paddle.clone
 zeros_like = paddle.zeros_like
 ones_like = paddle.ones_like
 
@@ -86,7 +86,7 @@ def from_numpy(array: Any, /) -> Tensor:
             "Paddle is in static-graph mode, which it also enters when the thread that imported "
             "it ends. Call paddle.disable_static()."
         )
-    return paddle.Tensor(value=array, place=_CPU, zero_copy=array.size > 0, stop_gradient=True)
+    return paddle.Tensor(value=array, place=CPU, zero_copy=array.size > 0, stop_gradient=True)
 
 
 def to_numpy(x: Tensor, /) -> Any:

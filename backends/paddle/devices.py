@@ -12,13 +12,15 @@ from paddle.base import core
 from compat._devices.spec import Device, locate_place
 from compat._typing import Place, Tensor
 
+from . import creation
 from .accelerators import Cuda, Kind, Plugin, Xpu
+from .link import link
 from .versions import too_old
 
 if TYPE_CHECKING:
     from compat._contract.devices import Accelerator, Meter
 
-CPU = paddle.CPUPlace()
+CPU = creation.CPU
 _KINDS: dict[str, Kind] = {"cuda": Cuda("cuda", "gpu"), "xpu": Xpu("xpu", "xpu")}
 for _name in core.get_all_custom_device_type() or ():
     _KINDS[Device(_name).type] = Plugin(Device(_name).type, _name)
@@ -38,14 +40,8 @@ def move(x: Tensor, place: Place, non_blocking: bool, /) -> Tensor:
     moved = _copy(x, place, non_blocking)
     if x.stop_gradient or not paddle.is_grad_enabled():
         return moved
-    # Two native copies carry the gradient, and a hook between them sends it home. A PyLayer would
-    # be shorter, but segfaults on a second backward pass.
     home = x.place
-    gate = x.clone()
-    gate.register_hook(lambda gradient: _send_home(gradient, home))
-    result = gate.clone()
-    moved._share_underline_tensor_to(result)
-    return result
+    return link([x], [moved], lambda gradients: [move(gradients[0], home, False)])[0]
 
 
 def _copy(x: Tensor, place: Place, non_blocking: bool) -> Tensor:
@@ -56,13 +52,6 @@ def _copy(x: Tensor, place: Place, non_blocking: bool) -> Tensor:
         source = source._copy_to(CPU, True)  # not every device can copy from card to card
     moved = source._copy_to(place, not non_blocking)
     moved.stop_gradient = True
-    return moved
-
-
-def _send_home(gradient: Tensor, home: Place) -> Tensor:
-    moved = move(gradient, home, False)
-    # Paddle refuses a hook whose result is not where its argument is.
-    gradient.get_tensor()._share_data_with(moved.get_tensor())
     return moved
 
 

@@ -25,7 +25,7 @@ _WIDER = {
     **dict.fromkeys((paddle.bool, paddle.uint8, paddle.int8, paddle.int16), paddle.int32),
     **dict.fromkeys((paddle.float16, paddle.bfloat16), paddle.float32),
 }
-_HAS_CUDA = paddle.is_compiled_with_cuda()
+HAS_CUDA = paddle.is_compiled_with_cuda()
 _taking_bool: list[Callable[..., Any]] = []
 
 
@@ -45,7 +45,7 @@ def widened(kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
     wide = None if narrow in FLOATS else _WIDER.get(narrow)
     if wide is None or (NAMES[narrow] == "bool" and kernel in _taking_bool):
         return kernel(x, *rest)
-    if _HAS_CUDA and wide in FLOATS and not is_tracing() and x.place.is_gpu_place():
+    if HAS_CUDA and wide in FLOATS and not is_on_host(x):
         return kernel(x, *rest)
     return _recast(kernel(*_recast((x, *rest), narrow, wide)), wide, narrow)
 
@@ -81,6 +81,13 @@ def by_parts(kernel: Kernel) -> Kernel:
         return paddle.complex(*parts)
 
     return typed("Kernel", call)
+
+
+def is_on_host(x: Tensor) -> bool:
+    """Whether `x` is on the CPU. While tracing, that goes by the build."""
+    if is_tracing():
+        return not HAS_CUDA
+    return bool(x.place.is_cpu_place())
 
 
 def is_readable(x: Tensor, /) -> bool:

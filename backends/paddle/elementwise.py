@@ -10,69 +10,72 @@ from typing import Any
 
 import paddle
 
+from compat._grad.higher_order import repaired
+from compat._repairs import elementwise as rules
+from compat._repairs.rules import with_rule
 from compat._tensors import composed
 from compat._typing import Tensor
 
 from .creation import full_beside
-from .dtypes import COMPLEX, FLOATS, by_parts, is_readable, takes_bool
+from .dtypes import COMPLEX, FLOATS, HAS_CUDA, by_parts, is_on_host, is_readable, takes_bool
+from .repairs import linear, ruled, sloped
 from .tracing import records
 
 abs = paddle.abs
 acos = paddle.acos
-acosh = paddle.acosh
+acosh = sloped("acosh", paddle.acosh)
 add = operator.add
-asin = paddle.asin
-asinh = paddle.asinh
-atan = paddle.atan
-atanh = paddle.atanh
+asin = sloped("asin", paddle.asin)
+asinh = sloped("asinh", paddle.asinh)
+atan = sloped("atan", paddle.atan)
+atanh = sloped("atanh", paddle.atanh)
 bitwise_and = takes_bool(paddle.bitwise_and)
 bitwise_invert = takes_bool(paddle.bitwise_not)
 bitwise_left_shift = paddle.bitwise_left_shift
 bitwise_or = takes_bool(paddle.bitwise_or)
 bitwise_right_shift = paddle.bitwise_right_shift
 bitwise_xor = takes_bool(paddle.bitwise_xor)
-ceil = paddle.ceil
+ceil = sloped("ceil", paddle.ceil)
 complex = paddle.complex
-conj = paddle.conj
-copysign = paddle.copysign
+conj = linear(paddle.conj)
+copysign = ruled(paddle.copysign, rules.copysign_rule)
 cos = paddle.cos
-cosh = paddle.cosh
-divide = operator.truediv
-erf = paddle.erf
-expm1 = paddle.expm1
-floor = paddle.floor
+cosh = sloped("cosh", paddle.cosh)
+divide = ruled(operator.truediv, rules.divide_rule)
+erf = sloped("erf", paddle.erf)
+expm1 = sloped("expm1", paddle.expm1)
+floor = sloped("floor", paddle.floor)
 floor_divide = paddle.floor_divide
 greater = operator.gt
 greater_equal = operator.ge
 hypot = composed.hypot  # Paddle's overflows
-imag = paddle.imag
+imag = linear(paddle.imag)
 isfinite = paddle.isfinite
 isinf = paddle.isinf
 isnan = paddle.isnan
 less = operator.lt
 less_equal = operator.le
 log = paddle.log
-log10 = paddle.log10
-log1p = paddle.log1p
-logaddexp = composed.logaddexp  # Paddle gives NaN for infinities
+log10 = sloped("log10", paddle.log10)
+log1p = sloped("log1p", paddle.log1p)
+logaddexp = ruled(composed.logaddexp, rules.logaddexp_rule)  # Paddle gives NaN for infinities
 maximum = paddle.maximum
 minimum = paddle.minimum
 multiply = operator.mul
 nextafter = paddle.nextafter
-real = paddle.real
-reciprocal = paddle.reciprocal
-remainder = paddle.remainder
-round = paddle.round
-rsqrt = paddle.rsqrt
+real = linear(paddle.real)
+reciprocal = sloped("reciprocal", paddle.reciprocal)
+remainder = ruled(paddle.remainder, rules.remainder_rule)
+round = sloped("round", paddle.round)
+rsqrt = sloped("rsqrt", paddle.rsqrt)
 sigmoid = paddle.nn.functional.sigmoid
 sin = paddle.sin
-sinh = paddle.sinh
-sqrt = paddle.sqrt
-square = paddle.square
+sinh = sloped("sinh", paddle.sinh)
+square = sloped("square", paddle.square)
 subtract = operator.sub
-tan = paddle.tan
+tan = sloped("tan", paddle.tan)
 tanh = paddle.tanh
-trunc = paddle.trunc
+trunc = sloped("trunc", paddle.trunc)
 
 
 def _like(x: Tensor, value: float) -> Tensor:
@@ -96,11 +99,11 @@ def exp(x: Tensor, /) -> Tensor:
         return paddle.exp(x)
     # Paddle computes complex128 in single precision.
     length, angle = paddle.exp(paddle.real(x)), paddle.imag(x)
-    height = paddle.where(equal(angle, _like(angle, 0)), angle, length * paddle.sin(angle))
-    return paddle.complex(length * paddle.cos(angle), height)
+    precise = paddle.complex(length * paddle.cos(angle), length * paddle.sin(angle))
+    return paddle.where(paddle.isfinite(length + angle), precise, paddle.exp(x))
 
 
-def log2(x: Tensor, /) -> Tensor:
+def _log2(x: Tensor, /) -> Tensor:
     if x.dtype in FLOATS or x.dtype not in COMPLEX:
         return paddle.log2(x)
     return by_parts(operator.truediv)(paddle.log(x), math.log(2))  # Paddle gives NaN at 0
@@ -119,9 +122,9 @@ def negative(x: Tensor, /) -> Tensor:
 
 def sign(x: Tensor, /) -> Tensor:
     if x.dtype in FLOATS or x.dtype not in COMPLEX:
-        return paddle.sign(x)
+        return _real_sign(x)
     length = paddle.abs(x)
-    return by_parts(operator.truediv)(x, paddle.where(length > 0, length, _like(length, 1)))
+    return by_parts(operator.truediv)(x, paddle.where(length > 0, length, _like(length, 1))) + 0
 
 
 def signbit(x: Tensor, /) -> Tensor:
@@ -141,7 +144,7 @@ def not_equal(x1: Tensor, x2: Tensor, /) -> Tensor:
     return paddle.logical_not(equal(x1, x2))
 
 
-def atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
+def _atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
     x1, x2 = paddle.broadcast_tensors([x1, x2]) if x1.shape != x2.shape else (x1, x2)
     if records(x1) or records(x2):
         # At the origin Paddle's gradient is NaN, and torch's is 0.
@@ -150,8 +153,10 @@ def atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
     return paddle.atan2(x1, x2)
 
 
-def pow(x1: Tensor, x2: Tensor, /) -> Tensor:
-    if x1.dtype in FLOATS or x1.dtype not in (paddle.int32, paddle.int64):
+def _pow(x1: Tensor, x2: Tensor, /) -> Tensor:
+    if x1.dtype in COMPLEX:
+        return _complex_pow(x1, x2)
+    if x1.dtype not in (paddle.int32, paddle.int64):
         return paddle.pow(x1, x2)
     # Paddle takes integers through floats, and loses their low digits.
     bits = int(x2.max()).bit_length() if is_readable(x2) and 0 not in x2.shape else 63
@@ -165,12 +170,24 @@ def pow(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 def _power(x: Tensor, exponent: float) -> Tensor:
     if exponent in (0.5, -0.5):  # as in torch and NumPy, where -inf gives NaN
-        return paddle.sqrt(x) if exponent > 0 else paddle.rsqrt(x)
-    return paddle.pow(x, exponent if is_float32(x, exponent) else _like(x, exponent))
+        return sqrt(x) if exponent > 0 else rsqrt(x)
+    return paddle.pow(x, exponent) if is_float32(x, exponent) else pow(x, _like(x, exponent))
 
 
-def clip(x: Tensor, low: float, high: float, /) -> Tensor:
-    return paddle.clip(x, low, high)
+def _sqrt(x: Tensor, /) -> Tensor:
+    if x.dtype not in (paddle.float32,) or (HAS_CUDA and not is_on_host(x)):
+        return paddle.sqrt(x)
+    # The float32 CPU kernel is approximate: it gives 1.9999999 for 4, and NaN for inf.
+    return paddle.cast(paddle.sqrt(paddle.cast(x, paddle.float64)), paddle.float32)
+
+
+sqrt = sloped("sqrt", _sqrt)
+log2 = sloped("log2", _log2)
+atan2 = ruled(_atan2, rules.atan2_rule)
+pow = ruled(_pow, rules.pow_rule)
+clip = repaired(paddle.clip, rules.clip)
+_real_sign = sloped("sign", paddle.sign)
+_complex_pow = with_rule(paddle.pow, rules.pow_rule)  # Paddle's complex gradient is wrong
 
 
 @takes_bool
@@ -182,7 +199,7 @@ WITH_SCALAR: Mapping[str, Callable[[Any, float], Any]] = {
     "add": add,
     "subtract": subtract,
     "multiply": _scaled,
-    "divide": divide,
+    "divide": operator.truediv,
     "pow": _power,
     "less": less,
     "less_equal": less_equal,

@@ -2,7 +2,9 @@
 
 import paddle
 
-fftn = paddle.fft.fftn
-ifftn = paddle.fft.ifftn
-rfftn = paddle.fft.rfftn
-irfftn = paddle.fft.irfftn
+from .repairs import linear
+
+fftn = linear(paddle.fft.fftn)
+ifftn = linear(paddle.fft.ifftn)
+rfftn = linear(paddle.fft.rfftn)
+irfftn = linear(paddle.fft.irfftn)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import paddle
 
@@ -13,6 +14,7 @@ from compat._typing import Tensor
 
 from .creation import full_beside
 from .dtypes import DIFFERENTIABLE
+from .link import current_pass
 
 is_enabled = paddle.is_grad_enabled
 # paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
@@ -37,9 +39,22 @@ def detach(x: Tensor, /) -> Tensor:
     return x.detach()
 
 
-def _require_unspent(outputs: Sequence[Tensor]) -> None:
+@contextmanager
+def _backward_pass(outputs: Sequence[Tensor]) -> Iterator[None]:
     if any(id(output) in _spent for output in outputs):
         raise messages.graph_freed()
+    current_pass.error = None
+    try:
+        yield
+    except OSError:
+        if current_pass.error is None:
+            raise
+    else:
+        return
+    try:
+        raise current_pass.error
+    finally:
+        current_pass.error = None
 
 
 def grad(
@@ -50,18 +65,19 @@ def grad(
     create_graph: bool,
     /,
 ) -> Sequence[Tensor]:
-    _require_unspent(outputs)
-    gradients: list[Tensor] = paddle.grad(
-        outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
-    )
+    # Under no_grad Paddle would ignore create_graph.
+    with _backward_pass(outputs), paddle.set_grad_enabled(create_graph):
+        gradients: list[Tensor] = paddle.grad(
+            outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
+        )
     if not retain_graph:
         _spent.update({id(output): output for output in outputs if not output.is_leaf})
     return gradients
 
 
 def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
-    _require_unspent([output])
-    output.backward(seed, retain_graph)
+    with _backward_pass([output]):
+        output.backward(seed, retain_graph)
 
 
 def explain(error: Exception, /) -> Exception | None:

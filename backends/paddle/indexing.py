@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import math
+
 import paddle
 
+from compat._repairs.elementwise import scatter_rule
 from compat._typing import Tensor
 
-from .dtypes import by_parts, widening
+from .dtypes import by_parts, is_readable, widening
+from .repairs import ruled
+from .tracing import records
 
-take = widening(paddle.index_select)
 nonzero = paddle.nonzero
+
+
+@widening
+def take(x: Tensor, indices: Tensor, axis: int, /) -> Tensor:
+    # Paddle takes a negative index, and then writes its gradient outside the tensor.
+    if records(x) and not (is_readable(indices) and indices.min().item() >= 0):
+        size = paddle.full_like(indices, x.shape[axis])
+        wrapped = paddle.where(indices < 0, indices + size, indices)
+        indices = paddle.where(wrapped < 0, size, wrapped)  # what was out of range stays so
+    return paddle.index_select(x, indices, axis)
 
 
 @widening
@@ -19,9 +33,12 @@ def gather(x: Tensor, indices: Tensor, axis: int, /) -> Tensor:
 
 
 @by_parts
-def scatter(x: Tensor, values: Tensor, indices: Tensor, axis: int, /) -> Tensor:
+def _scatter(x: Tensor, values: Tensor, indices: Tensor, axis: int, /) -> Tensor:
     # With broadcast=False Paddle reads the indices, which makes an accelerator wait.
     return paddle.put_along_axis(x, indices, values, axis)
+
+
+scatter = ruled(_scatter, scatter_rule)
 
 
 @by_parts
@@ -34,4 +51,10 @@ def argsort(x: Tensor, axis: int, descending: bool, /) -> Tensor:
 
 
 def searchsorted(line: Tensor, values: Tensor, right: bool, /) -> Tensor:
-    return paddle.searchsorted(line, values, right=right)
+    found = paddle.searchsorted(line, values, right=right)
+    if not paddle.is_floating_point(line):
+        return found
+    for edge in (-math.inf, math.inf):  # Paddle puts every infinity at the end
+        before = paddle.sum(line <= edge if right else line < edge)
+        found = paddle.where((values >= edge) & (values <= edge), before, found)
+    return found

@@ -1,48 +1,73 @@
-"""Paddle's linear algebra."""
+"""Paddle's linear algebra.
+
+Several native gradients are replaced outright: `det` gives 0 for a small determinant, those of
+`eigh`, `eig` and complex `svd` are wrong, and `qr` segfaults when only R is used.
+"""
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 
 import paddle
 
+from compat._grad.higher_order import repaired
+from compat._repairs import linalg as rules
+from compat._repairs.rules import with_rule
 from compat._tensors.einsum import contract
 from compat._typing import Tensor
 
-from .tracing import records
+from .creation import arange_beside
+from .dtypes import COMPLEX, FLOATS
+from .elementwise import sign
 
-matmul = operator.matmul
 einsum = contract  # Paddle's own takes neither integers nor every equation
-inv = paddle.linalg.inv
-solve = paddle.linalg.solve
-det = paddle.linalg.det
-cholesky = paddle.linalg.cholesky
-eigh = paddle.linalg.eigh
-eig = paddle.linalg.eig
-svd = paddle.linalg.svd
-
-
-def slogdet(x: Tensor, /) -> Sequence[Tensor]:
-    sign, logarithm = paddle.unbind(paddle.linalg.slogdet(x))
-    return sign, paddle.real(logarithm) if paddle.is_complex(x) else logarithm
+inv = repaired(paddle.linalg.inv, with_rule(paddle.linalg.inv, rules.inv_rule))
+det = with_rule(paddle.linalg.det, rules.det_rule)
+eigh = with_rule(paddle.linalg.eigh, rules.eigh_rule)
+eig = with_rule(paddle.linalg.eig, rules.eig_rule)
+svd = with_rule(paddle.linalg.svd, rules.svd_rule)
+qr = with_rule(paddle.linalg.qr, rules.qr_rule)
 
 
 def svdvals(x: Tensor, /) -> Tensor:
-    return paddle.linalg.svd(x, False)[1]
+    return svd(x, False)[1]
 
 
-def qr(x: Tensor, mode: str, /) -> Sequence[Tensor]:
-    return joined(paddle.linalg.qr(x, mode))
+def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
+    if (x1.stop_gradient and x2.stop_gradient) or x1.dtype in FLOATS or x1.dtype not in COMPLEX:
+        return x1 @ x2
+    # Paddle's complex gradient fails where batches broadcast.
+    a, b, c, d = paddle.real(x1), paddle.imag(x1), paddle.real(x2), paddle.imag(x2)
+    return paddle.complex(a @ c - b @ d, a @ d + b @ c)
 
 
-def joined(results: Sequence[Tensor]) -> Sequence[Tensor]:
-    """Make each result depend on all: backward segfaults if one of them gets no gradient."""
-    if not records(results[0]):
-        return results
-    flat = paddle.concat([paddle.reshape(result, [-1]) for result in results])
-    sizes = [paddle.reshape(result, [-1]).shape[0] for result in results]
-    return [
-        paddle.reshape(part, r.shape)
-        for part, r in zip(paddle.split(flat, sizes), results, strict=True)
-    ]
+def _slogdet(x: Tensor) -> Sequence[Tensor]:
+    """From an LU factorisation: Paddle takes the logarithm of the determinant, which overflows."""
+    factors, pivots = paddle.linalg.lu(x)
+    pivot = paddle.diagonal(factors, 0, -2, -1)
+    swapped = paddle.cast(pivots, "int64") != arange_beside(x, x.shape[-1]) + 1
+    signs = sign(pivot) * paddle.cast(1 - 2 * paddle.cast(swapped, "float32"), x.dtype)
+    return paddle.prod(signs, -1), paddle.sum(paddle.log(paddle.abs(pivot)), -1)
+
+
+def _solve(a: Tensor, b: Tensor) -> Tensor:
+    # Paddle has no complex kernel.
+    return paddle.linalg.inv(a) @ b if a.dtype in COMPLEX else paddle.linalg.solve(a, b)
+
+
+def _cholesky(x: Tensor) -> Tensor:
+    if x.dtype not in COMPLEX:
+        return paddle.linalg.cholesky(x)
+    # Paddle has no complex kernel. With each number as a 2 x 2 real block, the factor is the same.
+    *batch, size, _ = x.shape
+    x = paddle.tril(x, -1) + paddle.conj(paddle.tril(x)).transpose([*range(len(batch)), -1, -2])
+    re, im = paddle.real(x), paddle.imag(x)
+    rows = paddle.stack([re, -im], -1), paddle.stack([im, re], -1)
+    blocks = paddle.stack(rows, -3).reshape([*batch, 2 * size, 2 * size])
+    factor = paddle.linalg.cholesky(blocks).reshape([*batch, size, 2, size, 2])
+    return paddle.complex(factor[..., 0, :, 0], factor[..., 1, :, 0])
+
+
+slogdet = with_rule(_slogdet, rules.slogdet_rule)
+solve = with_rule(_solve, rules.solve_rule)
+cholesky = with_rule(_cholesky, rules.cholesky_rule)

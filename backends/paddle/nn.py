@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import paddle
 from paddle.nn import functional
 
 from compat._functional import composed
+from compat._grad.higher_order import repaired
+from compat._repairs import layers
+from compat._repairs.rules import as_linear
 from compat._typing import Shape, Tensor
 
 from .creation import full_beside
 from .dtypes import is_surely_finite
 from .elementwise import is_float32
+from .repairs import linear as multilinear
 from .tracing import records
 
-silu = functional.silu
-softmax = functional.softmax
+silu = repaired(functional.silu, layers.silu)
+softmax = repaired(functional.softmax, layers.softmax)
 log_softmax = composed.log_softmax  # Paddle's is floored at -64
 cross_entropy = composed.cross_entropy  # so is this, and its mean counts ignored rows
 attention = composed.attention  # Paddle's has other layouts, and no CPU kernel
 group_norm = composed.group_norm
+batch_norm_with = composed.batch_norm_with  # Paddle's gradient is that of training
 
 
-def relu(x: Tensor, /) -> Tensor:
+def _relu(x: Tensor, /) -> Tensor:
     return functional.hardtanh(x, 0.0, math.inf)  # Paddle's relu turns NaN into 0
 
 
@@ -34,17 +40,17 @@ def leaky_relu(x: Tensor, slope: float, /) -> Tensor:
     return functional.leaky_relu(x, slope)
 
 
-def elu(x: Tensor, alpha: float, /) -> Tensor:
+def _elu(x: Tensor, alpha: float, /) -> Tensor:
     return functional.elu(x, alpha) if is_float32(x, alpha) else composed.elu(x, alpha)
 
 
-def softplus(x: Tensor, beta: float, threshold: float, /) -> Tensor:
+def _softplus(x: Tensor, beta: float, threshold: float, /) -> Tensor:
     if is_float32(x, beta):
         return functional.softplus(x, beta, threshold)
     return composed.softplus(x, beta, threshold)
 
 
-def gelu(x: Tensor, approximate: str, /) -> Tensor:
+def _gelu(x: Tensor, approximate: str, /) -> Tensor:
     return functional.gelu(x, approximate == "tanh")
 
 
@@ -53,42 +59,33 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor, /) -> Tensor:
     return product if bias is None else product + bias
 
 
-def dropout(x: Tensor, p: float, /) -> Tensor:
+def _dropout(x: Tensor, p: float, /) -> Tensor:
     return functional.dropout(x, p)
 
 
-def layer_norm(x: Tensor, shape: Shape, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
+def _layer_norm(x: Tensor, shape: Shape, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
     weight, bias = [
         t if t is None or t.ndim == 1 else paddle.reshape(t, [-1]) for t in (weight, bias)
     ]
+    if x.ndim == len(shape):  # Paddle needs a batch axis
+        return paddle.squeeze(_layer_norm(paddle.unsqueeze(x, 0), shape, weight, bias, eps), 0)
     return functional.layer_norm(x, list(shape), weight, bias, eps)
 
 
 def _batch_norm(
-    x: Tensor, weight: Tensor, bias: Tensor, mean: Tensor, var: Tensor, training: bool, eps: float
-) -> Tensor:
-    channels = (x.shape[1],)
-    weight = full_beside(x, channels, 1, x.dtype) if weight is None else weight
-    bias = full_beside(x, channels, 0, x.dtype) if bias is None else bias
-    return functional.batch_norm(x, mean, var, weight, bias, training, 0.0, eps)
-
-
-def batch_norm(
     x: Tensor, weight: Tensor, bias: Tensor, eps: float, /
 ) -> tuple[Tensor, Tensor, Tensor]:
-    mean, var = [full_beside(x, (x.shape[1],), 0, x.dtype) for _ in range(2)]
-    result = _batch_norm(x, weight, bias, mean, var, True, eps)
+    mean, var, ones, zeros = [full_beside(x, (x.shape[1],), n, x.dtype) for n in (0, 0, 1, 0)]
+    weight, bias = ones if weight is None else weight, zeros if bias is None else bias
+    if records(weight) or records(bias):
+        # Paddle computes the gradient of neither unless it is asked for both.
+        weight, bias = paddle.unbind(paddle.stack([weight, bias]))
+    result = functional.batch_norm(x, mean, var, weight, bias, True, 0.0, eps)
     count = math.prod(x.shape) // x.shape[1]
     return result, mean.detach(), var.detach() * (count / (count - 1))  # Paddle's is biased
 
 
-def batch_norm_with(
-    x: Tensor, weight: Tensor, bias: Tensor, mean: Tensor, var: Tensor, eps: float, /
-) -> Tensor:
-    return _batch_norm(x, weight, bias, mean, var, False, eps)
-
-
-def conv2d(
+def _conv2d(
     x: Tensor,
     weight: Tensor,
     bias: Tensor,
@@ -101,7 +98,7 @@ def conv2d(
     return functional.conv2d(x, weight, bias, list(stride), list(padding), list(dilation), groups)
 
 
-def max_pool2d(
+def _max_pool2d(
     x: Tensor, kernel: Shape, stride: Shape, padding: Shape, dilation: Shape, /
 ) -> Tensor:
     if max(dilation) > 1:
@@ -117,5 +114,21 @@ def max_pool2d(
     return paddle.where(rank > 1, paddle.full_like(pooled, math.nan), pooled)
 
 
+@multilinear
 def avg_pool2d(x: Tensor, kernel: Shape, stride: Shape, /) -> Tensor:
     return functional.avg_pool2d(x, list(kernel), list(stride))
+
+
+def _repeatable_conv2d(x: Tensor, weight: Tensor, bias: Tensor, *geometry: Any) -> Tensor:
+    return composed.scaled_channels(as_linear(_conv2d, 2)(x, weight, None, *geometry), None, bias)
+
+
+relu = repaired(_relu, layers.relu)
+elu = repaired(_elu, composed.elu)
+softplus = repaired(_softplus, composed.softplus)
+gelu = repaired(_gelu, layers.gelu)
+dropout = repaired(_dropout, lambda x, p: x * _dropout(paddle.ones_like(x), p))
+layer_norm = repaired(_layer_norm, layers.layer_norm)
+batch_norm = repaired(_batch_norm, layers.batch_norm)
+conv2d = repaired(_conv2d, _repeatable_conv2d)  # Paddle's third derivative is silently wrong
+max_pool2d = repaired(_max_pool2d, composed.max_pool2d)

@@ -2,31 +2,64 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import paddle
 
+from compat._grad.higher_order import repaired
+from compat._repairs import elementwise as rules
 from compat._tensors import composed
+from compat._tensors.reductions import count_along
 from compat._typing import Tensor
 
-from .dtypes import FLOATS, is_surely_finite, takes_bool
+from .dtypes import FLOATS, is_on_host, is_surely_finite, takes_bool
+from .elementwise import sqrt
+from .repairs import linear, ruled
 from .tracing import records
 
-mean = paddle.mean
-max = paddle.max
-min = paddle.min
+max = ruled(paddle.max, rules.extreme_rule)
+min = ruled(paddle.min, rules.extreme_rule)
 all = takes_bool(paddle.all)
 any = takes_bool(paddle.any)
-cumsum = paddle.cumsum
-cumprod = paddle.cumprod
+cumprod = repaired(paddle.cumprod, rules.cumprod)
 logsumexp = composed.logsumexp  # Paddle gives NaN for a line of -inf
 var = composed.var  # Paddle takes no fractional correction
 std = composed.std  # Paddle's gradient is NaN for equal values
 
 
+# On the CPU Paddle adds float32 values along an axis one by one: five million times 0.1 comes out
+# 4% short. Longer sums than this are taken in float64.
+_LONGEST_IN_FLOAT32 = 2048
+_WIDER = {paddle.float32: paddle.float64, paddle.complex64: paddle.complex128}
+
+
+def _drifts(x: Tensor, axis: Any) -> bool:
+    shape = x.shape
+    count = shape[axis] if isinstance(axis, int) else math.prod([shape[i] for i in axis])
+    return count > _LONGEST_IN_FLOAT32 and x.dtype in _WIDER and is_on_host(x)
+
+
+def _in_64_bits(kernel: Callable[..., Tensor], x: Tensor, *options: Any) -> Tensor:
+    return paddle.cast(kernel(paddle.cast(x, _WIDER[x.dtype]), *options), x.dtype)
+
+
 def sum(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
+    if axis is not None and _drifts(x, axis):
+        return _in_64_bits(paddle.sum, x, axis, None, keepdims)
     return paddle.sum(x, axis, None, keepdims)
+
+
+def mean(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
+    if not _drifts(x, range(x.ndim) if axis is None else axis):
+        return paddle.mean(x, axis, keepdims)
+    return sum(x, axis, keepdims) / count_along(x, axis)
+
+
+@linear
+def cumsum(x: Tensor, axis: int, /) -> Tensor:
+    return _in_64_bits(paddle.cumsum, x, axis) if _drifts(x, axis) else paddle.cumsum(x, axis)
 
 
 def prod(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
@@ -37,7 +70,7 @@ def prod(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
 def norm(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     if records(x):
         return composed.norm(x, axis, keepdims)
-    return paddle.sqrt(sum(x * x, axis, keepdims))
+    return sqrt(sum(x * x, axis, keepdims))
 
 
 def _nan_first(kernel: Callable[..., Tensor]) -> Callable[[Tensor, Any, bool], Tensor]:

@@ -8,20 +8,21 @@ from compat._tensors.checks import broadcast_shapes
 from compat._typing import Shape, Tensor
 
 from .dtypes import widening
+from .repairs import joining, linear
 
 reshape = paddle.reshape
 permute = paddle.transpose
 tile = widening(paddle.tile)
 flip = widening(paddle.flip)
-roll = widening(paddle.roll)
+roll = widening(linear(paddle.roll))
 squeeze = paddle.squeeze
 expand_dims = paddle.unsqueeze
-concat = paddle.concat
-stack = paddle.stack
+concat = joining(paddle.concat)
+stack = joining(paddle.stack)
 split = paddle.split
 unstack = paddle.unbind
-tril = widening(paddle.tril)
-triu = widening(paddle.triu)
+tril = widening(linear(paddle.tril))
+triu = widening(linear(paddle.triu))
 
 
 @widening
@@ -37,5 +38,6 @@ def narrow(x: Tensor, axis: int, start: int, length: int, /) -> Tensor:
     return paddle.slice(x, [axis], [start], [start + length])
 
 
+@linear
 def diagonal(x: Tensor, offset: int, /) -> Tensor:
     return paddle.diagonal(x, offset, -2, -1)

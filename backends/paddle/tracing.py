@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import paddle
 from paddle.base.dygraph.base import in_to_static_mode
 from paddle.jit.sot.psdb import in_sot
 
@@ -15,4 +14,4 @@ def is_tracing() -> bool:
 
 def records(x: Tensor) -> bool:
     """Whether a gradient may be asked of `x`, so that its repair is worth the cost."""
-    return is_tracing() or (not x.stop_gradient and paddle.is_grad_enabled())
+    return not x.stop_gradient  # asking for the grad mode too would split a traced graph

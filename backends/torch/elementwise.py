@@ -33,7 +33,6 @@ divide = torch.div
 equal = torch.eq
 erf = torch.erf
 exp = torch.exp
-expm1 = torch.expm1
 floor = torch.floor
 floor_divide = torch.floor_divide
 greater = torch.gt
@@ -47,7 +46,6 @@ less = torch.lt
 less_equal = torch.le
 log = torch.log
 log10 = torch.log10
-log1p = torch.log1p
 log2 = torch.log2
 logaddexp = torch.logaddexp
 maximum = torch.maximum
@@ -72,6 +70,19 @@ subtract = torch.sub
 tan = torch.tan
 tanh = torch.tanh
 trunc = torch.trunc
+
+
+def expm1(x: torch.Tensor, /) -> torch.Tensor:
+    if not x.is_complex():
+        return torch.expm1(x)
+    # torch gives NaN in both parts for any infinite part.
+    return torch.where(torch.isfinite(x), torch.expm1(x), torch.exp(x) - 1)
+
+
+def log1p(x: torch.Tensor, /) -> torch.Tensor:
+    if not x.is_complex():
+        return torch.log1p(x)
+    return torch.where(torch.isfinite(x), torch.log1p(x), torch.log(x))  # as in expm1
 
 
 def sign(x: torch.Tensor, /) -> torch.Tensor:

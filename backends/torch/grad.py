@@ -44,13 +44,17 @@ def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
 
 
 def explain(error: Exception, /) -> Exception | None:
+    text = str(error)
+    if type(error) is TypeError and text.startswith("expected Variable or None"):
+        return messages.bad_gradient("a Function", "it gave something that is no tensor")
     if type(error) not in (RuntimeError, NotImplementedError):
         return None
-    text = str(error)
     if "backward through the graph a second time" in text:
         return messages.graph_freed()
     if "modified by an inplace operation" in text:
         return messages.changed_in_place()
+    if bad := re.match(r"[Ff]unction (\w+?)Backward (returned .*)", text):
+        return messages.bad_gradient(bad[1], f"it {bad[2]}")
     if missing := re.search(r"derivative for '?([\w:]+)'? is not implemented", text):
         return messages.missing_rule(missing[1])
     return None

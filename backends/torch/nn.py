@@ -5,6 +5,9 @@ from __future__ import annotations
 import torch
 from torch.nn import functional
 
+from compat._functional import composed
+from compat._grad.higher_order import repaired
+from compat._repairs import layers
 from compat._typing import Tensor
 
 relu = torch.relu
@@ -16,8 +19,6 @@ softmax = torch.softmax
 log_softmax = torch.log_softmax
 linear = functional.linear
 dropout = functional.dropout
-layer_norm = torch.layer_norm
-group_norm = torch.group_norm
 conv2d = torch.conv2d
 max_pool2d = torch.max_pool2d
 avg_pool2d = functional.avg_pool2d
@@ -27,20 +28,26 @@ def gelu(x: Tensor, approximate: str, /) -> Tensor:
     return functional.gelu(x, approximate=approximate)
 
 
-def batch_norm(
+def group_norm(x: Tensor, groups: int, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
+    if weight is None and bias is not None:
+        weight = torch.ones_like(bias)  # torch's backward pass fails on a bias alone
+    return torch.group_norm(x, groups, weight, bias, eps)
+
+
+def _batch_norm(
     x: Tensor, weight: Tensor, bias: Tensor, eps: float, /
 ) -> tuple[Tensor, Tensor, Tensor]:
     mean, var = x.new_zeros(x.shape[1]), x.new_zeros(x.shape[1])
     return functional.batch_norm(x, mean, var, weight, bias, True, 1.0, eps), mean, var
 
 
-def batch_norm_with(
+def _batch_norm_with(
     x: Tensor, weight: Tensor, bias: Tensor, mean: Tensor, var: Tensor, eps: float, /
 ) -> Tensor:
     return functional.batch_norm(x, mean, var, weight, bias, False, 0.0, eps)
 
 
-def attention(
+def _attention(
     query: Tensor,
     key: Tensor,
     value: Tensor,
@@ -67,3 +74,10 @@ def cross_entropy(
     return functional.cross_entropy(
         logits, target, weight, None, ignore_index, None, reduction, smoothing
     )
+
+
+# torch's third derivatives of the norms are silently wrong, and fused attention has no second.
+layer_norm = repaired(torch.layer_norm, layers.layer_norm)
+batch_norm = repaired(_batch_norm, layers.batch_norm)
+attention = repaired(_attention, composed.attention)
+batch_norm_with = repaired(_batch_norm_with, composed.batch_norm_with)

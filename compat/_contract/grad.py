@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Protocol
 
 from compat._typing import Tensor
 
@@ -32,3 +32,25 @@ class Grad(Protocol):
     def clear_grad(self, x: Tensor, /) -> None: ...
     def assign(self, x: Tensor, value: Tensor, /) -> None:
         """`value` has the shape, dtype and device of `x`, and may overlap it."""
+
+
+class Functions(Protocol):
+    def apply(self, function: Any, args: tuple[Any, ...], /) -> Any:
+        """Run a subclass of `compat.autograd.Function`."""
+
+
+class Graph(Protocol):
+    """A node is a recorded operation, with a `name()`. Leaves have none."""
+
+    @property
+    def WRONG_BELOW(self) -> Mapping[str, str]:
+        """The nodes whose backward pass has a silently wrong derivative, and their operations."""
+
+    def node_of(self, x: Tensor, /) -> Any: ...
+    def identity(self, node: Any, /) -> Hashable: ...
+    def parents(self, node: Any, /) -> Iterable[Any]: ...
+    def version(self, x: Tensor, /) -> int:
+        """Count the changes made to `x` in place."""
+
+    def checkpoint(self, run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
+        """Return `run()`, and have the backward pass get its saved tensors from `rerun()`."""

@@ -45,12 +45,14 @@ class Device:
         return f"Device({str(self)!r})"
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Device):
-            return NotImplemented
-        return self.type == other.type and self.index == other.index
+        # Also equal to the `.device` of a tensor on it, as the array API standard requires.
+        module = type(other).__module__
+        if isinstance(other, Device) or module in ("torch", "paddle.device"):
+            return str(self) == str(other)
+        return NotImplemented
 
     def __hash__(self) -> int:
-        return hash((self.type, self.index))
+        return hash(str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Device, (str(self),)

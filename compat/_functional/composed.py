@@ -42,7 +42,7 @@ def log_softmax(x: Tensor, axis: int, /) -> Tensor:
 def scaled_channels(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """Return `x * weight + bias`, with each of those along axis 1, or `None`."""
     shape = (x.shape[1], *[1] * (x.ndim - 2))
-    x = x if weight is None else x * reshape(weight, shape)
+    x = x if weight is None else multiply(x, reshape(weight, shape))
     return x if bias is None else x + reshape(bias, shape)
 
 
@@ -54,6 +54,15 @@ def standardized(x: Tensor, axes: Shape, eps: float) -> Tensor:
 def group_norm(x: Tensor, groups: int, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
     grouped = standardized(reshape(x, (x.shape[0], groups, -1)), (2,), eps)
     return scaled_channels(reshape(grouped, x.shape), weight, bias)
+
+
+def batch_norm_with(
+    x: Tensor, weight: Tensor, bias: Tensor, mean: Tensor, var: Tensor, eps: float, /
+) -> Tensor:
+    scale = rsqrt(var + eps)
+    return scaled_channels(
+        scaled_channels(x, None, -mean), scale if weight is None else scale * weight, bias
+    )
 
 
 def windows(
@@ -138,4 +147,4 @@ def cross_entropy(
     if reduction != "mean":
         return losses if reduction == "none" else reductions.sum(losses)
     shares = astype(kept, logits.dtype) if weight is None else where(kept, take(weight, classes), 0)
-    return reductions.sum(losses) / reductions.sum(shares)
+    return divide(reductions.sum(losses), reductions.sum(shares))

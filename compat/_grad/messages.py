@@ -22,3 +22,14 @@ def missing_rule(operation: str) -> GradError:
         f"this framework cannot differentiate {operation} that many times. Compute it with "
         "compat's functions inside compat.autograd.higher_order()."
     )
+
+
+def no_backward(function: str) -> GradError:
+    return GradError(f"{function} has no backward method, so it cannot be differentiated. Add one.")
+
+
+def bad_gradient(function: str, fault: str) -> GradError:
+    return GradError(
+        f"the backward pass of {function} is wrong: {fault}. It must return one gradient for each "
+        "argument of forward, in that argument's shape, or None."
+    )

@@ -53,6 +53,10 @@ def solved(
         return kernel(*tensors, *rest)
     except Exception as error:
         require_compatible(*tensors)
-        if is_oom(error) or isinstance(error, NotImplementedError):
+        if (
+            is_oom(error)
+            or isinstance(error, NotImplementedError)
+            or "not registered" in str(error)
+        ):
             raise
         raise ValueError(failure) from error

@@ -50,7 +50,7 @@ def _phases(vectors: Tensor) -> Tensor:
     # The first of the nearly largest, so that rounding cannot decide between equal entries.
     near_top = greater_equal(sizes, multiply(reductions.max(sizes, axis=-2, keepdims=True), 0.99))
     rows = reductions.argmax(near_top, axis=-2, keepdims=True)
-    return sign(take_along_axis(detach(vectors), rows, axis=-2))
+    return sign(take_along_axis(vectors, rows, axis=-2))
 
 
 def _no_values(x: Tensor, name: str) -> Tensor:

@@ -50,8 +50,8 @@ def logaddexp(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 def logsumexp(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     top = reductions.max(detach(x), axis=axis, keepdims=True)
-    top = where(isfinite(top), top, 0)
-    total = log(reductions.sum(exp(x - top), axis=axis, keepdims=True)) + top
+    shifted = x - where(isfinite(top), top, 0)
+    total = log(reductions.sum(exp(shifted), axis=axis, keepdims=True)) + top
     return total if keepdims else squeeze(total, as_axes(axis, x.ndim))
 
 

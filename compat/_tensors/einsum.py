@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from compat._dtypes import FLOAT
 from compat._registry.dispatch import adapter_of
 from compat._tensors import reductions
-from compat._tensors.calling import NUMERIC, promoted, require_compatible
-from compat._tensors.datatypes import astype
+from compat._tensors.calling import NUMERIC, category_of, promoted, require_compatible
 from compat._tensors.elementwise import multiply
 from compat._tensors.products import matmul
 from compat._tensors.shapes import moveaxis, permute_dims, reshape
@@ -27,13 +27,15 @@ def einsum(equation: str, /, *operands: Tensor) -> Tensor:
     dtype = (operands[0].dtype,)
     plain = dtype[0] in adapter.FLOATS
     for x in operands:
-        plain = plain and isinstance(x, adapter.TYPES) and x.dtype in dtype
+        plain = plain and isinstance(x, adapter.TYPES) and x.dtype in dtype and 0 not in x.shape
     try:
         if plain:
             return adapter.linalg.einsum(operands[0], operands[1:], equation)
         adapter, tensors = promoted("einsum", NUMERIC, *operands)
-        result = adapter.dtypes.widened(adapter.linalg.einsum, tensors[0], tensors[1:], equation)
-        return astype(result, tensors[0].dtype, copy=False)
+        # torch's own fails on narrow integers, and on some empty operands.
+        fused = category_of(tensors[0]) >= FLOAT and not [x for x in tensors if 0 in x.shape]
+        kernel = adapter.linalg.einsum if fused else contract
+        return adapter.dtypes.widened(kernel, tensors[0], tensors[1:], equation)
     except Exception:
         require_compatible(*operands)
         _parse(equation, operands)

@@ -22,6 +22,8 @@ from compat._typing import DeviceLike, DType, ShapeLike, Tensor
 if TYPE_CHECKING:
     import numpy as np
 
+    from compat._contract import Adapter
+
 _seed: int | None = None
 
 
@@ -67,15 +69,25 @@ def _seed_backend(backend: loading.Backend) -> None:
 loading.on_load.append(_seed_backend)
 
 
-def get_rng_state() -> dict[str, Any]:
-    """Return the state of the active framework's generators: the CPU's, and each used card's."""
-    adapter = active_adapter()
+def saved_state(adapter: Adapter) -> dict[str, Any]:
     cards = [Card(kind, i) for kind in present_kinds(adapter) for i in kind.cards_in_use()]
     return {
-        "backend": get_backend().name,
         "cpu": adapter.random.host_state(),
         "cards": {str(card.device): card.kind.rng_state(card.number) for card in cards},
     }
+
+
+def restore_state(adapter: Adapter, state: Mapping[str, Any]) -> None:
+    cards = [(find_card(adapter, device), saved) for device, saved in state["cards"].items()]
+    adapter.random.set_host_state(state["cpu"])
+    for card, saved in cards:
+        if card is not None:
+            card.kind.set_rng_state(card.number, saved)
+
+
+def get_rng_state() -> dict[str, Any]:
+    """Return the state of the active framework's generators: the CPU's, and each used card's."""
+    return {"backend": get_backend().name, **saved_state(active_adapter())}
 
 
 def set_rng_state(state: Mapping[str, Any]) -> None:
@@ -86,12 +98,7 @@ def set_rng_state(state: Mapping[str, Any]) -> None:
             f"this is not a state that get_rng_state returned under {name}. To carry random "
             "numbers across frameworks, use a compat.Generator."
         )
-    adapter = active_adapter()
-    cards = [(find_card(adapter, device), saved) for device, saved in state["cards"].items()]
-    adapter.random.set_host_state(state["cpu"])
-    for card, saved in cards:
-        if card is not None:
-            card.kind.set_rng_state(card.number, saved)
+    restore_state(active_adapter(), state)
 
 
 def _floats(

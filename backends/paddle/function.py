@@ -1,0 +1,189 @@
+"""`compat.autograd.Function` on Paddle, with the checks and conventions of torch's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import paddle
+
+from compat._errors import GradError, UnsupportedError
+from compat._grad import messages
+from compat._grad.function import run_forward
+from compat._grad.higher_order import HigherOrder, mode
+from compat._tensors.reductions import sum as total
+from compat._tensors.shapes import reshape
+from compat._typing import DType, Place, Shape, Tensor
+
+from .creation import full
+from .dtypes import COMPLEX, DIFFERENTIABLE
+from .grad import requires_grad
+from .link import link
+
+
+class _Form(NamedTuple):
+    shape: Shape
+    dtype: DType
+    place: Place
+
+    def zeros(self) -> Tensor:
+        return full(self.shape, 0, self.dtype, self.place)
+
+
+def _form(x: Tensor) -> _Form:
+    return _Form(tuple(x.shape), x.dtype, x.place)
+
+
+class Context:
+    """The `ctx` of one call. Its own fields have a prefix, since the user's share the object."""
+
+    def __init__(self, call: _Call, needs: tuple[bool, ...]) -> None:
+        self._compat_call = call
+        self.needs_input_grad = needs
+
+    def save_for_backward(self, *tensors: Tensor) -> None:
+        if any(x is not None and not isinstance(x, paddle.Tensor) for x in tensors):
+            raise TypeError("save_for_backward takes tensors. Keep other values as attributes.")
+        self._compat_call.saved = tensors
+
+    @property
+    def saved_tensors(self) -> tuple[Tensor, ...]:
+        return self._compat_call.unpack(self)
+
+    def mark_non_differentiable(self, *tensors: Tensor) -> None:
+        self._compat_call.constants = [id(x) for x in tensors]
+
+    def set_materialize_grads(self, value: bool) -> None:
+        self._compat_call.materialize = value
+
+    def mark_dirty(self, *tensors: Tensor) -> None:
+        raise GradError("a Function cannot change its input on Paddle. Return a new tensor.")
+
+
+def apply(function: Any, args: tuple[Any, ...], /) -> Any:
+    if any(isinstance(x, paddle.pir.Value) and not x.stop_gradient for x in args):
+        raise UnsupportedError(
+            f"{function.__name__} has its own backward pass, which to_static(full_graph=True) "
+            "cannot record. Leave out full_graph."
+        )
+    needs = tuple([isinstance(x, paddle.Tensor) and requires_grad(x) for x in args])
+    call = _Call(function)
+    ctx = Context(call, needs)
+    recording = True in needs and paddle.is_grad_enabled()
+    with paddle.set_grad_enabled(False):
+        result = run_forward(function, ctx, *args)
+    outputs = result if isinstance(result, tuple) else (result,)
+    finished = [x.detach() if isinstance(x, paddle.Tensor) else x for x in outputs]
+    if recording:
+        for position, x in call.record(ctx, args, outputs).items():
+            finished[position] = x
+    return tuple(finished) if isinstance(result, tuple) else finished[0]
+
+
+class _Call:
+    """What the backward pass needs to know about one call."""
+
+    def __init__(self, function: Any) -> None:
+        self._function, self._higher = function, mode.on
+        self.saved: Sequence[Tensor] = ()
+        self.constants: Sequence[int] = ()
+        self.materialize = True
+
+    def record(
+        self, ctx: Context, args: Sequence[Any], outputs: Sequence[Any]
+    ) -> dict[int, Tensor]:
+        """Return the differentiable outputs, joined to the graph, by position."""
+        inputs = [x for x, needed in zip(args, ctx.needs_input_grad, strict=True) if needed]
+        self._is_tensor = [isinstance(x, paddle.Tensor) for x in args]
+        self._input_forms = [_form(x) for x in inputs]
+        self._output_forms = [_form(x) if isinstance(x, paddle.Tensor) else None for x in outputs]
+        values = {
+            position: x
+            for position, x in enumerate(outputs)
+            if isinstance(x, paddle.Tensor)
+            and x.dtype in DIFFERENTIABLE
+            and id(x) not in self.constants
+        }
+        made = {
+            id(x): position for position, x in values.items() if not any(x is arg for arg in args)
+        }
+        self._saved_outputs = [made.get(id(x)) for x in self.saved]
+        self._versions = [None if x is None else x.inplace_version for x in self.saved]
+        # The inputs are kept only to join saved outputs to the graph again.
+        self._inputs = inputs if any(p is not None for p in self._saved_outputs) else []
+        return self._link(ctx, inputs, values)
+
+    def _link(
+        self, ctx: Context, inputs: list[Tensor], values: dict[int, Tensor]
+    ) -> dict[int, Tensor]:
+        if not values:
+            return {}
+        backward = partial(self._backward, ctx, list(values))
+        return dict(zip(values, link(inputs, list(values.values()), backward), strict=True))
+
+    def unpack(self, ctx: Context) -> tuple[Tensor, ...]:
+        if [None if x is None else x.inplace_version for x in self.saved] != self._versions:
+            raise messages.changed_in_place()
+        if not (self._inputs and paddle.is_grad_enabled()):
+            return tuple(self.saved)
+        pairs = list(zip(self._saved_outputs, self.saved, strict=True))
+        joined = self._link(ctx, self._inputs, {p: x for p, x in pairs if p is not None})
+        return tuple([x if p is None else joined[p] for p, x in pairs])
+
+    def _backward(self, ctx: Context, positions: list[int], received: list[Tensor]) -> list[Tensor]:
+        name = self._function.__name__
+        if not hasattr(self._function, "backward"):
+            raise messages.no_backward(name)
+        given = dict(zip(positions, received, strict=True))
+        gradients = [
+            form.zeros() if given.get(i) is None and form and self.materialize else given.get(i)
+            for i, form in enumerate(self._output_forms)
+        ]
+        with HigherOrder(self._higher):
+            result = self._function.backward(ctx, *gradients)
+            wanted = self._wanted(ctx, result if isinstance(result, tuple) else (result,))
+            return [
+                _fitted(name, g, form) for g, form in zip(wanted, self._input_forms, strict=True)
+            ]
+
+    def _wanted(self, ctx: Context, returned: tuple[Any, ...]) -> list[Any]:
+        name, count = self._function.__name__, len(self._is_tensor)
+        if len(returned) < count or any(g is not None for g in returned[count:]):
+            raise messages.bad_gradient(
+                name, f"it gave {len(returned)} gradients for {count} arguments"
+            )
+        if any(
+            g is not None and not tensor
+            for g, tensor in zip(returned, self._is_tensor, strict=False)
+        ):
+            raise messages.bad_gradient(
+                name, "it gave a gradient for an argument that is no tensor"
+            )
+        return [g for g, needed in zip(returned, ctx.needs_input_grad, strict=False) if needed]
+
+
+def _fitted(name: str, gradient: Any, form: _Form) -> Tensor:
+    """Return a gradient in its input's form. Paddle would store whatever it is given."""
+    if gradient is None:
+        return form.zeros()
+    if not isinstance(gradient, paddle.Tensor):
+        raise messages.bad_gradient(name, f"it gave a {type(gradient).__name__}")
+    shape = tuple(gradient.shape)
+    if shape != form.shape:
+        extra = len(shape) - len(form.shape)
+        aligned = (1,) * extra + form.shape
+        if extra < 0 or any(size not in (1, own) for size, own in zip(aligned, shape, strict=True)):
+            raise messages.bad_gradient(
+                name, f"it gave the shape {shape} for an input of {form.shape}"
+            )
+        axes = tuple([axis for axis, size in enumerate(aligned) if size == 1])
+        gradient = reshape(total(gradient, axis=axes), form.shape)
+    if gradient.dtype not in (form.dtype,):
+        drops_part = gradient.dtype in COMPLEX and form.dtype not in COMPLEX
+        gradient = paddle.cast(paddle.real(gradient) if drops_part else gradient, form.dtype)
+    if not gradient.place._equals(form.place):
+        raise messages.bad_gradient(
+            name, f"it gave a gradient on {gradient.place}, not {form.place}"
+        )
+    return gradient

@@ -1,0 +1,39 @@
+"""Walking torch's graphs, and recomputing parts of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from compat._typing import Tensor
+
+# Their own backward leaves out how the saved mean and variance depend on the input.
+WRONG_BELOW = {
+    "NativeLayerNormBackwardBackward0": "layer_norm",
+    "NativeBatchNormBackwardBackward0": "batch_norm",
+    "CudnnBatchNormBackwardBackward0": "batch_norm",
+    "MiopenBatchNormBackwardBackward0": "batch_norm",
+}
+
+
+def node_of(x: Tensor, /) -> Any:
+    return x.grad_fn
+
+
+def identity(node: Any, /) -> Hashable:
+    return id(node)
+
+
+def parents(node: Any, /) -> Iterable[Any]:
+    return [parent for parent, _ in node.next_functions if not hasattr(parent, "variable")]
+
+
+def version(x: Tensor, /) -> int:
+    return int(x._version)
+
+
+def checkpoint(run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
+    from torch.utils.checkpoint import checkpoint as native
+
+    passes = iter([run])
+    return native(lambda: next(passes, rerun)(), use_reentrant=False, preserve_rng_state=False)

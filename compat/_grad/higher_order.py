@@ -1,0 +1,57 @@
+"""`higher_order`: the mode in which kernels are swapped for ones that differentiate repeatedly."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, overload
+
+from compat._grad.scope import Function, OpenScopes, Scope
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+
+class _Mode(threading.local):
+    def __init__(self) -> None:
+        self.on = False  # not a class default, whose changes torch's compiler would miss
+
+
+mode = _Mode()
+
+
+class HigherOrder(Scope[bool]):
+    _open = OpenScopes[bool]()
+
+    def __init__(self, on: bool) -> None:
+        self._on = on
+
+    def _apply(self) -> bool:
+        saved, mode.on = mode.on, self._on
+        return saved
+
+    def _restore(self, saved: bool) -> None:
+        mode.on = saved
+
+
+@overload
+def higher_order() -> HigherOrder: ...
+@overload
+def higher_order(function: Function, /) -> Function: ...
+def higher_order(function: Function | None = None, /) -> HigherOrder | Function:
+    """Make compat's functions right to third order, in this thread. A block or a decorator.
+
+    It must cover the forward pass. Outside it they use the fused native kernels, many of which
+    Paddle can differentiate only once. Native operators, such as `a / b`, are beyond its reach.
+    """
+    return HigherOrder(True) if function is None else HigherOrder(True)(function)
+
+
+def repaired(kernel: Kernel, repair: Callable[..., Any]) -> Kernel:
+    """Return a kernel that is `repair` inside `higher_order`, and `kernel` outside."""
+
+    def call(*args: Any) -> Any:
+        if mode.on:
+            return repair(*args)
+        return kernel(*args)
+
+    return cast("Kernel", call)

@@ -1,0 +1,123 @@
+"""The derivatives of elementwise functions and reductions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from compat._grad.flags import detach
+from compat._repairs.rules import Rule
+from compat._tensors import reductions
+from compat._tensors.calling import constant
+from compat._tensors.checks import as_axes
+from compat._tensors.creation import zeros_like
+from compat._tensors.datatypes import astype
+from compat._tensors.elementwise import (
+    copysign,
+    cosh,
+    divide,
+    equal,
+    exp,
+    isinf,
+    log,
+    reciprocal,
+    sigmoid,
+    sign,
+    sinh,
+    sqrt,
+)
+from compat._tensors.indexing import put_along_axis, take_along_axis
+from compat._tensors.irregular import conj, floor_divide, pow, where
+from compat._tensors.shapes import concat, expand_dims, moveaxis, narrow, reshape, stack, unstack
+from compat._typing import Tensor
+
+# Each takes the argument and the result. Division goes through compat, since `/` has no repair.
+_SLOPES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "square": lambda x, y: x * 2,
+    "sqrt": lambda x, y: reciprocal(y) * 0.5,
+    "rsqrt": lambda x, y: y * y * y * -0.5,
+    "reciprocal": lambda x, y: -(y * y),
+    "expm1": lambda x, y: exp(x),
+    "log1p": lambda x, y: reciprocal(x + 1),
+    "log2": lambda x, y: reciprocal(x * math.log(2)),
+    "log10": lambda x, y: reciprocal(x * math.log(10)),
+    "tan": lambda x, y: y * y + 1,
+    "sinh": lambda x, y: cosh(x),
+    "cosh": lambda x, y: sinh(x),
+    "asin": lambda x, y: reciprocal(sqrt(1 - x * x)),
+    "atan": lambda x, y: reciprocal(x * x + 1),
+    "asinh": lambda x, y: reciprocal(sqrt(x * x + 1)),
+    "acosh": lambda x, y: reciprocal(sqrt(x + 1) * sqrt(x - 1)),
+    "atanh": lambda x, y: reciprocal(1 - x * x),
+    "erf": lambda x, y: exp(-(x * x)) * (2 / math.sqrt(math.pi)),
+    **dict.fromkeys(("ceil", "floor", "round", "trunc", "sign"), lambda x, y: zeros_like(x)),
+}
+
+
+def slope_rule(name: str) -> Rule:
+    slope = _SLOPES[name]
+    return lambda g, y, x: g * conj(slope(x, y))
+
+
+def divide_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    share = divide(g, conj(x2))
+    return share, -(share * conj(y))
+
+
+def pow_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    # At a base or exponent of 0 the formulas give 0 * inf, where the derivative is 0.
+    by_base = x2 * pow(where(equal(x2, 0), 1, x1), x2 - 1)
+    by_exponent = y * log(where(equal(x1, 0), 1, x1))
+    return g * conj(by_base), g * conj(by_exponent)
+
+
+def atan2_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    squared = x1 * x1 + x2 * x2
+    share = divide(g, where(squared > 0, squared, 1))
+    return share * x2, -(share * x1)
+
+
+def logaddexp_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    gap = where(isinf(x1) & equal(x1, x2), 0, x1 - x2)
+    return g * sigmoid(gap), g * sigmoid(-gap)
+
+
+def copysign_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> Tensor:
+    return g * (sign(detach(x1)) * copysign(1.0, detach(x2)))
+
+
+def remainder_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    return g, -(g * floor_divide(x1, x2))
+
+
+def clip(x: Tensor, low: float, high: float, /) -> Tensor:
+    return where(x < low, low, where(x > high, high, x))
+
+
+def extreme_rule(g: Tensor, y: Tensor, x: Tensor, axis: Any, keepdims: bool) -> Tensor:
+    axes = as_axes(axis, x.ndim)
+    g, y = (g, y) if keepdims else (expand_dims(g, axes), expand_dims(y, axes))
+    ties = astype(equal(x, y), x.dtype)
+    return g * divide(ties, reductions.sum(ties, axis=axes, keepdims=True))
+
+
+def scatter_rule(
+    g: Tensor, y: Tensor, x: Tensor, values: Tensor, indices: Tensor, axis: int
+) -> tuple[Tensor, Tensor]:
+    return put_along_axis(g, indices, 0, axis), take_along_axis(g, indices, axis=axis)
+
+
+def cumprod(x: Tensor, axis: int, /) -> Tensor:
+    """Multiply neighbours, recurse on half the length, and fill in the rest: no division."""
+    length = x.shape[axis]
+    if length == 1:
+        return x
+    lines = reshape(moved := moveaxis(x, axis, -1), (-1, length))
+    one = constant(x, 1, (lines.shape[0], 1))
+    padded = concat([lines, one], axis=1) if length % 2 else lines
+    even, odd = unstack(reshape(padded, (lines.shape[0], -1, 2)), axis=2)
+    at_odd = cumprod(even * odd, 1)
+    at_even = narrow(concat([one, at_odd], axis=1), 1, 0, even.shape[1]) * even
+    woven = reshape(stack([at_even, at_odd], axis=2), padded.shape)
+    return moveaxis(reshape(narrow(woven, 1, 0, length), moved.shape), -1, axis)

@@ -1,0 +1,70 @@
+"""Options and settings for all three test folders."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import compat
+
+pytest_plugins = ["pytester"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("COMPAT_TEST_EXAMPLES", 12)),
+    # compat_backend only activates a framework, so examples may share it.
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--devices-only", action="store_true", help="run only the tests that use compat_device"
+    )
+    parser.addoption(
+        "--simulator", metavar="BACKEND", help="start this framework's simulated accelerator first"
+    )
+    parser.addoption(
+        "--no-skips", action="store_true", help="fail a test that lacks a framework or a compiler"
+    )
+
+
+def pytest_configure(config):
+    if backend := config.getoption("--simulator"):
+        from tests import simulators
+
+        simulators.start(backend)
+
+
+def pytest_ignore_collect(collection_path, config):
+    framework = collection_path.name.removeprefix("tests_")
+    wanted = config.getoption("--compat-backend") or compat.available_backends()
+    if framework in ("torch", "paddle") and framework not in wanted:
+        return True
+    return (
+        collection_path.name == "test_on_simulator.py" and not config.getoption("--simulator")
+    ) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--devices-only"):
+        items[:] = [
+            item for item in items if {"compat_device", "simulator"} & set(item.fixturenames)
+        ]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _warnings_start_afresh(monkeypatch):
+    monkeypatch.setattr("compat._errors._warned", set())

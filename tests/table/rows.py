@@ -1,0 +1,150 @@
+"""What a row of the table is, and the drawing of arguments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+import compat
+
+BOOL = ("bool",)
+INT = ("int64", "int32", "int16", "int8", "uint8")
+FULL = ("float32", "float64")
+FLOAT = (*FULL, "float16", "bfloat16")
+COMPLEX = ("complex64", "complex128")
+REAL = FLOAT + INT
+NUMERIC = REAL + COMPLEX
+ANY = NUMERIC + BOOL
+ROWS = {}
+
+
+def call(*args, **kwargs):
+    return args, kwargs
+
+
+@dataclass
+class Row:
+    name: str
+    draw: Callable
+    """Takes a `Draw`, and returns `call(...)` with NumPy arrays in place of tensors."""
+    dtypes: tuple = ANY
+    reference: Callable | None = None
+    """By default NumPy's function of the same name."""
+    wrap: Callable | None = None
+    """Takes the namespace, the function and its arguments, where results are not unique."""
+    gradient: bool = True
+    special: bool = True
+    """Whether NaN and infinities are drawn."""
+    reads: bool = False
+    """Whether the shape of the result depends on values."""
+
+    def _apply(self, namespace, function, args, kwargs):
+        if self.wrap:
+            return self.wrap(namespace, function, *args, **kwargs)
+        return function(*args, **kwargs)
+
+    def actual(self, args, kwargs):
+        return self._apply(compat, attrgetter(self.name)(compat), args, kwargs)
+
+    def expected(self, args, kwargs):
+        with np.errstate(all="ignore"):
+            return self._apply(np, self.reference or attrgetter(self.name)(np), args, kwargs)
+
+
+def row(names, *args, **kwargs):
+    for name in names.split():
+        ROWS[name] = Row(name, *args, **kwargs)
+
+
+class Draw:
+    """Draws arguments from a `random.Random`. Smooth ones have no ties, kinks or empty axes."""
+
+    def __init__(self, random, dtype, *, smooth=False, special=False):
+        self.random, self.dtype, self.smooth, self.special = random, dtype, smooth, special
+        self.rng = np.random.default_rng(random.randint(0, 2**16))
+
+    def pick(self, *options):
+        return options[self.random.randint(0, len(options) - 1)]
+
+    def int(self, low, high):
+        return self.random.randint(low, high)
+
+    def flag(self):
+        return self.pick(False, True)
+
+    def size(self, least=0):
+        return max(least, self.pick(2, 3, 4) if self.smooth else self.pick(2, 3, 1, 4, 2, 3, 0))
+
+    def shape(self, least_axes=0, most_axes=3, least=0):
+        return tuple(self.size(least) for _ in range(self.int(least_axes, most_axes)))
+
+    def axis(self, x):
+        return self.int(-x.ndim, x.ndim - 1)
+
+    def axes(self, x):
+        some = tuple(axis - x.ndim * self.flag() for axis in range(x.ndim) if self.flag())
+        return self.pick(None, some, self.axis(x) if x.ndim else None)
+
+    def smaller(self, shape):
+        """Return a shape that broadcasts to `shape`."""
+        return tuple(self.pick(size, size, 1) for size in shape[self.pick(0, 0, len(shape), 1) :])
+
+    def indices(self, shape, size):
+        return self.rng.integers(-size, size, shape) if size else np.zeros(shape, "int64")
+
+    def array(self, shape=None, low=-3, high=3):
+        shape = self.shape() if shape is None else shape
+        values = self.rng.uniform(low, high, shape)
+        if self.dtype == "bool":
+            return np.asarray(values > (low + high) / 2)
+        if self.dtype in INT:
+            least = max(0, low) if self.dtype == "uint8" else low
+            return self.rng.integers(np.ceil(least), high + 1, shape).astype(self.dtype)
+        if self.dtype in COMPLEX:
+            return np.asarray(values + 1j * self.rng.uniform(low, high, shape), self.dtype)
+        if not self.smooth:
+            values = np.clip(np.round(values * 4) / 4, low, high)  # with ties, and exact in 16 bits
+        if self.special and self.flag():
+            oddities = self.rng.choice([np.nan, np.inf, -np.inf, 0.0], shape)
+            values = np.where(self.rng.random(shape) < 0.3, oddities, values)
+        return np.asarray(values, "float32" if self.dtype == "bfloat16" else self.dtype)
+
+    def matrices(self, rows=None, columns=None):
+        size = lambda given: self.size() if given is None else given  # noqa: E731
+        return self.array((*self.shape(0, 1), size(rows), size(columns)))
+
+    def generic(self, rows, columns):
+        """Return well-conditioned matrices with distinct singular values and eigenvalues."""
+        x = self.matrices(rows, columns)
+        noise = self.rng.uniform(-0.01, 0.01, x.shape)
+        return (x / 12 + noise + np.eye(rows, columns) * (2 + 2 * np.arange(columns))).astype(
+            x.dtype
+        )
+
+    def square(self):
+        size = self.size()
+        return self.generic(size, size)
+
+
+def mapped(function, value):
+    """Apply `function` to each array in a nest of arguments."""
+    if isinstance(value, np.ndarray):
+        return function(value)
+    if isinstance(value, dict):
+        return {key: mapped(function, item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return type(value)(mapped(function, item) for item in value)
+    return value
+
+
+def as_tensors(arguments, dtype, device=None):
+    def convert(array):
+        narrow = "bfloat16" if dtype == "bfloat16" and array.dtype == "float32" else None
+        return compat.asarray(array, dtype=narrow, device=device, copy=True)
+
+    return mapped(convert, arguments)
+
+
+def results_of(value):
+    return list(value) if isinstance(value, (list, tuple)) else [value]
