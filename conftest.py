@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import compat
+from tests.helpers import is_old_paddles_refusal
 
 pytest_plugins = ["pytester"]
 
@@ -58,8 +59,11 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
+def pytest_runtest_makereport(item, call):
     report = yield
+    may_refuse = item.get_closest_marker("old_paddle_may_refuse")
+    if may_refuse and call.excinfo and is_old_paddles_refusal(call.excinfo.value):
+        report.outcome, report.wasxfail = "skipped", str(call.excinfo.value)
     if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
         report.outcome = "failed"
     return report

@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import warnings
+import zlib  # noqa: F401  # loaded after Paddle 2.6, it binds to that one's copy and crashes
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import compat
+from tests.helpers import old_paddle_may_refuse
 from tests.table import ROWS, Draw
 from tests.table.checks import check_derivatives, check_values
 
@@ -51,12 +52,14 @@ def test_values_shapes_and_dtypes(compat_backend, name, source):
     # One drawing serves every dtype, so that none is left to chance.
     seed = source.getrandbits(32)
     for dtype in row.dtypes:
-        check_values(row, Draw(random.Random(f"{seed}{dtype}"), dtype, special=row.special))
+        with old_paddle_may_refuse():
+            check_values(row, Draw(random.Random(f"{seed}{dtype}"), dtype, special=row.special))
 
 
 @pytest.mark.parametrize("name", DIFFERENTIABLE)
 @given(source=st.randoms(use_true_random=False))
 def test_gradients(compat_backend, name, source):
     row = ROWS[name]
-    for dtype in {"float64", "complex128"} & set(row.dtypes):
-        check_derivatives(row, Draw(source, dtype, smooth=True))
+    for dtype in sorted({"float64", "complex128"} & set(row.dtypes)):
+        with old_paddle_may_refuse():
+            check_derivatives(row, Draw(source, dtype, smooth=True))

@@ -22,6 +22,7 @@ from . import (
     reductions,
     shapes,
 )
+from .versions import VERSION
 
 __all__ = [
     "amp",
@@ -46,3 +47,8 @@ native: ModuleType = paddle
 TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
 FLOATS = dtypes.FLOATS
 BOOL = (paddle.bool,)
+
+if VERSION < (3, 3):
+    from . import legacy
+
+    legacy.apply()

@@ -12,7 +12,7 @@ from compat._errors import BackendError
 from compat._typing import DType, Place, Scalar, Shape, Tensor
 
 from .tracing import is_tracing
-from .versions import VERSION
+from .versions import VERSION, too_old
 
 CPU = paddle.CPUPlace()
 clone = paddle.clone
@@ -34,6 +34,8 @@ def made_on(place: Place, make: Callable[..., Tensor], *args: Any) -> Tensor:
 def full(shape: Shape, value: Scalar, dtype: DType, place: Place, /) -> Tensor:
     if VERSION >= (3, 3):
         return paddle.full(shape, value, dtype, device=place)
+    if VERSION < (3, 0) and isinstance(value, complex):
+        raise too_old("a complex constant", "3.0")
     return made_on(place, paddle.full, shape, value, dtype)
 
 

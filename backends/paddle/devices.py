@@ -45,6 +45,8 @@ def move(x: Tensor, place: Place, non_blocking: bool, /) -> Tensor:
 
 
 def _copy(x: Tensor, place: Place, non_blocking: bool) -> Tensor:
+    if 0 in x.shape:
+        return creation.empty(x.shape, x.dtype, place)  # a copy of nothing stays where it is
     source = x.detach()
     if not source.is_contiguous():
         source = source.clone()

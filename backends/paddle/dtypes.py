@@ -26,7 +26,7 @@ _WIDER = {
     **dict.fromkeys((paddle.float16, paddle.bfloat16), paddle.float32),
 }
 HAS_CUDA = paddle.is_compiled_with_cuda()
-_taking_bool: list[Callable[..., Any]] = []
+TAKING_BOOL: list[Callable[..., Any]] = []
 
 
 def cast(x: Tensor, dtype: DType, /) -> Tensor:
@@ -36,14 +36,14 @@ def cast(x: Tensor, dtype: DType, /) -> Tensor:
 
 def takes_bool(kernel: Kernel) -> Kernel:
     """Mark a kernel for which bools are not to be widened."""
-    _taking_bool.append(kernel)
+    TAKING_BOOL.append(kernel)
     return kernel
 
 
 def widened(kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
     narrow = x.dtype
     wide = None if narrow in FLOATS else _WIDER.get(narrow)
-    if wide is None or (NAMES[narrow] == "bool" and kernel in _taking_bool):
+    if wide is None or (NAMES[narrow] == "bool" and kernel in TAKING_BOOL):
         return kernel(x, *rest)
     if HAS_CUDA and wide in FLOATS and not is_on_host(x):
         return kernel(x, *rest)

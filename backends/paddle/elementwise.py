@@ -14,12 +14,14 @@ from compat._grad.higher_order import repaired
 from compat._repairs import elementwise as rules
 from compat._repairs.rules import with_rule
 from compat._tensors import composed
+from compat._tensors.shapes import broadcast_arrays
 from compat._typing import Tensor
 
 from .creation import full_beside
 from .dtypes import COMPLEX, FLOATS, HAS_CUDA, by_parts, is_on_host, is_readable, takes_bool
 from .repairs import linear, ruled, sloped
 from .tracing import records
+from .versions import newer
 
 abs = paddle.abs
 acos = paddle.acos
@@ -31,14 +33,14 @@ atan = sloped("atan", paddle.atan)
 atanh = sloped("atanh", paddle.atanh)
 bitwise_and = takes_bool(paddle.bitwise_and)
 bitwise_invert = takes_bool(paddle.bitwise_not)
-bitwise_left_shift = paddle.bitwise_left_shift
+bitwise_left_shift = newer("bitwise_left_shift")
 bitwise_or = takes_bool(paddle.bitwise_or)
-bitwise_right_shift = paddle.bitwise_right_shift
+bitwise_right_shift = newer("bitwise_right_shift")
 bitwise_xor = takes_bool(paddle.bitwise_xor)
 ceil = sloped("ceil", paddle.ceil)
 complex = paddle.complex
 conj = linear(paddle.conj)
-copysign = ruled(paddle.copysign, rules.copysign_rule)
+copysign = ruled(newer("copysign"), rules.copysign_rule)
 cos = paddle.cos
 cosh = sloped("cosh", paddle.cosh)
 divide = ruled(operator.truediv, rules.divide_rule)
@@ -128,7 +130,7 @@ def sign(x: Tensor, /) -> Tensor:
 
 
 def signbit(x: Tensor, /) -> Tensor:
-    return paddle.copysign(paddle.ones_like(x), x.detach()) < 0
+    return copysign(paddle.ones_like(x), x.detach()) < 0
 
 
 def equal(x1: Tensor, x2: Tensor, /) -> Tensor:
@@ -145,7 +147,7 @@ def not_equal(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 
 def _atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
-    x1, x2 = paddle.broadcast_tensors([x1, x2]) if x1.shape != x2.shape else (x1, x2)
+    x1, x2 = broadcast_arrays(x1, x2)
     if records(x1) or records(x2):
         # At the origin Paddle's gradient is NaN, and torch's is 0.
         origin = paddle.abs(x1) + paddle.abs(x2) <= 0

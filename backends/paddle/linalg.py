@@ -17,7 +17,7 @@ from compat._tensors.einsum import contract
 from compat._typing import Tensor
 
 from .creation import arange_beside
-from .dtypes import COMPLEX, FLOATS
+from .dtypes import COMPLEX
 from .elementwise import sign
 
 einsum = contract  # Paddle's own takes neither integers nor every equation
@@ -34,11 +34,14 @@ def svdvals(x: Tensor, /) -> Tensor:
 
 
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
-    if (x1.stop_gradient and x2.stop_gradient) or x1.dtype in FLOATS or x1.dtype not in COMPLEX:
-        return x1 @ x2
-    # Paddle's complex gradient fails where batches broadcast.
-    a, b, c, d = paddle.real(x1), paddle.imag(x1), paddle.real(x2), paddle.imag(x2)
-    return paddle.complex(a @ c - b @ d, a @ d + b @ c)
+    if not (x1.stop_gradient and x2.stop_gradient):
+        # Paddle's gradient fails on two batches with different numbers of axes.
+        left, right = x1.shape, x2.shape
+        if 2 < len(left) < len(right):
+            x1 = paddle.reshape(x1, [1] * (len(right) - len(left)) + left)
+        elif 2 < len(right) < len(left):
+            x2 = paddle.reshape(x2, [1] * (len(left) - len(right)) + right)
+    return x1 @ x2
 
 
 def _slogdet(x: Tensor) -> Sequence[Tensor]:

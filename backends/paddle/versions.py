@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import paddle
 
 from compat._errors import UnsupportedError
@@ -16,3 +19,12 @@ def too_old(feature: str, version: str) -> UnsupportedError:
         f"{feature} needs Paddle {version} or later, and this is {paddle.__version__}. "
         "Upgrade Paddle."
     )
+
+
+def newer(name: str) -> Callable[..., Any]:
+    """Return a function that Paddle gained in 3.0, or one that says so."""
+
+    def missing(*args: object) -> None:
+        raise too_old(name, "3.0")
+
+    return getattr(paddle, name, missing)

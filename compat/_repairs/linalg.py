@@ -14,7 +14,7 @@ from compat._registry.dispatch import adapter_of
 from compat._tensors import reductions
 from compat._tensors.calling import category_of
 from compat._tensors.creation import identity_like
-from compat._tensors.elementwise import add, divide, multiply, subtract
+from compat._tensors.elementwise import abs, add, divide, multiply, subtract
 from compat._tensors.irregular import conj, imag, real, where
 from compat._tensors.products import matmul
 from compat._tensors.shapes import concat, expand_dims, narrow, tril

@@ -47,6 +47,7 @@ from compat._tensors.elementwise import (
     negative,
     subtract,
 )
+from compat._tensors.shapes import broadcast_arrays
 from compat._typing import Operand, Tensor
 
 
@@ -144,9 +145,9 @@ def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -
     """Return `x` limited to [min, max], in its own dtype. At a bound the gradient goes to `x`."""
     adapter = adapter_of(x)
     low, high = -math.inf if min is None else min, math.inf if max is None else max
-    if isinstance(low, (int, float)) and isinstance(high, (int, float)) and low <= high:
-        if x.dtype in adapter.FLOATS:
-            return adapter.elementwise.clip(x, float(low), float(high))
+    numbers = isinstance(low, (int, float)) and isinstance(high, (int, float))
+    if numbers and low <= high and x.dtype in adapter.FLOATS:
+        return adapter.elementwise.clip(x, float(low), float(high))
     name = dtype_in(ORDERED, "clip", name_of(adapter, x))
     result = x
     for bound, beyond in ((min, less), (max, greater)):
@@ -231,7 +232,7 @@ def nextafter(x1: Operand, x2: Operand, /) -> Tensor:
     adapter, (start, goal) = promoted("nextafter", REAL_FLOATING, detach(x1), detach(x2))
     if start.dtype not in adapter.FLOATS:
         raise UnsupportedError("Paddle has no 16-bit nextafter, so compat has none. Use float32.")
-    return binary("nextafter", REAL, start, goal)
+    return binary("nextafter", REAL, *broadcast_arrays(start, goal))
 
 
 def isclose(x1: Operand, x2: Operand, rtol: float, atol: float, equal_nan: bool) -> Tensor:

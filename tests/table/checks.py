@@ -107,7 +107,7 @@ def check_derivatives(row, draw, order=1, device="cpu"):
 
     if np.isnan(derivative(0, 0)):
         return  # such as the unbiased variance of one value
-    h = 1e-6
+    h = 1e-5
     expected = (derivative(order - 1, h) - derivative(order - 1, -h)) / (2 * h)
     np.testing.assert_allclose(
         derivative(order, 0), expected, 2e-6, 2e-6, err_msg=f"{row.name}: {inputs}"

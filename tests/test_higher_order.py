@@ -1,0 +1,151 @@
+"""Derivatives of second and third order."""
+
+import contextlib
+import random
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies as st
+
+import compat
+from compat import GradError
+from compat.autograd import Function, gradcheck, higher_order
+from compat.nn import functional
+from tests.helpers import assert_close, leaf
+from tests.table import ROWS, Draw
+from tests.table.checks import check_derivatives, check_values
+from tests.table.orders import COMPLEX_VALUED, DIFFERENTIABLE
+
+pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
+
+
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+@settings(max_examples=4)
+@given(source=st.randoms(use_true_random=False))
+def test_every_function_is_right_to_third_order(name, source):
+    row, seed = ROWS[name], source.getrandbits(32)
+    with higher_order(), contextlib.suppress(*[GradError] * (name in COMPLEX_VALUED)):
+        check_values(row, Draw(random.Random(seed), "float64", smooth=True))
+        for order in (1, 2, 3):
+            check_derivatives(row, Draw(random.Random(seed), "float64", smooth=True), order)
+
+
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+def test_outside_the_mode_a_derivative_is_right_or_refused(name):
+    for seed in range(2):
+        for order in (2, 3):
+            with contextlib.suppress(GradError):
+                check_derivatives(
+                    ROWS[name], Draw(random.Random(seed), "float64", smooth=True), order
+                )
+
+
+STEPS = [
+    compat.tanh, compat.erf, compat.atan, functional.gelu, functional.silu, functional.softplus,
+    compat.matrix_transpose,
+    lambda x: functional.softmax(x, 1),
+    lambda x: functional.log_softmax(x, 0) * 0.3,
+    lambda x: functional.layer_norm(x + compat.eye(3, dtype=x.dtype) * 4, 3),
+    lambda x: compat.cumulative_sum(x, axis=1) * 0.5,
+    lambda x: compat.divide(x, compat.sqrt(compat.square(x) + 1)),
+    lambda x: compat.matmul(x, compat.tril(x)) * 0.3,
+    lambda x: compat.linalg.inv(compat.tanh(x) + compat.eye(3, dtype=x.dtype) * 4),
+    lambda x: compat.concat([x[:2], compat.ones_like(x[:1])]) * compat.logsumexp(x),
+]  # fmt: skip
+
+
+@given(steps=st.lists(st.sampled_from(STEPS), min_size=2, max_size=5), seed=st.integers(0, 99))
+def test_random_compositions(steps, seed):
+    def composed(x):
+        for step in steps:
+            x = step(x)
+        return x
+
+    assert gradcheck(composed, compat.randn((3, 3), generator=compat.Generator(seed)), order=3)
+
+
+def derivative(f, x, order):
+    y = f(x)
+    for _ in range(order):
+        (y,) = compat.grad(compat.sum(y * y), x, create_graph=True)
+    return y
+
+
+def test_a_known_wrong_rule_is_refused_only_where_it_is_wrong(compat_backend):
+    x = compat.randn(
+        (1, 1, 3, 3), dtype="float64", generator=compat.Generator(0), requires_grad=True
+    )
+    name, f = {
+        "torch": ("layer_norm", lambda x: functional.layer_norm(x, 3) * x),
+        "paddle": ("conv2d", lambda x: functional.conv2d(x, compat.detach(x), padding=1)),
+    }[compat_backend.name]
+    with higher_order():
+        expected = compat.to_numpy(derivative(f, x, 2))
+    assert_close(derivative(f, x, 2), expected, 1e-6)
+    with pytest.raises(GradError, match=rf"{name}.*higher_order"):
+        derivative(f, x, 3)
+
+
+@pytest.mark.compat_only("paddle")
+def test_a_missing_rule_is_named():
+    with pytest.raises(GradError, match=r"softmax.*higher_order"):
+        derivative(lambda x: functional.softmax(x, 0), leaf([1.0, 2.0]), 2)
+
+
+def test_a_tie_has_its_true_curvature():
+    hessian = compat.autograd.hessian(
+        lambda x: compat.logaddexp(x, 0), compat.zeros((), dtype="float64")
+    )
+    assert_close(hessian, 0.25)
+
+
+def test_a_product_through_zeros():
+    hessian = compat.autograd.hessian(
+        lambda x: compat.cumulative_prod(x)[2] + compat.prod(x), leaf([0.0, 0.0, 3.0])
+    )
+    assert_close(hessian, [[0, 6, 0], [6, 0, 0], [0, 0, 0]])
+
+
+def test_repairs_allow_repeated_passes():
+    x = leaf([0.5])
+    with higher_order():
+        y = compat.sum(compat.atan(x))
+    for _ in range(2):
+        compat.backward(y, retain_graph=True)
+    assert_close(x.grad, [1.6])
+
+
+def test_dropout_keeps_one_mask():
+    x = compat.ones(50, requires_grad=True)
+    with higher_order():
+        y = functional.dropout(x, 0.5)
+    (slope,) = compat.grad(compat.sum(y * y), x, create_graph=True)
+    assert_close(compat.grad(compat.sum(slope), x)[0], 2 * compat.to_numpy(y) ** 2)
+
+
+def test_a_long_running_sum_needs_no_matrix():
+    x = compat.ones(10**6, dtype="float64")
+    _, product = compat.autograd.hvp(lambda x: compat.square(compat.cumulative_sum(x)[-1]), x, x)
+    np.testing.assert_allclose(compat.to_numpy(product), 2e6)
+
+
+def test_the_mode_is_per_thread_and_returns_in_backward():
+    from compat._grad.higher_order import mode
+
+    seen = []
+
+    class Probe(Function):
+        forward = staticmethod(lambda ctx, x: x * 1)
+        backward = staticmethod(lambda ctx, g: seen.append(mode.on) or g)
+
+    x = leaf(1.0)
+    outside = Probe.apply(x)
+    with higher_order():
+        inside = Probe.apply(x)
+        thread = threading.Thread(target=lambda: seen.append(mode.on))
+        thread.start()
+        thread.join()
+        compat.backward(outside)
+    compat.backward(inside)
+    assert seen == [False, False, True]
