@@ -1,5 +1,7 @@
 """First-order autograd."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -155,3 +157,12 @@ def test_value_and_grad_mistakes(x):
         value_and_grad(compat.sum)(1.0)
     with pytest.raises(TypeError, match="argnums"):
         value_and_grad(compat.sum, 1)(x)
+
+
+def test_grad_from_many_threads(compat_backend):
+    def work(scale):
+        x = leaf(np.ones(1000))
+        return {values(compat.grad(loss(x * scale), x)[0])[0] for _ in range(100)}
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, range(8))) == [{2 * scale**2} for scale in range(8)]

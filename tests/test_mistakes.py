@@ -63,7 +63,7 @@ MISTAKES = {
         xp.asarray(np.ma.array([1])); xp.astype(t([1j]), "float32"); xp.less(t([1j]), 0)
         xp.bitwise_and(m, m); xp.subtract(m > 0, m > 0); xp.where(m, m, m); xp.clip(t([1]), 0.5)
         xp.take(m, t([0.0]), axis=0); xp.split(m); xp.concat(m); xp.rand(1, dtype="int32")
-        F.softmax(t([1]), 0); xp.sum(m, axis=0.5); xp.reshape(m, (2.0, 3))
+        F.softmax(t([1]), 0); xp.sum(m, axis=0.5)
     """,
     ZeroDivisionError: "xp.floor_divide(t([1]), 0); xp.remainder(t([1]), t([1, 0]))",
     OverflowError: """

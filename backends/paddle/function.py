@@ -19,7 +19,7 @@ from compat._typing import DType, Place, Shape, Tensor
 from .creation import full
 from .dtypes import COMPLEX, DIFFERENTIABLE
 from .grad import requires_grad
-from .link import link
+from .link import current_pass, link
 
 
 class _Form(NamedTuple):
@@ -89,6 +89,7 @@ class _Call:
         self.saved: Sequence[Tensor] = ()
         self.constants: Sequence[int] = ()
         self.materialize = True
+        self._freed = False
 
     def record(
         self, ctx: Context, args: Sequence[Any], outputs: Sequence[Any]
@@ -123,6 +124,8 @@ class _Call:
         return dict(zip(values, link(inputs, list(values.values()), backward), strict=True))
 
     def unpack(self, ctx: Context) -> tuple[Tensor, ...]:
+        if self._freed:
+            raise messages.graph_freed()
         if [None if x is None else x.inplace_version for x in self.saved] != self._versions:
             raise messages.changed_in_place()
         if not (self._inputs and paddle.is_grad_enabled()):
@@ -135,6 +138,8 @@ class _Call:
         name = self._function.__name__
         if not hasattr(self._function, "backward"):
             raise messages.no_backward(name)
+        if current_pass.releases is not None:
+            current_pass.releases.append(self._release)
         given = dict(zip(positions, received, strict=True))
         gradients = [
             form.zeros() if given.get(i) is None and form and self.materialize else given.get(i)
@@ -146,6 +151,10 @@ class _Call:
             return [
                 _fitted(name, g, form) for g, form in zip(wanted, self._input_forms, strict=True)
             ]
+
+    def _release(self) -> None:
+        self._freed = self._freed or bool(self.saved)
+        self.saved, self._inputs, self._versions = (), [], []
 
     def _wanted(self, ctx: Context, returned: tuple[Any, ...]) -> list[Any]:
         name, count = self._function.__name__, len(self._is_tensor)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+import sys
+import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from types import FrameType
 
 import paddle
 
+from compat._errors import GradError
 from compat._grad import messages
 from compat._typing import Tensor
 
@@ -20,6 +24,9 @@ is_enabled = paddle.is_grad_enabled
 # paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
 # torch would pass here. These are the outputs whose graph torch would have freed.
 _spent: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
+# paddle.grad keeps its state in one object for the whole process: two at once corrupt it.
+_one_at_a_time = threading.Lock()
+_NATIVE_GRAD = ("grad", "paddle.base.dygraph.base")
 
 
 def set_enabled(flag: bool, /) -> None:
@@ -40,21 +47,32 @@ def detach(x: Tensor, /) -> Tensor:
 
 
 @contextmanager
-def _backward_pass(outputs: Sequence[Tensor]) -> Iterator[None]:
+def _backward_pass(outputs: Sequence[Tensor], retain_graph: bool) -> Iterator[None]:
     if any(id(output) in _spent for output in outputs):
         raise messages.graph_freed()
+    outer, current_pass.releases = current_pass.releases, []
     current_pass.error = None
+    recording = paddle.is_grad_enabled()
     try:
-        yield
-    except OSError:
-        if current_pass.error is None:
-            raise
-    else:
-        return
-    try:
-        raise current_pass.error
+        try:
+            yield
+        except OSError:
+            if current_pass.error is None:
+                raise
+        if current_pass.error is not None:
+            raise current_pass.error
+        for release in () if retain_graph else current_pass.releases:
+            release()
     finally:
-        current_pass.error = None
+        current_pass.error, current_pass.releases = None, outer
+        paddle.set_grad_enabled(recording)  # an error in a hook leaves it off
+
+
+def _inside_native_grad() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and (frame.f_code.co_name, frame.f_globals.get("__name__")) != _NATIVE_GRAD:
+        frame = frame.f_back
+    return frame is not None
 
 
 def grad(
@@ -65,8 +83,17 @@ def grad(
     create_graph: bool,
     /,
 ) -> Sequence[Tensor]:
+    if _inside_native_grad():
+        raise GradError(
+            "Paddle cannot run grad inside the backward pass of another grad. "
+            "Use compat.backward for the inner or the outer one."
+        )
     # Under no_grad Paddle would ignore create_graph.
-    with _backward_pass(outputs), paddle.set_grad_enabled(create_graph):
+    with (
+        _one_at_a_time,
+        _backward_pass(outputs, retain_graph),
+        paddle.set_grad_enabled(create_graph),
+    ):
         gradients: list[Tensor] = paddle.grad(
             outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
         )
@@ -76,7 +103,7 @@ def grad(
 
 
 def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
-    with _backward_pass([output]):
+    with _backward_pass([output], retain_graph):
         output.backward(seed, retain_graph)
 
 
@@ -86,6 +113,12 @@ def explain(error: Exception, /) -> Exception | None:
         return messages.graph_freed()
     if "wrapper_version_snapshot" in text:
         return messages.changed_in_place()
+    if "due to empty GradSlotMeta" in text:
+        return messages.missing_rule("concat or stack with a constant")
+    if missing := re.search(r"kernel `(\w+)_double_grad` is not registered", text):
+        return messages.missing_rule(missing[1])
+    if partial := re.search(r"(\w+)(_double_grad| op grad grad) only support", text):
+        return messages.missing_rule(partial[1])
     if missing := re.search(
         r"The Op (\w+?)(_double|_triple)?_grad doesn't have any grad ?op", text
     ):

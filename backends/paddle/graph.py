@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import ctypes
 import sys
+import threading
 import weakref
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 import paddle
+from paddle.base import framework
 
 from compat._errors import GradError
 from compat._typing import Tensor
 
+from .link import errors_kept
 from .versions import VERSION, too_old
-
-WRONG_BELOW = {"Conv2dDoubleGradNode": "conv2d", "DepthwiseConv2dDoubleGradNode": "conv2d"}
 
 
 @cache
@@ -28,13 +29,41 @@ def _grad_fn_leaks() -> bool:
     return x.grad_fn is node and sys.getrefcount(node) > before
 
 
-def node_of(x: Tensor, /) -> Any:
-    if x.stop_gradient or x.is_leaf:
-        return None
+def _grad_fn(x: Tensor) -> Any:
     node = x.grad_fn
     if node is not None and _grad_fn_leaks():
         ctypes.pythonapi.Py_DecRef(ctypes.py_object(node))
     return node
+
+
+def node_of(x: Tensor, /) -> Any:
+    return None if x.stop_gradient or x.is_leaf else _grad_fn(x)
+
+
+def _leads_to(start: Any, goals: set[Hashable]) -> bool:
+    seen, pending = set(), [start]
+    while pending:
+        node = pending.pop()
+        if node is not None and (key := identity(node)) not in seen:
+            if key in goals:
+                return True
+            seen.add(key)
+            pending += node.next_functions
+    return False
+
+
+def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
+    """A convolution is wrong at third order, and at second if only its weight is asked for."""
+    for node in nodes:
+        name = node.name()
+        if "Conv2dDoubleGrad" in name:
+            return "conv2d"
+        if "Conv2dGrad" in name:
+            goals = {identity(_grad_fn(x)) for x in inputs}
+            image, weight = node.next_functions
+            if _leads_to(weight, goals) and not _leads_to(image, goals):
+                return "conv2d"
+    return None
 
 
 def identity(node: Any, /) -> Hashable:
@@ -67,9 +96,23 @@ def checkpoint(run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
         slots.append(weakref.ref(slot))
         return slot
 
+    tracer = framework._dygraph_tracer()
+    autocast = {name: getattr(tracer, name) for name in ("_amp_level", "_amp_dtype")}
+
+    def rerun_alike() -> None:
+        present = {name: getattr(tracer, name) for name in autocast}
+        try:
+            for name, value in autocast.items():
+                setattr(tracer, name, value)
+            rerun()
+        finally:
+            for name, value in present.items():
+                setattr(tracer, name, value)
+
     def unpack(slot: _Slot) -> Tensor:
         if slot.value is None:
-            _refill(slots, rerun)
+            with errors_kept():
+                _refill(slots, rerun_alike)
         value, slot.value = slot.value, None
         return value
 
@@ -91,18 +134,29 @@ def _refill(slots: list[weakref.ref[_Slot]], rerun: Callable[[], Any]) -> None:
             slot.value = x
 
 
-_hooks: list[Any] = []
+class _Installed(threading.local):
+    hooks: Any = None
+
+
+_installed = _Installed()
+
+
+def _install(hooks: Any) -> Any:
+    """Swap the saved-tensor hooks, and return the previous: Paddle allows one pair at a time."""
+    previous, _installed.hooks = _installed.hooks, hooks
+    if previous is not None:
+        previous.__exit__()
+    if hooks is not None:
+        with paddle.set_grad_enabled(True):  # or they are silently not installed
+            hooks.__enter__()
+    return previous
 
 
 def _with_hooks(
     run: Callable[[], Any], pack: Callable[..., Any], unpack: Callable[..., Any]
 ) -> Any:
-    # Paddle's hooks do not nest: entering replaces the outer pair, and leaving clears it.
-    _hooks.append(paddle.autograd.saved_tensors_hooks(pack, unpack))
+    previous = _install(paddle.autograd.saved_tensors_hooks(pack, unpack))
     try:
-        with _hooks[-1]:
-            return run()
+        return run()
     finally:
-        _hooks.pop()
-        if _hooks:
-            _hooks[-1].__enter__()
+        _install(previous)

@@ -8,7 +8,8 @@ and tensor hooks swap the gradients on the way back.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeAlias
 
@@ -26,6 +27,8 @@ class _Pass(threading.local):
     def __init__(self) -> None:
         self.error: BaseException | None = None
         """What a backward function raised: Paddle turns it into an OSError."""
+        self.releases: list[Callable[[], None]] | None = None
+        """What frees the saved tensors at the end of the pass, if compat is running one."""
 
 
 current_pass = _Pass()
@@ -47,13 +50,18 @@ def _in_place_of(received: Tensor, gradient: Tensor) -> Tensor:
     return gradient
 
 
-def _run(backward: Backward, gradients: list[Tensor], records: bool) -> Sequence[Tensor]:
+@contextmanager
+def errors_kept() -> Iterator[None]:
     try:
-        with paddle.set_grad_enabled(records):
-            return backward(gradients)
+        yield
     except BaseException as error:
         current_pass.error = error
         raise
+
+
+def _run(backward: Backward, gradients: list[Tensor], records: bool) -> Sequence[Tensor]:
+    with errors_kept(), paddle.set_grad_enabled(records):
+        return backward(gradients)
 
 
 def link(inputs: Sequence[Tensor], values: Sequence[Tensor], backward: Backward) -> list[Tensor]:

@@ -64,6 +64,10 @@ def _dropout(x: Tensor, p: float, /) -> Tensor:
 
 
 def _layer_norm(x: Tensor, shape: Shape, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
+    if weight is not None and records(x):
+        # Paddle's gradient for x is wrong in a pass that does not also ask for the weight's.
+        scaled = _layer_norm(x, shape, None, None, eps) * weight
+        return scaled if bias is None else scaled + bias
     weight, bias = [
         t if t is None or t.ndim == 1 else paddle.reshape(t, [-1]) for t in (weight, bias)
     ]

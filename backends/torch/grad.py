@@ -45,7 +45,9 @@ def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
 
 def explain(error: Exception, /) -> Exception | None:
     text = str(error)
-    if type(error) is TypeError and text.startswith("expected Variable or None"):
+    if type(error) in (TypeError, RuntimeError) and re.match(
+        "expected (Variable|Tensor) or None", text
+    ):
         return messages.bad_gradient("a Function", "it gave something that is no tensor")
     if type(error) not in (RuntimeError, NotImplementedError):
         return None

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from compat._typing import Tensor
 
 # Their own backward leaves out how the saved mean and variance depend on the input.
-WRONG_BELOW = {
+_FLAWED = {
     "NativeLayerNormBackwardBackward0": "layer_norm",
     "NativeBatchNormBackwardBackward0": "batch_norm",
     "CudnnBatchNormBackwardBackward0": "batch_norm",
     "MiopenBatchNormBackwardBackward0": "batch_norm",
 }
+
+
+def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
+    return next((_FLAWED[name] for node in nodes if (name := node.name()) in _FLAWED), None)
 
 
 def node_of(x: Tensor, /) -> Any:

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
+from compat._repairs.linalg import det_rule
+from compat._repairs.rules import with_rule
+
+from .dtypes import is_readable
+
 matmul = torch.matmul
+solve = torch.linalg.solve
 inv = torch.linalg.inv
-det = torch.linalg.det
 slogdet = torch.linalg.slogdet
 cholesky = torch.linalg.cholesky
 eigh = torch.linalg.eigh
@@ -18,8 +24,13 @@ svd = torch.linalg.svd
 svdvals = torch.linalg.svdvals
 
 
-def solve(x1: torch.Tensor, x2: torch.Tensor, /) -> torch.Tensor:
-    return torch.linalg.solve(x1, x2)  # type: ignore[no-any-return]
+def det(x: torch.Tensor, /) -> Any:
+    result = torch.linalg.det(x)
+    if result.requires_grad and is_readable(x) and not result.all():
+        return with_rule(torch.linalg.det, det_rule)(
+            x
+        )  # torch's gradient is 0 where it is singular
+    return result
 
 
 def einsum(x: torch.Tensor, rest: Sequence[torch.Tensor], equation: str, /) -> torch.Tensor:

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from compat._tensors.composed import shifted
 from compat._tensors.sorting import flattened_last
 
 sum = torch.sum
@@ -40,4 +41,6 @@ def var(x: torch.Tensor, axis: Any, keepdims: bool, correction: float, /) -> tor
 
 
 def std(x: torch.Tensor, axis: Any, keepdims: bool, correction: float, /) -> torch.Tensor:
+    if x.requires_grad:
+        x = shifted(x, axis)  # or rounding gives equal values a large gradient
     return torch.std(x, axis, correction=correction, keepdim=keepdims)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Protocol
 
 from compat._typing import Tensor
@@ -40,11 +40,10 @@ class Functions(Protocol):
 
 
 class Graph(Protocol):
-    """A node is a recorded operation, with a `name()`. Leaves have none."""
+    """A node is a recorded operation. Leaves have none."""
 
-    @property
-    def WRONG_BELOW(self) -> Mapping[str, str]:
-        """The nodes whose backward pass has a silently wrong derivative, and their operations."""
+    def flawed(self, nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
+        """Name an operation, if any, whose gradient for `inputs` has a wrong derivative."""
 
     def node_of(self, x: Tensor, /) -> Any: ...
     def identity(self, node: Any, /) -> Hashable: ...

@@ -29,14 +29,13 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     shape = weight.shape
     if len(shape) != 2:
         raise ValueError(f"weight must have the shape (out, in), not {tuple(shape)}")
-    if bias is not None and bias.ndim != 1:
+    if bias is not None and bias.shape != shape[:1]:
         require_shape(shape[:1], bias=bias)
     try:
         return adapter.dtypes.widened(adapter.nn.linear, input, weight, bias)
     except Exception:
         require_compatible(input, weight)
         require_multipliable(input, matrix_transpose(weight))
-        require_shape(shape[:1], bias=bias)
         raise
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from compat import _dtypes
 from compat._devices.placement import device_of
 from compat._errors import GradError
-from compat._grad.graph import Refusal, wrong_rule_below
+from compat._grad.graph import Refusal, flawed_operation
+from compat._grad.modes import enable_grad
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._typing import Tensor
 
@@ -55,10 +56,13 @@ def grad(
     distinct = {id(x): x for x in starts}
     retain = bool(create_graph if retain_graph is None else retain_graph)
     arguments = (ends, list(distinct.values()), seeds, retain, bool(create_graph))
-    flawed = wrong_rule_below(adapter, ends) if create_graph else None
+    flawed = flawed_operation(adapter, ends, starts) if create_graph else None
     found = dict(zip(distinct, _run(adapter, adapter.grad.grad, *arguments), strict=True))
     if flawed:
-        found = {key: None if g is None else Refusal.apply(g, flawed) for key, g in found.items()}
+        with enable_grad():
+            found = {
+                k: g if g is None else Refusal.apply(g, flawed, *starts) for k, g in found.items()
+            }
     gradients = tuple(found[id(x)] for x in starts)
     for position, gradient in enumerate(gradients):
         if gradient is None and not allow_unused:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from compat._grad import messages
@@ -38,19 +38,20 @@ def graph_size(tree: object) -> int:
     return sum(len(_nodes(a, [x for x in tensors if isinstance(x, a.TYPES)])) for a in adapters)
 
 
-def wrong_rule_below(adapter: Adapter, outputs: Iterable[Tensor]) -> str | None:
-    """Name an operation, if any, for which the derivative after next of `outputs` is wrong."""
-    known = adapter.graph.WRONG_BELOW
-    return next(
-        (known[node.name()] for node in _nodes(adapter, outputs) if node.name() in known), None
-    )
+def flawed_operation(
+    adapter: Adapter, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
+) -> str | None:
+    return adapter.graph.flawed(_nodes(adapter, outputs), inputs)
 
 
 class Refusal(Function):
-    """Passes on a value that is right, and refuses its derivative, which would not be."""
+    """Passes on a value that is right, and refuses its derivative, which would not be.
+
+    It takes the inputs too, since a wrong rule may have left the value without a graph.
+    """
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, operation: str) -> Tensor:
+    def forward(ctx: Any, x: Tensor, operation: str, *inputs: Tensor) -> Tensor:
         ctx.operation = operation
         return adapter_of(x).creation.clone(x)
 

@@ -50,8 +50,8 @@ def logaddexp(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 def logsumexp(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     top = reductions.max(detach(x), axis=axis, keepdims=True)
-    shifted = x - where(isfinite(top), top, 0)
-    total = log(reductions.sum(exp(shifted), axis=axis, keepdims=True)) + top
+    lowered = x - where(isfinite(top), top, 0)
+    total = log(reductions.sum(exp(lowered), axis=axis, keepdims=True)) + top
     return total if keepdims else squeeze(total, as_axes(axis, x.ndim))
 
 
@@ -61,12 +61,16 @@ def var(x: Tensor, axis: Any, keepdims: bool, correction: float, /) -> Tensor:
     return divide(total, reductions.count_along(x, axis) - correction)
 
 
-def std(x: Tensor, axis: Any, keepdims: bool, correction: float, /) -> Tensor:
-    # Shifted by one of its own values, a constant line is exactly 0, which its mean may not be.
+def shifted(x: Tensor, axis: Any) -> Tensor:
+    """Subtract each line's first value: a constant line is then 0, which less its mean it is not."""
     first = detach(x)
     for position in as_axes(axis, x.ndim):
         first = narrow(first, position, 0, 1)
-    return root(var(x - first, axis, keepdims, correction))
+    return x - first
+
+
+def std(x: Tensor, axis: Any, keepdims: bool, correction: float, /) -> Tensor:
+    return root(var(shifted(x, axis), axis, keepdims, correction))
 
 
 def norm(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:

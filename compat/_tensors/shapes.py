@@ -48,7 +48,7 @@ def _resolved(x: Tensor, shape: ShapeLike) -> Shape:
 def permute_dims(x: Tensor, /, axes: Sequence[int]) -> Tensor:
     """Return `x` with its axes in the order `axes`."""
     adapter = adapter_of(x)
-    if isinstance(axes, tuple) and axes:
+    if isinstance(axes, tuple) and len(axes) == x.ndim:
         try:
             return adapter.shapes.permute(x, axes)
         except Exception:
