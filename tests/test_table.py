@@ -36,7 +36,7 @@ def test_every_function_has_a_row():
     functions = {
         prefix + name
         for prefix, namespace in namespaces.items()
-        for name, value in vars(namespace).items()
+        for name, value in inspect.getmembers(namespace)
         if inspect.isfunction(value)
         and value.__module__.startswith(("compat._tensors", "compat._linalg", "compat._functional"))
         and value.__module__.rpartition(".")[2] not in TESTED_ELSEWHERE

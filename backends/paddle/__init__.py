@@ -47,6 +47,7 @@ native: ModuleType = paddle
 TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
 FLOATS = dtypes.FLOATS
 BOOL = (paddle.bool,)
+INDEX = (paddle.int64,)
 
 if VERSION < (3, 3):
     from . import legacy

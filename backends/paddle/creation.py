@@ -16,6 +16,7 @@ from .versions import VERSION, too_old
 
 CPU = paddle.CPUPlace()
 clone = paddle.clone
+empty_like = paddle.empty_like
 zeros_like = paddle.zeros_like
 ones_like = paddle.ones_like
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast as typed
 
 import paddle
 
-from compat._dtypes import CATEGORY, FLOAT
+from compat._dtypes import CATEGORY
 from compat._typing import DType, Tensor
 
 from .tracing import is_tracing
@@ -31,7 +31,7 @@ TAKING_BOOL: list[Callable[..., Any]] = []
 
 def cast(x: Tensor, dtype: DType, /) -> Tensor:
     # Paddle lets a gradient flow through a cast to integers.
-    return paddle.cast(x if CATEGORY[NAMES[dtype]] >= FLOAT else x.detach(), dtype)
+    return paddle.cast(x if x.stop_gradient or dtype in DIFFERENTIABLE else x.detach(), dtype)
 
 
 def takes_bool(kernel: Kernel) -> Kernel:
@@ -98,4 +98,4 @@ def is_readable(x: Tensor, /) -> bool:
 
 def is_surely_finite(x: Tensor) -> bool:
     """A quick look, where one is allowed, that spares a repair for NaN and infinities."""
-    return is_readable(x) and 0 * paddle.sum(x.detach()).item() == 0
+    return is_readable(x) and 0 * paddle.sum(x).item() == 0

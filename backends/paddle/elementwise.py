@@ -86,7 +86,7 @@ def _like(x: Tensor, value: float) -> Tensor:
 
 def is_float32(x: Tensor, *options: float) -> bool:
     """Whether Paddle, which keeps most options as float32, loses nothing of these for `x`."""
-    if x.dtype not in (paddle.float64,):
+    if x.dtype in (paddle.float32,):
         return True
     return all(
         [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 import paddle
@@ -11,7 +12,7 @@ import paddle
 from compat._errors import GradError, UnsupportedError
 from compat._grad import messages
 from compat._grad.function import run_forward
-from compat._grad.higher_order import HigherOrder, mode
+from compat._grad.higher_order import mode
 from compat._tensors.reductions import sum as total
 from compat._tensors.shapes import reshape
 from compat._typing import DType, Place, Shape, Tensor
@@ -19,7 +20,7 @@ from compat._typing import DType, Place, Shape, Tensor
 from .creation import full
 from .dtypes import COMPLEX, DIFFERENTIABLE
 from .grad import requires_grad
-from .link import current_pass, link
+from .link import current_pass, link, set_recording
 
 
 class _Form(NamedTuple):
@@ -43,8 +44,9 @@ class Context:
         self.needs_input_grad = needs
 
     def save_for_backward(self, *tensors: Tensor) -> None:
-        if any(x is not None and not isinstance(x, paddle.Tensor) for x in tensors):
-            raise TypeError("save_for_backward takes tensors. Keep other values as attributes.")
+        for x in tensors:
+            if x is not None and not isinstance(x, paddle.Tensor):
+                raise TypeError("save_for_backward takes tensors. Keep other values as attributes.")
         self._compat_call.saved = tensors
 
     @property
@@ -62,23 +64,33 @@ class Context:
 
 
 def apply(function: Any, args: tuple[Any, ...], /) -> Any:
-    if any(isinstance(x, paddle.pir.Value) and not x.stop_gradient for x in args):
+    needs = tuple([_needs_gradient(function, x) for x in args])
+    call = _Call(function)
+    ctx = Context(call, needs)
+    recording = paddle.is_grad_enabled()
+    set_recording(False)
+    try:
+        result = run_forward(function, ctx, *args)
+    finally:
+        set_recording(recording)
+    outputs = result if isinstance(result, tuple) else (result,)
+    linked = call.record(ctx, args, outputs) if recording and True in needs else {}
+    finished = [
+        linked[i] if i in linked else x.detach() if isinstance(x, paddle.Tensor) else x
+        for i, x in enumerate(outputs)
+    ]
+    return tuple(finished) if isinstance(result, tuple) else finished[0]
+
+
+def _needs_gradient(function: Any, x: Any) -> bool:
+    if isinstance(x, paddle.Tensor):
+        return requires_grad(x)
+    if isinstance(x, paddle.pir.Value) and not x.stop_gradient:
         raise UnsupportedError(
             f"{function.__name__} has its own backward pass, which to_static(full_graph=True) "
             "cannot record. Leave out full_graph."
         )
-    needs = tuple([isinstance(x, paddle.Tensor) and requires_grad(x) for x in args])
-    call = _Call(function)
-    ctx = Context(call, needs)
-    recording = True in needs and paddle.is_grad_enabled()
-    with paddle.set_grad_enabled(False):
-        result = run_forward(function, ctx, *args)
-    outputs = result if isinstance(result, tuple) else (result,)
-    finished = [x.detach() if isinstance(x, paddle.Tensor) else x for x in outputs]
-    if recording:
-        for position, x in call.record(ctx, args, outputs).items():
-            finished[position] = x
-    return tuple(finished) if isinstance(result, tuple) else finished[0]
+    return False
 
 
 class _Call:
@@ -95,25 +107,32 @@ class _Call:
         self, ctx: Context, args: Sequence[Any], outputs: Sequence[Any]
     ) -> dict[int, Tensor]:
         """Return the differentiable outputs, joined to the graph, by position."""
-        inputs = [x for x, needed in zip(args, ctx.needs_input_grad, strict=True) if needed]
+        inputs = list(compress(args, ctx.needs_input_grad))
         self._is_tensor = [isinstance(x, paddle.Tensor) for x in args]
-        self._input_forms = [_form(x) for x in inputs]
-        self._output_forms = [_form(x) if isinstance(x, paddle.Tensor) else None for x in outputs]
-        values = {
-            position: x
-            for position, x in enumerate(outputs)
-            if isinstance(x, paddle.Tensor)
-            and x.dtype in DIFFERENTIABLE
-            and id(x) not in self.constants
-        }
-        made = {
-            id(x): position for position, x in values.items() if not any(x is arg for arg in args)
-        }
-        self._saved_outputs = [made.get(id(x)) for x in self.saved]
-        self._versions = [None if x is None else x.inplace_version for x in self.saved]
+        self._input_forms = list(map(_form, inputs))
+        # Zeros for an output are needed only when another one got the gradient.
+        self._output_forms = (
+            [None]
+            if len(outputs) == 1
+            else [_form(x) if isinstance(x, paddle.Tensor) else None for x in outputs]
+        )
+        values, made, given = {}, {}, list(map(id, args))
+        for position, x in enumerate(outputs):
+            if (
+                isinstance(x, paddle.Tensor)
+                and x.dtype in DIFFERENTIABLE
+                and id(x) not in self.constants
+            ):
+                values[position] = x
+                made[id(x)] = None if id(x) in given else position
+        self._saved_outputs = list(map(made.get, map(id, self.saved)))
+        self._versions = self._present_versions()
         # The inputs are kept only to join saved outputs to the graph again.
-        self._inputs = inputs if any(p is not None for p in self._saved_outputs) else []
+        self._inputs = inputs if self._saved_outputs.count(None) < len(self.saved) else []
         return self._link(ctx, inputs, values)
+
+    def _present_versions(self) -> list[int]:
+        return [x._inplace_version() for x in self.saved if x is not None]
 
     def _link(
         self, ctx: Context, inputs: list[Tensor], values: dict[int, Tensor]
@@ -126,7 +145,7 @@ class _Call:
     def unpack(self, ctx: Context) -> tuple[Tensor, ...]:
         if self._freed:
             raise messages.graph_freed()
-        if [None if x is None else x.inplace_version for x in self.saved] != self._versions:
+        if self._present_versions() != self._versions:
             raise messages.changed_in_place()
         if not (self._inputs and paddle.is_grad_enabled()):
             return tuple(self.saved)
@@ -140,17 +159,20 @@ class _Call:
             raise messages.no_backward(name)
         if current_pass.releases is not None:
             current_pass.releases.append(self._release)
-        given = dict(zip(positions, received, strict=True))
-        gradients = [
-            form.zeros() if given.get(i) is None and form and self.materialize else given.get(i)
-            for i, form in enumerate(self._output_forms)
-        ]
-        with HigherOrder(self._higher):
+        gradients = received
+        if len(self._output_forms) > 1:
+            given = dict(zip(positions, received, strict=True))
+            gradients = [
+                form.zeros() if given.get(i) is None and form and self.materialize else given.get(i)
+                for i, form in enumerate(self._output_forms)
+            ]
+        outer, mode.on = mode.on, self._higher
+        try:
             result = self._function.backward(ctx, *gradients)
             wanted = self._wanted(ctx, result if isinstance(result, tuple) else (result,))
-            return [
-                _fitted(name, g, form) for g, form in zip(wanted, self._input_forms, strict=True)
-            ]
+            return list(map(_fitted, repeat(name), wanted, self._input_forms))
+        finally:
+            mode.on = outer
 
     def _release(self) -> None:
         self._freed = self._freed or bool(self.saved)
@@ -158,18 +180,18 @@ class _Call:
 
     def _wanted(self, ctx: Context, returned: tuple[Any, ...]) -> list[Any]:
         name, count = self._function.__name__, len(self._is_tensor)
-        if len(returned) < count or any(g is not None for g in returned[count:]):
+        if len(returned) < count or (
+            len(returned) > count and any(g is not None for g in returned[count:])
+        ):
             raise messages.bad_gradient(
                 name, f"it gave {len(returned)} gradients for {count} arguments"
             )
-        if any(
-            g is not None and not tensor
-            for g, tensor in zip(returned, self._is_tensor, strict=False)
-        ):
-            raise messages.bad_gradient(
-                name, "it gave a gradient for an argument that is no tensor"
-            )
-        return [g for g, needed in zip(returned, ctx.needs_input_grad, strict=False) if needed]
+        for gradient, is_tensor in zip(returned, self._is_tensor, strict=False):
+            if gradient is not None and not is_tensor:
+                raise messages.bad_gradient(
+                    name, "it gave a gradient for an argument that is no tensor"
+                )
+        return list(compress(returned, ctx.needs_input_grad))
 
 
 def _fitted(name: str, gradient: Any, form: _Form) -> Tensor:

@@ -18,19 +18,16 @@ from compat._typing import Tensor
 
 from .creation import full_beside
 from .dtypes import DIFFERENTIABLE
-from .link import current_pass
+from .link import current_pass, set_recording
 
 is_enabled = paddle.is_grad_enabled
+set_enabled = set_recording
 # paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
 # torch would pass here. These are the outputs whose graph torch would have freed.
 _spent: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
 # paddle.grad keeps its state in one object for the whole process: two at once corrupt it.
 _one_at_a_time = threading.Lock()
 _NATIVE_GRAD = ("grad", "paddle.base.dygraph.base")
-
-
-def set_enabled(flag: bool, /) -> None:
-    paddle.set_grad_enabled(flag)  # takes effect when it is made
 
 
 def requires_grad(x: Tensor, /) -> bool:
@@ -65,7 +62,7 @@ def _backward_pass(outputs: Sequence[Tensor], retain_graph: bool) -> Iterator[No
             release()
     finally:
         current_pass.error, current_pass.releases = None, outer
-        paddle.set_grad_enabled(recording)  # an error in a hook leaves it off
+        set_recording(recording)  # an error in a hook leaves it off
 
 
 def _inside_native_grad() -> bool:

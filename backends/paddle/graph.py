@@ -7,7 +7,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import paddle
@@ -16,7 +16,7 @@ from paddle.base import framework
 from compat._errors import GradError
 from compat._typing import Tensor
 
-from .link import errors_kept
+from .link import in_hook
 from .versions import VERSION, too_old
 
 
@@ -111,8 +111,7 @@ def checkpoint(run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
 
     def unpack(slot: _Slot) -> Tensor:
         if slot.value is None:
-            with errors_kept():
-                _refill(slots, rerun_alike)
+            in_hook(partial(_refill, slots), rerun_alike, True)
         value, slot.value = slot.value, None
         return value
 

@@ -11,7 +11,6 @@ from compat._typing import Tensor
 
 from .dtypes import by_parts, is_readable, widening
 from .repairs import ruled
-from .tracing import records
 
 nonzero = paddle.nonzero
 
@@ -19,7 +18,7 @@ nonzero = paddle.nonzero
 @widening
 def take(x: Tensor, indices: Tensor, axis: int, /) -> Tensor:
     # Paddle takes a negative index, and then writes its gradient outside the tensor.
-    if records(x) and not (is_readable(indices) and indices.min().item() >= 0):
+    if not x.stop_gradient and not (is_readable(indices) and indices.min().item() >= 0):
         size = paddle.full_like(indices, x.shape[axis])
         wrapped = paddle.where(indices < 0, indices + size, indices)
         indices = paddle.where(wrapped < 0, size, wrapped)  # what was out of range stays so

@@ -103,5 +103,5 @@ def apply() -> None:
     for topic in (elementwise, shapes, reductions, indexing, linalg, fft, nn):
         for name in _kernel_names(topic):
             setattr(topic, name, _guarded(name, getattr(topic, name)))
-    for name in ("clone", "zeros_like", "ones_like"):
+    for name in ("clone", "empty_like", "zeros_like", "ones_like"):
         setattr(creation, name, _guarded(name, getattr(creation, name)))

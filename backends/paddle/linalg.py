@@ -33,6 +33,10 @@ def svdvals(x: Tensor, /) -> Tensor:
     return svd(x, False)[1]
 
 
+def eigvalsh(x: Tensor, /) -> Tensor:
+    return paddle.linalg.eigvalsh(x) if x.stop_gradient else eigh(x)[0]
+
+
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     if not (x1.stop_gradient and x2.stop_gradient):
         # Paddle's gradient fails on two batches with different numbers of axes.

@@ -8,17 +8,19 @@ and tensor hooks swap the gradients on the way back.
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import paddle
+from paddle import _C_ops  # hooks are never traced, and the public wrappers would double the cost
+from paddle.base.dygraph import base as dygraph
 
 from compat._typing import Tensor
 
 from .creation import CPU, from_numpy, full
 
+Result = TypeVar("Result")
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""
 
@@ -32,10 +34,11 @@ class _Pass(threading.local):
 
 
 current_pass = _Pass()
+set_recording: Callable[[bool], None] = dygraph._set_grad_enabled
 
 
 def _view(x: Tensor) -> Tensor:
-    return paddle.transpose(x, list(range(x.ndim)))
+    return _C_ops.transpose(x, list(range(x.ndim)))
 
 
 def _holding(carrier: Tensor, data: Tensor) -> Tensor:
@@ -50,31 +53,33 @@ def _in_place_of(received: Tensor, gradient: Tensor) -> Tensor:
     return gradient
 
 
-@contextmanager
-def errors_kept() -> Iterator[None]:
+def in_hook(function: Callable[..., Result], argument: object, records: bool) -> Result:
+    """Call `function` on behalf of Paddle's engine, with or without recording."""
+    recording = paddle.is_grad_enabled()
+    set_recording(records)
     try:
-        yield
+        return function(argument)
     except BaseException as error:
         current_pass.error = error
         raise
-
-
-def _run(backward: Backward, gradients: list[Tensor], records: bool) -> Sequence[Tensor]:
-    with errors_kept(), paddle.set_grad_enabled(records):
-        return backward(gradients)
+    finally:
+        set_recording(recording)
 
 
 def link(inputs: Sequence[Tensor], values: Sequence[Tensor], backward: Backward) -> list[Tensor]:
     """Return `values` as results of `inputs`, all of which take gradients."""
     gates = [_view(x) for x in inputs]
     if len(gates) == len(values) == 1 and values[0].dtype in (gates[0].dtype,):
+        beside = values[0].place._equals(gates[0].place)
 
         def only(received: Tensor) -> Tensor:
             # A gradient has a graph exactly when the pass is creating one.
-            (gradient,) = _run(backward, [_view(received)], not received.is_leaf)
-            return _in_place_of(received, gradient)
+            records = not received.is_leaf
+            if beside:
+                return in_hook(backward, [received], records)[0]
+            return _in_place_of(received, in_hook(backward, [_view(received)], records)[0])
 
-        gates[0].register_hook(only)
+        gates[0]._register_grad_hook(only)
         return [_view(_holding(gates[0], values[0]))]
     return _Junction(backward, len(values)).join(gates, values)
 
@@ -94,14 +99,14 @@ class _Junction:
     def join(self, gates: list[Tensor], values: Sequence[Tensor]) -> list[Tensor]:
         token = full((self._count,), 0, paddle.float32, CPU)
         for position, gate in enumerate(gates):
-            _holding(gate, token).register_hook(partial(self._deliver, position))
+            _holding(gate, token)._register_grad_hook(partial(self._deliver, position))
         hub = paddle.add_n(gates)
-        hub.register_hook(self._compute)
+        hub._register_grad_hook(self._compute)
         results = []
         for position, value in enumerate(values):
             # Paddle casts a gradient to the dtype that its carrier was made with.
             spoke = _view(hub) if value.dtype in (hub.dtype,) else paddle.cast(hub, value.dtype)
-            spoke.register_hook(partial(self._collect, position))
+            spoke._register_grad_hook(partial(self._collect, position))
             results.append(_view(_holding(spoke, value)))
         return results
 
@@ -117,7 +122,7 @@ class _Junction:
     def _compute(self, marks: Tensor) -> None:
         incoming, self._incoming = self._incoming, {}
         gradients = [incoming[i] if mark else None for i, mark in enumerate(marks.tolist())]
-        self._outgoing = dict(enumerate(_run(self._backward, gradients, self._records)))
+        self._outgoing = dict(enumerate(in_hook(self._backward, gradients, self._records)))
 
     def _deliver(self, position: int, received: Tensor) -> Tensor:
         return _in_place_of(received, self._outgoing.pop(position))

@@ -26,6 +26,9 @@ log_softmax = composed.log_softmax  # Paddle's is floored at -64
 cross_entropy = composed.cross_entropy  # so is this, and its mean counts ignored rows
 attention = composed.attention  # Paddle's has other layouts, and no CPU kernel
 group_norm = composed.group_norm
+mse_loss = composed.mse_loss
+l1_loss = composed.l1_loss
+binary_cross_entropy = composed.binary_cross_entropy
 batch_norm_with = composed.batch_norm_with  # Paddle's gradient is that of training
 
 

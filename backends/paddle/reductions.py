@@ -15,7 +15,6 @@ from compat._tensors.reductions import count_along
 from compat._typing import Tensor
 
 from .dtypes import FLOATS, is_on_host, is_surely_finite, takes_bool
-from .elementwise import sqrt
 from .repairs import linear, ruled
 from .tracing import records
 
@@ -70,7 +69,7 @@ def prod(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
 def norm(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     if records(x):
         return composed.norm(x, axis, keepdims)
-    return sqrt(sum(x * x, axis, keepdims))
+    return paddle.pow(sum(x * x, axis, keepdims), 0.5)
 
 
 def _nan_first(kernel: Callable[..., Tensor]) -> Callable[[Tensor, Any, bool], Tensor]:

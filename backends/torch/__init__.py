@@ -45,3 +45,4 @@ native: ModuleType = torch
 TYPES: tuple[type[Any], ...] = (torch.Tensor,)
 FLOATS = (torch.float32, torch.float64)
 BOOL = (torch.bool,)
+INDEX = (torch.int64,)

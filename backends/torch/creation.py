@@ -10,6 +10,7 @@ from compat._typing import Scalar, Shape
 
 clone = torch.clone
 contiguous = torch.Tensor.contiguous
+empty_like = torch.empty_like
 zeros_like = torch.zeros_like
 ones_like = torch.ones_like
 from_numpy = torch.from_numpy

@@ -1,75 +1,74 @@
-"""torch's elementwise kernels."""
+"""torch's elementwise kernels. Its methods are quicker to call than its functions."""
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
 
-abs = torch.abs
-acos = torch.acos
-acosh = torch.acosh
-add = torch.add
-asin = torch.asin
-asinh = torch.asinh
-atan = torch.atan
-atan2 = torch.atan2
-atanh = torch.atanh
-bitwise_and = torch.bitwise_and
-bitwise_invert = torch.bitwise_not
-bitwise_left_shift = torch.bitwise_left_shift
-bitwise_or = torch.bitwise_or
-bitwise_right_shift = torch.bitwise_right_shift
-bitwise_xor = torch.bitwise_xor
-ceil = torch.ceil
+abs = torch.Tensor.abs
+acos = torch.Tensor.acos
+acosh = torch.Tensor.acosh
+add = torch.Tensor.add
+asin = torch.Tensor.asin
+asinh = torch.Tensor.asinh
+atan = torch.Tensor.atan
+atan2 = torch.Tensor.atan2
+atanh = torch.Tensor.atanh
+bitwise_and = torch.Tensor.bitwise_and
+bitwise_invert = torch.Tensor.bitwise_not
+bitwise_left_shift = torch.Tensor.bitwise_left_shift
+bitwise_or = torch.Tensor.bitwise_or
+bitwise_right_shift = torch.Tensor.bitwise_right_shift
+bitwise_xor = torch.Tensor.bitwise_xor
+ceil = torch.Tensor.ceil
 complex = torch.complex
-conj = torch.conj_physical  # not conj, whose result is only flagged
-copysign = torch.copysign
-cos = torch.cos
-cosh = torch.cosh
-divide = torch.div
-equal = torch.eq
-erf = torch.erf
-exp = torch.exp
-floor = torch.floor
-floor_divide = torch.floor_divide
-greater = torch.gt
-greater_equal = torch.ge
-hypot = torch.hypot
+conj = torch.Tensor.conj_physical  # not conj, whose result is only flagged
+copysign = torch.Tensor.copysign
+cos = torch.Tensor.cos
+cosh = torch.Tensor.cosh
+divide = torch.Tensor.div
+equal = torch.Tensor.eq
+erf = torch.Tensor.erf
+exp = torch.Tensor.exp
+floor = torch.Tensor.floor
+floor_divide = torch.Tensor.floor_divide
+greater = torch.Tensor.gt
+greater_equal = torch.Tensor.ge
+hypot = torch.Tensor.hypot
 imag = torch.imag
-isfinite = torch.isfinite
-isinf = torch.isinf
-isnan = torch.isnan
-less = torch.lt
-less_equal = torch.le
-log = torch.log
-log10 = torch.log10
-log2 = torch.log2
-logaddexp = torch.logaddexp
-maximum = torch.maximum
-minimum = torch.minimum
-multiply = torch.mul
-negative = torch.neg
-nextafter = torch.nextafter
-not_equal = torch.ne
-pow = torch.pow
+isfinite = torch.Tensor.isfinite
+isinf = torch.Tensor.isinf
+isnan = torch.Tensor.isnan
+less = torch.Tensor.lt
+less_equal = torch.Tensor.le
+log = torch.Tensor.log
+log10 = torch.Tensor.log10
+log2 = torch.Tensor.log2
+logaddexp = torch.Tensor.logaddexp
+maximum = torch.Tensor.maximum
+minimum = torch.Tensor.minimum
+multiply = torch.Tensor.mul
+negative = torch.Tensor.neg
+nextafter = torch.Tensor.nextafter
+not_equal = torch.Tensor.ne
+pow = torch.Tensor.pow
 real = torch.real
-reciprocal = torch.reciprocal
-remainder = torch.remainder
-round = torch.round
-rsqrt = torch.rsqrt
-sigmoid = torch.sigmoid
-signbit = torch.signbit
-sin = torch.sin
-sinh = torch.sinh
-sqrt = torch.sqrt
-square = torch.square
-subtract = torch.sub
-tan = torch.tan
-tanh = torch.tanh
-trunc = torch.trunc
+reciprocal = torch.Tensor.reciprocal
+remainder = torch.Tensor.remainder
+round = torch.Tensor.round
+rsqrt = torch.Tensor.rsqrt
+sigmoid = torch.Tensor.sigmoid
+signbit = torch.Tensor.signbit
+sin = torch.Tensor.sin
+sinh = torch.Tensor.sinh
+sqrt = torch.Tensor.sqrt
+square = torch.Tensor.square
+subtract = torch.Tensor.sub
+tan = torch.Tensor.tan
+tanh = torch.Tensor.tanh
+trunc = torch.Tensor.trunc
 
 
 def expm1(x: torch.Tensor, /) -> torch.Tensor:
@@ -92,17 +91,17 @@ def sign(x: torch.Tensor, /) -> torch.Tensor:
 
 def clip(x: torch.Tensor, low: float, high: float, /) -> torch.Tensor:
     try:
-        return torch.clamp(x, low, high)
+        return x.clamp(low, high)
     except RuntimeError:  # a bound past the dtype's range
         return torch.clamp(x, *x.new_tensor([low, high]))
 
 
 def where(x1: torch.Tensor, x2: torch.Tensor, condition: torch.Tensor, /) -> torch.Tensor:
-    return torch.where(condition, x1, x2)
+    return x1.where(condition, x2)
 
 
 def _power(x: torch.Tensor, exponent: float) -> torch.Tensor:
-    return torch.pow(x, exponent if builtins.abs(exponent) < 1e38 else x.new_tensor(exponent))
+    return x.pow(exponent if -1e38 < exponent < 1e38 else x.new_tensor(exponent))
 
 
 WITH_SCALAR: Mapping[str, Callable[[Any, float], Any]] = {

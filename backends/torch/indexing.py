@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import torch
-
-from .dtypes import is_readable
+from torch.compiler import is_compiling
 
 nonzero = torch.nonzero
 
@@ -16,7 +15,7 @@ def _from_either_end(
 ) -> Callable[[torch.Tensor, torch.Tensor, int], torch.Tensor]:
     def read(x: torch.Tensor, indices: torch.Tensor, axis: int, /) -> torch.Tensor:
         # torch refuses negative indices. They are rare, so where it refuses cleanly, try first.
-        if is_readable(x):
+        if x.is_cpu and not is_compiling():
             try:
                 return kernel(x, axis, indices)
             except (IndexError, RuntimeError):
@@ -26,8 +25,8 @@ def _from_either_end(
     return read
 
 
-take = _from_either_end(torch.index_select)
-gather = _from_either_end(torch.gather)
+take = _from_either_end(torch.Tensor.index_select)
+gather = _from_either_end(torch.Tensor.gather)
 
 
 def scatter(

@@ -12,12 +12,13 @@ from compat._repairs.rules import with_rule
 
 from .dtypes import is_readable
 
-matmul = torch.matmul
+matmul = torch.Tensor.matmul
 solve = torch.linalg.solve
 inv = torch.linalg.inv
 slogdet = torch.linalg.slogdet
 cholesky = torch.linalg.cholesky
 eigh = torch.linalg.eigh
+eigvalsh = torch.linalg.eigvalsh
 eig = torch.linalg.eig
 qr = torch.linalg.qr
 svd = torch.linalg.svd

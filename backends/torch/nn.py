@@ -15,7 +15,7 @@ silu = functional.silu
 leaky_relu = functional.leaky_relu
 elu = functional.elu
 softplus = functional.softplus
-softmax = torch.softmax
+softmax = torch.Tensor.softmax
 log_softmax = torch.log_softmax
 linear = functional.linear
 dropout = functional.dropout
@@ -59,6 +59,26 @@ def _attention(
 ) -> Tensor:
     return functional.scaled_dot_product_attention(
         query, key, value, mask, dropout, causal, scale=scale
+    )
+
+
+def mse_loss(x: Tensor, target: Tensor, reduction: str, /) -> Tensor:
+    return functional.mse_loss(x, target, reduction=reduction)
+
+
+def l1_loss(x: Tensor, target: Tensor, reduction: str, /) -> Tensor:
+    return functional.l1_loss(x, target, reduction=reduction)
+
+
+def binary_cross_entropy(
+    x: Tensor, target: Tensor, reduction: str, weight: Tensor, pos_weight: Tensor, /
+) -> Tensor:
+    if any([w is not None and w.requires_grad for w in (weight, pos_weight)]):
+        return composed.binary_cross_entropy(
+            x, target, reduction, weight, pos_weight
+        )  # torch gives them none
+    return functional.binary_cross_entropy_with_logits(
+        x, target, weight, None, None, reduction, pos_weight
     )
 
 

@@ -9,16 +9,16 @@ import torch
 from compat._tensors.composed import shifted
 from compat._tensors.sorting import flattened_last
 
-sum = torch.sum
-mean = torch.mean
-max = torch.amax
-min = torch.amin
-argmax = torch.argmax
-argmin = torch.argmin
-all = torch.all
-any = torch.any
-cumsum = torch.cumsum
-cumprod = torch.cumprod
+sum = torch.Tensor.sum
+mean = torch.Tensor.mean
+max = torch.Tensor.amax
+min = torch.Tensor.amin
+argmax = torch.Tensor.argmax
+argmin = torch.Tensor.argmin
+all = torch.Tensor.all
+any = torch.Tensor.any
+cumsum = torch.Tensor.cumsum
+cumprod = torch.Tensor.cumprod
 
 
 def prod(x: torch.Tensor, axis: Any, keepdims: bool, /) -> torch.Tensor:

@@ -45,6 +45,7 @@ class Creation(Protocol):
     ones: Blank
     clone: Unary
     contiguous: Unary
+    empty_like: Unary
     zeros_like: Unary
     ones_like: Unary
 
@@ -223,6 +224,7 @@ class Linalg(Protocol):
     det: Unary
     cholesky: Unary
     svdvals: Unary
+    eigvalsh: Unary
 
     def einsum(self, x: Tensor, rest: Sequence[Tensor], equation: str, /) -> Tensor: ...
     def slogdet(self, x: Tensor, /) -> Sequence[Tensor]: ...
@@ -292,6 +294,11 @@ class Nn(Protocol):
         causal: bool,
         scale: float,
         /,
+    ) -> Tensor: ...
+    def mse_loss(self, x: Tensor, target: Tensor, reduction: str, /) -> Tensor: ...
+    def l1_loss(self, x: Tensor, target: Tensor, reduction: str, /) -> Tensor: ...
+    def binary_cross_entropy(
+        self, x: Tensor, target: Tensor, reduction: str, weight: Tensor, pos_weight: Tensor, /
     ) -> Tensor: ...
     def cross_entropy(
         self,

@@ -16,12 +16,12 @@ from compat._typing import DeviceLike, Place, Tensor
 if TYPE_CHECKING:
     from compat._contract import Adapter
 
-_default: Device | None = None  # None stands for the CPU, which keeps the usual path short
+chosen: Device | None = None  # None stands for the CPU, which keeps the usual path short
 
 
 def default_device() -> Device:
     """Return where compat puts new tensors: the CPU, until you change it."""
-    return CPU if _default is None else device_name(find_card(active_adapter(), _default))
+    return CPU if chosen is None else device_name(find_card(active_adapter(), chosen))
 
 
 def set_default_device(device: DeviceLike) -> None:
@@ -29,27 +29,27 @@ def set_default_device(device: DeviceLike) -> None:
 
     The frameworks' own defaults are left alone.
     """
-    global _default
+    global chosen
     on_cpu = device is None or Device(device) == CPU or not find_card(active_adapter(), device)
-    _default = None if on_cpu else Device(device)
+    chosen = None if on_cpu else Device(device)
 
 
 @contextmanager
 def use_device(device: DeviceLike) -> Iterator[Device]:
     """Set the default device, in the whole process, until the block ends."""
-    global _default
-    previous = _default
+    global chosen
+    previous = chosen
     set_default_device(device)
     try:
         yield default_device()
     finally:
-        _default = previous
+        chosen = previous
 
 
 def place_for(adapter: Adapter, device: DeviceLike) -> Place:
     """Return the framework's own object for `device`, or for the default device."""
     if device is None:
-        device = _default
+        device = chosen
     if device is None:
         return adapter.devices.CPU
     card = find_card(adapter, device)

@@ -17,11 +17,7 @@ from compat._typing import DType, Tensor
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Return `max(input, 0)`. NaN stays NaN, and the gradient at 0 is 0."""
-    if (
-        adapter_of(input).FLOATS[0] not in (input.dtype,)
-        and category_of(input) < FLOAT
-        and not inplace
-    ):
+    if input.dtype not in adapter_of(input).FLOATS and category_of(input) < FLOAT and not inplace:
         return maximum(input, 0)
     return activate("relu", inplace, input)
 
@@ -63,7 +59,7 @@ def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -
 
 
 def _normalized(name: str, x: Tensor, dim: int | None, dtype: DType) -> Tensor:
-    adapter_of(x)
+    adapter = adapter_of(x)
     if dtype is not None:
         x = astype(x, dtype, copy=False)
     shape = x.shape
@@ -77,6 +73,8 @@ def _normalized(name: str, x: Tensor, dim: int | None, dtype: DType) -> Tensor:
         return positive(x)
     if not shape:
         return reshape(activate(name, False, reshape(x, (1,)), 0), ())
+    if x.dtype in adapter.FLOATS:
+        return getattr(adapter.nn, name)(x, axis)
     return activate(name, False, x, axis)
 
 

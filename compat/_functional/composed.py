@@ -11,7 +11,18 @@ from compat._tensors import reductions
 from compat._tensors.calling import category_of, constant
 from compat._tensors.creation import positions
 from compat._tensors.datatypes import astype
-from compat._tensors.elementwise import divide, exp, expm1, log, log1p, multiply, rsqrt
+from compat._tensors.elementwise import (
+    abs,
+    divide,
+    exp,
+    expm1,
+    log,
+    log1p,
+    logaddexp,
+    multiply,
+    rsqrt,
+    square,
+)
 from compat._tensors.indexing import pad, take, take_along_axis
 from compat._tensors.irregular import clip, where
 from compat._tensors.products import matmul
@@ -148,3 +159,27 @@ def cross_entropy(
         return losses if reduction == "none" else reductions.sum(losses)
     shares = astype(kept, logits.dtype) if weight is None else where(kept, take(weight, classes), 0)
     return divide(reductions.sum(losses), reductions.sum(shares))
+
+
+def reduced(losses: Tensor, reduction: str) -> Tensor:
+    if reduction == "none":
+        return losses
+    return reductions.mean(losses) if reduction == "mean" else reductions.sum(losses)
+
+
+def mse_loss(x: Tensor, target: Tensor, reduction: str, /) -> Tensor:
+    return reduced(square(x - target), reduction)
+
+
+def l1_loss(x: Tensor, target: Tensor, reduction: str, /) -> Tensor:
+    return reduced(abs(x - target), reduction)
+
+
+def binary_cross_entropy(
+    x: Tensor, target: Tensor, reduction: str, weight: Tensor, pos_weight: Tensor, /
+) -> Tensor:
+    miss = logaddexp(-x, 0)
+    if pos_weight is not None:
+        miss = miss * ((pos_weight - 1) * target + 1)
+    losses = (1 - target) * x + miss
+    return reduced(losses if weight is None else losses * weight, reduction)

@@ -29,7 +29,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     shape = weight.shape
     if len(shape) != 2:
         raise ValueError(f"weight must have the shape (out, in), not {tuple(shape)}")
-    if bias is not None and bias.shape != shape[:1]:
+    if bias is not None and (*bias.shape,) != (shape[0],):
         require_shape(shape[:1], bias=bias)
     try:
         return adapter.dtypes.widened(adapter.nn.linear, input, weight, bias)

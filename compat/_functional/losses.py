@@ -9,7 +9,7 @@ from compat._functional.calling import floating, require_probability, require_sh
 from compat._tensors import reductions
 from compat._tensors.calling import category_of, require_compatible
 from compat._tensors.checks import one_of
-from compat._tensors.elementwise import abs, add, logaddexp, multiply, negative, square, subtract
+from compat._tensors.elementwise import add, multiply, negative
 from compat._tensors.indexing import as_indices, require_in_range
 from compat._tensors.irregular import where
 from compat._tensors.shapes import broadcast_to, expand_dims, squeeze
@@ -23,17 +23,19 @@ def _chosen(size_average: bool | None, reduce: bool | None, reduction: str) -> s
     return reduction
 
 
-def _reduced(losses: Tensor, reduction: str) -> Tensor:
-    if reduction == "none":
-        return losses
-    return reductions.mean(losses) if reduction == "mean" else reductions.sum(losses)
-
-
-def _error(function: str, input: Tensor, target: Tensor) -> Tensor:
-    _, (input, target) = floating(function, input, target)
-    # torch only warns when these broadcast, which is nearly always a bug.
-    require_shape(input.shape, target=target)
-    return subtract(input, target)
+def _compared(
+    name: str, reduction: str, input: Tensor, target: Tensor, *weights: Tensor | None
+) -> Tensor:
+    adapter, (x, target, *factors) = floating(name, input, target, *weights)
+    shape = x.shape
+    if target.shape != shape:  # torch only warns when they broadcast, which is nearly always a bug
+        require_shape(shape, target=target)
+    factors = [w if w is None else broadcast_to(w, shape) for w in factors]
+    try:
+        return adapter.dtypes.widened(getattr(adapter.nn, name), x, target, reduction, *factors)
+    except Exception:
+        require_compatible(x, target)
+        raise
 
 
 def mse_loss(
@@ -44,9 +46,7 @@ def mse_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """Return the squared error between two tensors of one shape."""
-    return _reduced(
-        square(_error("mse_loss", input, target)), _chosen(size_average, reduce, reduction)
-    )
+    return _compared("mse_loss", _chosen(size_average, reduce, reduction), input, target)
 
 
 def l1_loss(
@@ -57,7 +57,7 @@ def l1_loss(
     reduction: str = "mean",
 ) -> Tensor:
     """Return the absolute error between two tensors of one shape."""
-    return _reduced(abs(_error("l1_loss", input, target)), _chosen(size_average, reduce, reduction))
+    return _compared("l1_loss", _chosen(size_average, reduce, reduction), input, target)
 
 
 def binary_cross_entropy_with_logits(
@@ -70,19 +70,14 @@ def binary_cross_entropy_with_logits(
     pos_weight: Tensor | None = None,
 ) -> Tensor:
     """Return the cross entropy between `sigmoid(input)` and the probabilities `target`."""
-    _, (x, target, weight, pos_weight) = floating(
-        "binary_cross_entropy_with_logits", input, target, weight, pos_weight
+    return _compared(
+        "binary_cross_entropy",
+        _chosen(size_average, reduce, reduction),
+        input,
+        target,
+        weight,
+        pos_weight,
     )
-    require_shape(x.shape, target=target)
-    miss = logaddexp(negative(x), 0)
-    if pos_weight is not None:
-        miss = multiply(
-            miss, add(multiply(subtract(broadcast_to(pos_weight, x.shape), 1), target), 1)
-        )
-    losses = add(multiply(subtract(1, target), x), miss)
-    if weight is not None:
-        losses = multiply(losses, broadcast_to(weight, x.shape))
-    return _reduced(losses, _chosen(size_average, reduce, reduction))
 
 
 def cross_entropy(
@@ -120,7 +115,7 @@ def cross_entropy(
         raise ValueError(f"the logits need an axis of classes, which the shape {shape} lacks")
     require_shape(shape[1:2], weight=weight)
     if category_of(target) == FLOAT:
-        return _reduced(_soft_cross_entropy(x, target, weight, label_smoothing), reduction)
+        return composed.reduced(_soft_cross_entropy(x, target, weight, label_smoothing), reduction)
     target = as_indices(adapter, "cross_entropy", target)
     require_shape((shape[0], *shape[2:]), target=target)
     try:

@@ -88,7 +88,11 @@ def eigh(x: Tensor, /) -> Eigen:
 
 def eigvalsh(x: Tensor, /) -> Tensor:
     """Return the ascending eigenvalues of a symmetric or Hermitian matrix."""
-    return eigh(x).eigenvalues
+    x = square_matrices("eigvalsh", x)
+    if 0 in x.shape:
+        return eigh(x).eigenvalues
+    require_finite("eigvalsh", x)
+    return solved(adapter_of(x).linalg.eigvalsh, _DIVERGED, [x])
 
 
 def eig(x: Tensor, /) -> Eigen:

@@ -26,16 +26,16 @@ class Domain(NamedTuple):
 
     description: str
     categories: tuple[int, ...]
-    to_float: bool = False
-    """Whether bools and integers are first cast to the default floating dtype."""
+    lifts: int = BOOL
+    """Bools and integers are first cast to this category's default dtype, unless it is BOOL."""
 
 
 ANY = Domain("any", (BOOL, INTEGER, FLOAT, COMPLEX))
 NUMERIC = Domain("numeric", (INTEGER, FLOAT, COMPLEX))
 ORDERED = Domain("real", (BOOL, INTEGER, FLOAT))
 REAL = Domain("integer or real floating", (INTEGER, FLOAT))
-FLOATING = Domain("floating", (FLOAT, COMPLEX), to_float=True)
-REAL_FLOATING = Domain("real", (FLOAT,), to_float=True)
+FLOATING = Domain("floating", (FLOAT, COMPLEX), lifts=FLOAT)
+REAL_FLOATING = Domain("real", (FLOAT,), lifts=FLOAT)
 ONLY_FLOATING = Domain("real floating", (FLOAT,))
 BITS = Domain("bool or integer", (BOOL, INTEGER))
 INTEGERS = Domain("integer", (INTEGER,))
@@ -43,8 +43,8 @@ INTEGERS = Domain("integer", (INTEGER,))
 
 def dtype_in(domain: Domain, function: str, name: str) -> str:
     """Return the dtype that `function` computes in, given operands of dtype `name`."""
-    if domain.to_float and CATEGORY[name] < FLOAT:
-        return _dtypes.default
+    if domain.lifts and CATEGORY[name] < FLOAT:
+        return _dtypes.default_for(domain.lifts)
     if CATEGORY[name] not in domain.categories:
         raise TypeError(
             f"{function} takes {domain.description} tensors, not {name}. Use compat.astype first."

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from compat import _dtypes
+from compat._devices import placement
 from compat._devices.placement import default_device, device_of, to_device
 from compat._devices.spec import CPU, Device
 from compat._dtypes import CATEGORY, dtype_name, name_of
@@ -22,7 +25,10 @@ from compat._typing import DeviceLike, DType, Tensor
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_PYTHON_SCALARS = (bool, int, float, complex)
+_PYTHON_SCALARS: dict[type, int] = {
+    kind: _dtypes.scalar_category(kind()) for kind in (bool, int, float, complex)
+}
+_STORED_AS = {"bfloat16": "float32"}  # NumPy has no bfloat16
 _SEQUENCES = (list, tuple, range)
 
 
@@ -49,22 +55,13 @@ def asarray(
         x = adapter.creation.clone(x) if copy and x is obj else x
         fresh = requires_grad and not adapter.grad.requires_grad(x)
         return set_requires_grad(detach(x)) if fresh else x
-    if type(obj) in _PYTHON_SCALARS:
+    if isinstance(obj, (int, float, complex)) and not hasattr(obj, "dtype"):
         _allow_copy(copy, needed=True)
         return full((), obj, dtype=dtype, device=device, requires_grad=requires_grad)
     name = None if dtype is None else dtype_name(dtype)
     if isinstance(obj, _SEQUENCES):
         _allow_copy(copy, needed=True)
-        shape, leaves = _flatten(obj)
-        samples = {type(leaf): leaf for leaf in leaves}.values()
-        if any(map(is_tensor, samples)):
-            x = stack(promoted("asarray", ANY, *leaves)[1])
-            x = reshape(x, (*shape, *x.shape[1:]))
-            return asarray(x, dtype=dtype, device=device, requires_grad=requires_grad)
-        array, name = _from_leaves(leaves, list(samples), name)
-        return _from_array(
-            array.reshape(*shape, *array.shape[1:]), name, device, None, requires_grad
-        )
+        return _from_sequence(obj, name, device, requires_grad)
     import numpy as np
 
     array = np.asarray(memoryview(obj) if isinstance(obj, (bytes, bytearray)) else obj)
@@ -79,7 +76,7 @@ def _allow_copy(copy: bool | None, *, needed: bool) -> None:
         raise ValueError("this conversion needs a copy. Leave out copy=False.")
 
 
-def _flatten(nest: Any) -> tuple[tuple[int, ...], list[Any]]:
+def _flatten(nest: Any) -> tuple[list[int], Sequence[Any]]:
     """Return the shape and the leaves of a nested sequence, one level at a time."""
     shape: list[int] = []
     probe = nest
@@ -88,42 +85,56 @@ def _flatten(nest: Any) -> tuple[tuple[int, ...], list[Any]]:
             raise ValueError(f"a sequence may be nested {MAX_AXES} levels deep at most")
         shape.append(len(probe))
         probe = probe[0] if len(probe) else None
-    level = [nest]
-    for size in as_shape(shape):
+    if len(shape) > 1:
+        as_shape(shape)  # shared rows can stand for more elements than memory holds
+    level = nest
+    for size in shape[1:]:
         if any(not hasattr(row, "__len__") or len(row) != size for row in level):
             raise ValueError("the rows of a nested sequence must have equal lengths")
         level = list(chain.from_iterable(level))
-    return tuple(shape), level
+    return shape, level
 
 
-def _from_leaves(leaves: list[Any], samples: list[Any], name: str | None) -> tuple[Any, str]:
-    """Return the leaves as an array that holds them exactly, and the dtype to give them."""
+def _from_sequence(nest: Any, name: str | None, device: DeviceLike, requires_grad: bool) -> Tensor:
     import numpy as np
 
+    shape, leaves = _flatten(nest)
+    kinds = set(map(type, leaves))
+    if kinds <= _PYTHON_SCALARS.keys():
+        category = max([_PYTHON_SCALARS[kind] for kind in kinds]) if kinds else _dtypes.FLOAT
+        name = name or _dtypes.default_for(category)
+        if kinds and category == _dtypes.COMPLEX:
+            fitted(1j, name if name != "bool" else "complex64")
+        elif kinds and CATEGORY[name] == _dtypes.INTEGER:
+            fitted(min(leaves), name)
+            fitted(max(leaves), name)
+        array = np.array(leaves, _STORED_AS.get(name, name))
+        return _placed(
+            array if len(shape) == 1 else array.reshape(shape), name, device, requires_grad
+        )
+    if any(map(is_tensor, leaves)):
+        x = stack(promoted("asarray", ANY, *leaves)[1])
+        x = reshape(x, (*shape, *x.shape[1:]))
+        return asarray(x, dtype=name, device=device, requires_grad=requires_grad)
     try:
-        array = np.array(leaves)
+        array = np.array(leaves)  # NumPy's values bring their own dtype
     except ValueError as error:
         raise ValueError("the rows of a nested sequence must have equal lengths") from error
-    scalars = [sample for sample in samples if type(sample) in _PYTHON_SCALARS]
-    if len(scalars) < len(samples):
-        return array, name or _array_dtype(array)  # NumPy's values bring their own dtype
-    category = max(map(_dtypes.scalar_category, scalars), default=_dtypes.FLOAT)
-    name = name or _dtypes.default_for(category)
-    if CATEGORY[name] == _dtypes.INTEGER and leaves and category < _dtypes.COMPLEX:
-        fitted(min(leaves), name)
-        fitted(max(leaves), name)
-        return np.array(leaves, dtype=name), name
-    return (
-        array.astype(complex if category == _dtypes.COMPLEX else float)
-        if array.dtype == object
-        else array
-    ), name
+    return _from_array(array.reshape(*shape, *array.shape[1:]), name, device, None, requires_grad)
 
 
-def _array_dtype(array: NDArray[Any]) -> str:
-    name = _dtypes.WIDER_SIGNED.get(array.dtype.name, array.dtype.name)
+def _placed(array: NDArray[Any], name: str, device: DeviceLike, requires_grad: bool) -> Tensor:
+    x = active_adapter().creation.from_numpy(array)
+    if device is None and placement.chosen is None and not requires_grad and name not in _STORED_AS:
+        return x
+    return finished(x, name, device, requires_grad)
+
+
+@cache  # NumPy takes microseconds to name a dtype
+def _array_dtype(dtype: Any) -> str:
+    name = _dtypes.WIDER_SIGNED.get(dtype.name, str(dtype.name))
     if name not in CATEGORY:
-        raise TypeError(f"a tensor holds numbers of {', '.join(CATEGORY)}, not {array.dtype}")
+        raise TypeError(f"a tensor holds numbers of {', '.join(CATEGORY)}, not {dtype}")
     return name
 
 
@@ -136,14 +147,19 @@ def _from_array(
 ) -> Tensor:
     import numpy as np
 
-    own = _array_dtype(array)
+    own = _array_dtype(array.dtype)
     name = name or own
     as_shape(array.shape)
     if CATEGORY[own] == _dtypes.COMPLEX and CATEGORY[name] in (_dtypes.INTEGER, _dtypes.FLOAT):
         raise TypeError(f"{name} cannot hold complex numbers. Take their real part first.")
-    if array.dtype.name == "uint64" and array.size and CATEGORY[name] == _dtypes.INTEGER:
+    if (
+        array.dtype.kind == "u"
+        and own == "int64"
+        and array.size
+        and CATEGORY[name] == _dtypes.INTEGER
+    ):
         fitted(int(array.max()), "int64")
-    stored = "float32" if name == "bfloat16" else name
+    stored = _STORED_AS.get(name, name)
     flags = array.flags
     shareable = array.dtype == stored and flags.c_contiguous and flags.writeable and flags.aligned
     # An axis of one element may have any stride, and torch refuses a negative one.
@@ -153,8 +169,7 @@ def _from_array(
     if not shareable or (copy and stays):
         with np.errstate(over="ignore", invalid="ignore"):
             array = np.array(array, dtype=stored, order="C")
-    x = active_adapter().creation.from_numpy(array)
-    return x if stays and not requires_grad else finished(x, name, device, requires_grad)
+    return _placed(array, name, device, requires_grad)
 
 
 def to_numpy(x: Tensor, /) -> NDArray[Any]:

@@ -7,6 +7,7 @@ from operator import index
 from typing import TYPE_CHECKING
 
 from compat import _dtypes
+from compat._devices import placement
 from compat._devices.placement import default_device, place_for, to_device
 from compat._dtypes import name_in, name_of
 from compat._grad.flags import set_requires_grad
@@ -25,7 +26,10 @@ def blank(
 ) -> Tensor:
     adapter = active_adapter()
     native = adapter.dtypes.BY_NAME[_dtypes.default if dtype is None else name_in(adapter, dtype)]
-    x = getattr(adapter.creation, kernel)(as_shape(shape), native, place_for(adapter, device))
+    place = (
+        adapter.devices.CPU if device is placement.chosen is None else place_for(adapter, device)
+    )
+    x = getattr(adapter.creation, kernel)(as_shape(shape), native, place)
     return set_requires_grad(x) if requires_grad else x
 
 
@@ -87,7 +91,9 @@ def empty_like(
     x: Tensor, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
 ) -> Tensor:
     """Return a tensor like `x` whose values are not set."""
-    return zeros_like(x, dtype=dtype, device=device, requires_grad=requires_grad)
+    if dtype is None and device is None and not requires_grad:
+        return adapter_of(x).creation.empty_like(x)
+    return full_like(x, 0, dtype=dtype, device=device, requires_grad=requires_grad)
 
 
 def zeros_like(
@@ -143,10 +149,11 @@ def arange(
         stop is None
         and step == 1
         and isinstance(start, int)
+        and 0 <= start < 2**32
         and dtype is None
         and not requires_grad
     ):
-        return adapter.creation.arange(as_shape((max(start, 0),))[0], place_for(adapter, device))
+        return adapter.creation.arange(start, place_for(adapter, device))
     bounds = (0, start, step) if stop is None else (start, stop, step)
     first, last, stride = [_real(bound) for bound in bounds]
     if stride == 0 or not all([math.isfinite(bound) for bound in (first, last, stride)]):

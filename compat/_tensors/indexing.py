@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 
 def as_indices(adapter: Adapter, function: str, indices: Tensor) -> Tensor:
-    if isinstance(indices, adapter.TYPES) and indices.dtype in (adapter.dtypes.BY_NAME["int64"],):
+    if isinstance(indices, adapter.TYPES) and indices.dtype in adapter.INDEX:
         return indices
     require_same_framework(adapter, [indices])
     dtype_in(INTEGERS, f"for indices, {function}", name_of(adapter, indices))
@@ -105,9 +105,12 @@ def _aligned(x: Tensor, indices: Tensor, axis: int) -> tuple[Tensor, Tensor]:
 def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: int = -1) -> Tensor:
     """Return, for each line of `x` along `axis`, the entries at the matching line of `indices`."""
     adapter = adapter_of(x)
-    position = as_axis(axis, x.ndim)
-    x, indices = _aligned(x, as_indices(adapter, "take_along_axis", indices), position)
-    if 0 in indices.shape or 0 in x.shape:
+    indices = as_indices(adapter, "take_along_axis", indices)
+    shape, picked = x.shape, indices.shape
+    position = as_axis(axis, len(shape))
+    if shape != picked:
+        x, indices = _aligned(x, indices, position)
+    if 0 in picked or 0 in shape:
         return _nothing(x, indices, position, indices.shape)
     return _read(adapter.indexing.gather, x, indices, position)
 

@@ -167,7 +167,8 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
         ValueError: for an integer to a negative integer power. On an accelerator a tensor of
             exponents is not checked.
     """
-    if is_tensor(x1) and x1.dtype in adapter_of(x1).FLOATS:  # type: ignore[union-attr]
+    adapter = dispatch.first
+    if isinstance(x1, adapter.TYPES) and x1.dtype in adapter.FLOATS:
         return binary("pow", NUMERIC, x1, x2)
     adapter, (base, exponent) = promoted("pow", NUMERIC, x1, x2)
     if category_of(base) < FLOAT:
@@ -177,7 +178,7 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
             refused = x2 < 0  # type: ignore[operator]
         if refused:
             raise ValueError("an integer cannot be raised to a negative power. Cast it to a float.")
-    return binary("pow", NUMERIC, base, exponent)
+    return binary("pow", NUMERIC, base, exponent if category_of(base) != FLOAT else x2)
 
 
 def _safe_divisor(given: Operand, divisor: Tensor) -> tuple[Tensor, Tensor]:

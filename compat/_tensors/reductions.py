@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
+from operator import index
 from typing import Any
 
-from compat import _dtypes
-from compat._dtypes import CATEGORY, name_in, name_of
+from compat._dtypes import COMPLEX, FLOAT, INTEGER, name_in, name_of
 from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of
 from compat._tensors.calling import (
@@ -27,6 +27,9 @@ from compat._tensors.irregular import isclose
 from compat._tensors.shapes import concat, narrow, reshape
 from compat._typing import Axes, DType, Scalar, Tensor
 
+_SUMMABLE = Domain("any", (FLOAT, COMPLEX), lifts=INTEGER)
+_RANKED = Domain("real", (FLOAT,), lifts=INTEGER)
+
 
 def reduce(
     name: str,
@@ -45,7 +48,8 @@ def reduce(
         if 0 not in shape and (
             ndim if axis is None else isinstance(axis, int) and -ndim <= axis < ndim
         ):
-            return getattr(adapter.reductions, name)(x, axis, keepdims, *rest)
+            kernel = getattr(adapter.reductions, name)
+            return kernel(x, axis, keepdims, *rest) if rest else kernel(x, axis, keepdims)
     adapter = adapter_of(x)
     x = cast(adapter, x, dtype_in(domain, name, name_of(adapter, x)))
     axes = as_axes(axis, x.ndim)
@@ -72,31 +76,22 @@ def _over_nothing(
     return reshape(concat([reshape(x, (0,)), filled]), shape)
 
 
-def _accumulator(x: Tensor, dtype: DType) -> Tensor:
-    """Return `x` in the dtype to add or multiply in: int64 for bools and integers."""
-    if dtype is not None:
-        return astype(x, dtype, copy=False)
-    adapter = adapter_of(x)
-    if x.dtype in adapter.FLOATS or CATEGORY[name_of(adapter, x)] > _dtypes.INTEGER:
-        return x
-    return cast(adapter, x, "int64")
-
-
 def _total(name: str, nothing: int, x: Tensor, axis: Axes, dtype: DType, keepdims: bool) -> Tensor:
-    total = reduce(name, ANY, nothing, _accumulator(_accumulator(x, dtype), None), axis, keepdims)
-    return total if dtype is None else astype(total, dtype, copy=False)
+    total = reduce(name, _SUMMABLE, nothing, astype(x, dtype, copy=False), axis, keepdims)
+    return astype(total, dtype, copy=False)
 
 
 def sum(x: Tensor, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool = False) -> Tensor:
     """Return the sum. Bools and integers add up in int64."""
-    adapter = dispatch.first
-    if dtype is None and isinstance(x, adapter.TYPES) and x.dtype in adapter.FLOATS:
-        return reduce("sum", ANY, 0, x, axis, keepdims)
+    if dtype is None:
+        return reduce("sum", _SUMMABLE, 0, x, axis, keepdims)
     return _total("sum", 0, x, axis, dtype, keepdims)
 
 
 def prod(x: Tensor, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool = False) -> Tensor:
     """Return the product. Bools and integers multiply in int64."""
+    if dtype is None:
+        return reduce("prod", _SUMMABLE, 1, x, axis, keepdims)
     return _total("prod", 1, x, axis, dtype, keepdims)
 
 
@@ -150,15 +145,10 @@ def argmin(x: Tensor, /, *, axis: int | None = None, keepdims: bool = False) -> 
 
 
 def _position(name: str, x: Tensor, axis: int | None, keepdims: bool) -> Tensor:
-    adapter = adapter_of(x)
-    if x.dtype not in adapter.FLOATS and name_of(adapter, x) == "bool":
-        x = cast(adapter, x, "int32")
-    if axis is None:
-        flat = reduce(name, ORDERED, None, reshape(x, -1), 0, False)
-        return reshape(flat, (1,) * x.ndim) if keepdims else flat
-    return reduce(
-        name, ORDERED, None, x, axis if isinstance(axis, int) else as_axis(axis, x.ndim), keepdims
-    )
+    if axis is not None:
+        return reduce(name, _RANKED, None, x, index(axis), keepdims)
+    flat = reduce(name, _RANKED, None, reshape(x, (-1,)), 0, False)
+    return reshape(flat, (1,) * x.ndim) if keepdims else flat
 
 
 def all(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
@@ -207,7 +197,9 @@ def _running(
 ) -> Tensor:
     adapter = adapter_of(x)
     position = only_axis(x, axis)
-    result = _accumulator(_accumulator(x, dtype), None)
+    result = x if dtype is None else astype(x, dtype, copy=False)
+    if result.dtype not in adapter.FLOATS:
+        _, (result,) = promoted(name, _SUMMABLE, result)
     if 0 not in x.shape:
         result = adapter.dtypes.widened(getattr(adapter.reductions, name), result, position)
     if include_initial:

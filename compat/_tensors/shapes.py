@@ -201,24 +201,20 @@ def narrow(x: Tensor, axis: int, start: int, length: int) -> Tensor:
 def concat(arrays: Sequence[Tensor], /, *, axis: int | None = 0) -> Tensor:
     """Join tensors along an existing axis. With `axis=None` they are flattened first."""
     if axis is None:
-        return concat([reshape(x, -1) for x in _alike("concat", arrays)], axis=0)
-    tensors = _alike("concat", arrays)
-    ndim = tensors[0].ndim
-    position = as_axis(axis, ndim)
-    for x in tensors:
-        # Both frameworks skip an empty tensor, each by its own rule, instead of checking it.
-        if 0 in x.shape:
-            _require_joinable(tensors, position)
+        return concat([reshape(x, -1) for x in _listed("concat", arrays)], axis=0)
+    tensors = _alike("concat", arrays, axis)
+    position = as_axis(axis, tensors[0].ndim)
     try:
         return adapter_of(tensors[0]).shapes.concat(tensors, position)
     except Exception:
         _require_joinable(tensors, position)
+        require_compatible(*tensors)
         raise
 
 
 def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis."""
-    tensors = _alike("stack", arrays)
+    tensors = _alike("stack", arrays, None)
     ndim = tensors[0].ndim
     if ndim >= MAX_AXES:
         as_shape((1, *tensors[0].shape))
@@ -227,25 +223,31 @@ def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
         return adapter_of(tensors[0]).shapes.stack(tensors, position)
     except Exception:
         _require_joinable(tensors, None)
+        require_compatible(*tensors)
         raise
 
 
-def _alike(function: str, arrays: Sequence[Tensor]) -> Sequence[Tensor]:
-    """Return the tensors with one dtype."""
+def _listed(function: str, arrays: Sequence[Tensor]) -> Sequence[Tensor]:
     if not isinstance(arrays, (list, tuple)):
         raise TypeError(f"{function} takes a list or tuple of tensors, not {type(arrays).__name__}")
     if not arrays:
         raise ValueError(f"{function} needs at least one tensor")
-    adapter = adapter_of(arrays[0])
-    dtype = (arrays[0].dtype,)
-    mixed = False
-    for x in arrays:
-        if not isinstance(x, adapter.TYPES) or x.dtype not in dtype:
-            mixed = True
-    if mixed:
-        require_same_framework(adapter, arrays)
-        return promoted(function, ANY, *arrays)[1]
     return arrays
+
+
+def _alike(function: str, arrays: Sequence[Tensor], axis: int | None) -> Sequence[Tensor]:
+    """Return the tensors with one dtype."""
+    adapter = adapter_of(_listed(function, arrays)[0])
+    dtype = (arrays[0].dtype,)
+    plain = True
+    for x in arrays:
+        # Both frameworks skip an empty tensor, each by its own rule, instead of checking it.
+        plain = plain and isinstance(x, adapter.TYPES) and x.dtype in dtype and 0 not in x.shape
+    if plain:
+        return arrays
+    require_same_framework(adapter, arrays)
+    _require_joinable(arrays, None if axis is None else as_axis(axis, arrays[0].ndim))
+    return promoted(function, ANY, *arrays)[1]
 
 
 def _require_joinable(tensors: Sequence[Tensor], axis: int | None) -> None:
@@ -255,7 +257,6 @@ def _require_joinable(tensors: Sequence[Tensor], axis: int | None) -> None:
             raise ValueError(
                 f"cannot join the shapes {tuple(tensors[0].shape)} and {tuple(x.shape)}"
             )
-    require_compatible(*tensors)
 
 
 def unstack(x: Tensor, /, *, axis: int = 0) -> tuple[Tensor, ...]:
