@@ -82,6 +82,7 @@ def main():
         x = compat.rand((8, 8, 64, 64), requires_grad=True)
         kernel = compat.rand((8, 8, 3, 3))
         cases = {
+            "training step, width 512, batch 256": training_steps(backend.native, 512, 256),
             "training step, width 256, batch 128": training_steps(backend.native, 256, 128),
             "training step, width 16, batch 4": training_steps(backend.native, 16, 4),
             "Function, forward and backward": custom_functions(backend.native),

@@ -46,7 +46,7 @@ MISTAKES = {
         xp.permute_dims(m, (0, 0)); xp.permute_dims(m, (0,)); xp.broadcast_to(m, (3,))
         xp.broadcast_to(m, (0, 3)); xp.broadcast_to(m, ()); xp.broadcast_to(m, (4, 3))
         xp.broadcast_to(m, (-1, 3)); xp.tile(m, (-1,)); xp.repeat(m, -1); xp.pad(m, -1)
-        xp.concat([]); xp.concat([m, m.T]); xp.concat([m, t([])]); xp.concat([m, m[0]])
+        xp.concat([]); xp.concat([m, m.T]); xp.concat([m, m.T[:0]]); xp.concat([m, m[0]])
         xp.stack([m, m.T]); xp.stack([m, m[:0]]); xp.split(m, sections=2, axis=1); xp.split(m, size=0)
         xp.tril(m[0]); xp.topk(m, 4); xp.take_along_axis(m, t([0])); xp.nonzero(m[0, 0])
         xp.linalg.inv(m); xp.linalg.inv(xp.ones((2, 2))); xp.linalg.solve(xp.ones((2, 2)), m)

@@ -81,6 +81,8 @@ VALUES = {
     "where of scalars": (lambda: xp.where(t([True, False]), 1, 0), [1, 0], "int64"),
     "0 in reshape": (lambda: xp.reshape(xp.ones((2, 0)), (0, 3)), np.ones((0, 3)), "float32"),
     "mixed concat": (lambda: xp.concat([t([1]), t([0.5])]), [1, 0.5], "float32"),
+    "concat onto nothing": (lambda: xp.concat([t([]), t([[1]])]), [[1]], "float32"),
+    "0-d along axis 0": (lambda: xp.sum(t(2.0), axis=0), 2, "float32"),
     "narrow gather": (lambda: xp.gather(t([[1, 2], [3, 4]]), 1, t([[1]], "int32")), [[2]], "int64"),
     "uneven repeat": (lambda: xp.repeat(t([1, 2, 3]), t([2, 0, 1])), [1, 1, 3], "int64"),
     "one_hot": (lambda: F.one_hot(t([1])), [[0, 1]], "int64"),

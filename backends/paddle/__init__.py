@@ -46,6 +46,7 @@ native: ModuleType = paddle
 # to_static(full_graph=True) passes values that are not Tensors.
 TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
 FLOATS = dtypes.FLOATS
+STRICT = False
 BOOL = (paddle.bool,)
 INDEX = (paddle.int64,)
 

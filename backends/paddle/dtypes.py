@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast as typed
 
@@ -98,4 +99,4 @@ def is_readable(x: Tensor, /) -> bool:
 
 def is_surely_finite(x: Tensor) -> bool:
     """A quick look, where one is allowed, that spares a repair for NaN and infinities."""
-    return is_readable(x) and 0 * paddle.sum(x).item() == 0
+    return is_readable(x) and math.isfinite(paddle.sum(x).numpy())

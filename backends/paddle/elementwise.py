@@ -173,7 +173,9 @@ def _pow(x1: Tensor, x2: Tensor, /) -> Tensor:
 def _power(x: Tensor, exponent: float) -> Tensor:
     if exponent in (0.5, -0.5):  # as in torch and NumPy, where -inf gives NaN
         return sqrt(x) if exponent > 0 else rsqrt(x)
-    return paddle.pow(x, exponent) if is_float32(x, exponent) else pow(x, _like(x, exponent))
+    if exponent == 2 or is_float32(x, exponent):
+        return paddle.pow(x, exponent)
+    return pow(x, _like(x, exponent))
 
 
 def _sqrt(x: Tensor, /) -> Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import compress, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import paddle
 
@@ -15,7 +15,7 @@ from compat._grad.function import run_forward
 from compat._grad.higher_order import mode
 from compat._tensors.reductions import sum as total
 from compat._tensors.shapes import reshape
-from compat._typing import DType, Place, Shape, Tensor
+from compat._typing import Tensor
 
 from .creation import full
 from .dtypes import COMPLEX, DIFFERENTIABLE
@@ -23,17 +23,14 @@ from .grad import requires_grad
 from .link import current_pass, link, set_recording
 
 
-class _Form(NamedTuple):
-    shape: Shape
-    dtype: DType
-    place: Place
+class _Form:
+    """What a gradient for a tensor must look like."""
+
+    def __init__(self, x: Tensor) -> None:
+        self.shape, self.dtype, self.place = x.shape, x.dtype, x.place
 
     def zeros(self) -> Tensor:
         return full(self.shape, 0, self.dtype, self.place)
-
-
-def _form(x: Tensor) -> _Form:
-    return _Form(tuple(x.shape), x.dtype, x.place)
 
 
 class Context:
@@ -109,12 +106,12 @@ class _Call:
         """Return the differentiable outputs, joined to the graph, by position."""
         inputs = list(compress(args, ctx.needs_input_grad))
         self._is_tensor = [isinstance(x, paddle.Tensor) for x in args]
-        self._input_forms = list(map(_form, inputs))
+        self._input_forms = list(map(_Form, inputs))
         # Zeros for an output are needed only when another one got the gradient.
         self._output_forms = (
             [None]
             if len(outputs) == 1
-            else [_form(x) if isinstance(x, paddle.Tensor) else None for x in outputs]
+            else [_Form(x) if isinstance(x, paddle.Tensor) else None for x in outputs]
         )
         values, made, given = {}, {}, list(map(id, args))
         for position, x in enumerate(outputs):
@@ -200,13 +197,13 @@ def _fitted(name: str, gradient: Any, form: _Form) -> Tensor:
         return form.zeros()
     if not isinstance(gradient, paddle.Tensor):
         raise messages.bad_gradient(name, f"it gave a {type(gradient).__name__}")
-    shape = tuple(gradient.shape)
+    shape = gradient.shape
     if shape != form.shape:
         extra = len(shape) - len(form.shape)
-        aligned = (1,) * extra + form.shape
+        aligned = [1] * extra + form.shape
         if extra < 0 or any(size not in (1, own) for size, own in zip(aligned, shape, strict=True)):
             raise messages.bad_gradient(
-                name, f"it gave the shape {shape} for an input of {form.shape}"
+                name, f"it gave the shape {tuple(shape)} for an input of {tuple(form.shape)}"
             )
         axes = tuple([axis for axis, size in enumerate(aligned) if size == 1])
         gradient = reshape(total(gradient, axis=axes), form.shape)

@@ -16,6 +16,7 @@ import paddle
 from paddle import _C_ops  # hooks are never traced, and the public wrappers would double the cost
 from paddle.base.dygraph import base as dygraph
 
+from compat._tensors.checks import MAX_AXES
 from compat._typing import Tensor
 
 from .creation import CPU, from_numpy, full
@@ -37,8 +38,11 @@ current_pass = _Pass()
 set_recording: Callable[[bool], None] = dygraph._set_grad_enabled
 
 
+_IN_ORDER = [list(range(ndim)) for ndim in range(MAX_AXES + 1)]
+
+
 def _view(x: Tensor) -> Tensor:
-    return _C_ops.transpose(x, list(range(x.ndim)))
+    return _C_ops.transpose(x, _IN_ORDER[x.ndim])
 
 
 def _holding(carrier: Tensor, data: Tensor) -> Tensor:

@@ -44,5 +44,6 @@ __all__ = [
 native: ModuleType = torch
 TYPES: tuple[type[Any], ...] = (torch.Tensor,)
 FLOATS = (torch.float32, torch.float64)
+STRICT = True
 BOOL = (torch.bool,)
 INDEX = (torch.int64,)

@@ -1,4 +1,4 @@
-"""torch's elementwise kernels. Its methods are quicker to call than its functions."""
+"""torch's elementwise kernels. With one operand, its methods are quicker than its functions."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import torch
 abs = torch.Tensor.abs
 acos = torch.Tensor.acos
 acosh = torch.Tensor.acosh
-add = torch.Tensor.add
+add = torch.add
 asin = torch.Tensor.asin
 asinh = torch.Tensor.asinh
 atan = torch.Tensor.atan
@@ -28,31 +28,31 @@ conj = torch.Tensor.conj_physical  # not conj, whose result is only flagged
 copysign = torch.Tensor.copysign
 cos = torch.Tensor.cos
 cosh = torch.Tensor.cosh
-divide = torch.Tensor.div
-equal = torch.Tensor.eq
+divide = torch.div
+equal = torch.eq
 erf = torch.Tensor.erf
 exp = torch.Tensor.exp
 floor = torch.Tensor.floor
 floor_divide = torch.Tensor.floor_divide
-greater = torch.Tensor.gt
-greater_equal = torch.Tensor.ge
+greater = torch.gt
+greater_equal = torch.ge
 hypot = torch.Tensor.hypot
 imag = torch.imag
 isfinite = torch.Tensor.isfinite
 isinf = torch.Tensor.isinf
 isnan = torch.Tensor.isnan
-less = torch.Tensor.lt
-less_equal = torch.Tensor.le
+less = torch.lt
+less_equal = torch.le
 log = torch.Tensor.log
 log10 = torch.Tensor.log10
 log2 = torch.Tensor.log2
 logaddexp = torch.Tensor.logaddexp
-maximum = torch.Tensor.maximum
-minimum = torch.Tensor.minimum
-multiply = torch.Tensor.mul
+maximum = torch.maximum
+minimum = torch.minimum
+multiply = torch.mul
 negative = torch.Tensor.neg
 nextafter = torch.Tensor.nextafter
-not_equal = torch.Tensor.ne
+not_equal = torch.ne
 pow = torch.Tensor.pow
 real = torch.real
 reciprocal = torch.Tensor.reciprocal
@@ -65,10 +65,11 @@ sin = torch.Tensor.sin
 sinh = torch.Tensor.sinh
 sqrt = torch.Tensor.sqrt
 square = torch.Tensor.square
-subtract = torch.Tensor.sub
+subtract = torch.sub
 tan = torch.Tensor.tan
 tanh = torch.Tensor.tanh
 trunc = torch.Tensor.trunc
+_where = torch.where
 
 
 def expm1(x: torch.Tensor, /) -> torch.Tensor:
@@ -97,7 +98,7 @@ def clip(x: torch.Tensor, low: float, high: float, /) -> torch.Tensor:
 
 
 def where(x1: torch.Tensor, x2: torch.Tensor, condition: torch.Tensor, /) -> torch.Tensor:
-    return x1.where(condition, x2)
+    return _where(condition, x1, x2)
 
 
 def _power(x: torch.Tensor, exponent: float) -> torch.Tensor:

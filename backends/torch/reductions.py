@@ -17,6 +17,7 @@ argmax = torch.Tensor.argmax
 argmin = torch.Tensor.argmin
 all = torch.Tensor.all
 any = torch.Tensor.any
+_vector_norm = torch.linalg.vector_norm
 cumsum = torch.Tensor.cumsum
 cumprod = torch.Tensor.cumprod
 
@@ -33,7 +34,7 @@ def logsumexp(x: torch.Tensor, axis: Any, keepdims: bool, /) -> torch.Tensor:
 
 
 def norm(x: torch.Tensor, axis: Any, keepdims: bool, /) -> Any:
-    return torch.linalg.vector_norm(x, 2, axis, keepdims)
+    return _vector_norm(x, 2, axis, keepdims)
 
 
 def var(x: torch.Tensor, axis: Any, keepdims: bool, correction: float, /) -> torch.Tensor:

@@ -25,6 +25,13 @@ if TYPE_CHECKING:
             """float32 and float64: the dtypes that every kernel takes as they are."""
 
         @property
+        def STRICT(self) -> bool:
+            """Whether the commonest kernels raise on all that they would get wrong.
+
+            Those are then tried before any check, which costs as much as a small kernel.
+            """
+
+        @property
         def BOOL(self) -> tuple[Any]: ...
         @property
         def INDEX(self) -> tuple[Any]: ...

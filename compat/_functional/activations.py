@@ -5,6 +5,7 @@ from __future__ import annotations
 from compat._dtypes import FLOAT
 from compat._errors import warn_once
 from compat._functional.calling import activate, require_probability
+from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of
 from compat._tensors.calling import category_of
 from compat._tensors.checks import as_axis, one_of
@@ -50,11 +51,23 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
 
 def softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
     """Return `exp(input)`, scaled to add up to 1 along `dim`."""
+    adapter = dispatch.first
+    if adapter.STRICT and dtype is None:
+        try:
+            return adapter.nn.softmax(input, dim)  # type: ignore[arg-type]
+        except Exception:
+            pass
     return _normalized("softmax", input, dim, dtype)
 
 
 def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
     """Return the logarithm of `softmax`, exactly however wide the logits are."""
+    adapter = dispatch.first
+    if adapter.STRICT and dtype is None:
+        try:
+            return adapter.nn.log_softmax(input, dim)  # type: ignore[arg-type]
+        except Exception:
+            pass
     return _normalized("log_softmax", input, dim, dtype)
 
 

@@ -9,6 +9,7 @@ from compat._dtypes import BOOL
 from compat._errors import UnsupportedError
 from compat._functional.calling import floating, require_probability, require_shape
 from compat._grad.flags import detach
+from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._tensors import reductions
 from compat._tensors.calling import cast, category_of, require_compatible
@@ -25,6 +26,17 @@ from compat._typing import Tensor
 
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Return `input @ weight.T + bias`, with `weight` of shape (out, in) as in torch."""
+    adapter = dispatch.first
+    try:
+        if (
+            adapter.STRICT
+            and weight.ndim == 2
+            and (bias is None or bias.shape == weight.shape[:1])
+            and input.dtype in adapter.FLOATS
+        ):
+            return adapter.nn.linear(input, weight, bias)
+    except Exception:
+        pass
     adapter, (input, weight, bias) = floating("linear", input, weight, bias)
     shape = weight.shape
     if len(shape) != 2:

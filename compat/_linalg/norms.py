@@ -20,7 +20,13 @@ def vector_norm(
     x: Tensor, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> Tensor:
     """Return the `ord`-norm over `axis`, by default over all elements."""
-    if x.dtype not in adapter_of(x).FLOATS:
+    adapter = adapter_of(x)
+    if adapter.STRICT and ord == 2 and isinstance(axis, int):
+        try:
+            return adapter.reductions.norm(x, axis, keepdims)
+        except Exception:
+            pass
+    if x.dtype not in adapter.FLOATS:
         _, (x,) = promoted("vector_norm", FLOATING, x)
         x = abs(x) if category_of(x) == COMPLEX else x
     if ord == 2:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class _Vacant:
     TYPES = ()
+    STRICT = False
 
 
 first = second = cast("Adapter", _Vacant)

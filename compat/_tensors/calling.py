@@ -6,8 +6,9 @@ Mistakes that a framework catches by itself are looked into only once it has rai
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import WRAPPER_ASSIGNMENTS
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast as typed
 
 from compat import _dtypes
 from compat._dtypes import BOOL, CATEGORY, COMPLEX, FLOAT, INTEGER, name_of
@@ -15,10 +16,13 @@ from compat._errors import DeviceError
 from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._tensors.checks import as_scalar, broadcast_shapes
-from compat._typing import Scalar, Tensor
+from compat._typing import Operand, Scalar, Tensor
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
+
+
+Stub = TypeVar("Stub", bound=Callable[..., Any])
 
 
 class Domain(NamedTuple):
@@ -119,30 +123,52 @@ def require_broadcastable(*tensors: Tensor) -> None:
     require_compatible(*tensors)
 
 
-def unary(name: str, domain: Domain, x: Tensor) -> Tensor:
-    """Call an elementwise kernel. The domain includes float32 and float64."""
-    adapter = dispatch.first
-    if isinstance(x, adapter.TYPES) and x.dtype in adapter.FLOATS:
-        return getattr(adapter.elementwise, name)(x)
-    return general(name, domain, x)
+def unary_kernel(name: str, domain: Domain) -> Callable[[Tensor], Tensor]:
+    """Return a function that calls an elementwise kernel. The domain has float32 and float64."""
+
+    def function(x: Tensor, /) -> Tensor:
+        adapter = dispatch.first
+        if isinstance(x, adapter.TYPES) and x.dtype in adapter.FLOATS:
+            return getattr(adapter.elementwise, name)(x)
+        return general(name, domain, x)
+
+    return function
 
 
-def binary(name: str, domain: Domain, x1: Any, x2: Any) -> Tensor:
-    """Call an elementwise kernel. The domain includes float32 and float64."""
-    adapter = dispatch.first
-    if isinstance(x1, adapter.TYPES):
-        dtype = x1.dtype
-        if dtype in adapter.FLOATS:
-            if isinstance(x2, adapter.TYPES):
-                if x2.dtype in (dtype,):  # not ==, which is slow on Paddle
-                    try:
-                        return getattr(adapter.elementwise, name)(x1, x2)
-                    except Exception:
-                        require_broadcastable(x1, x2)
-                        raise
-            elif isinstance(x2, (float, int)) and name in adapter.elementwise.WITH_SCALAR:
-                return adapter.elementwise.WITH_SCALAR[name](x1, float(x2))
-    return general(name, domain, x1, x2)
+def binary_kernel(name: str, domain: Domain) -> Callable[[Operand, Operand], Tensor]:
+    """Like `unary_kernel`, for two operands of which one may be a scalar."""
+
+    def function(x1: Operand, x2: Operand, /) -> Tensor:
+        adapter = dispatch.first
+        if isinstance(x1, adapter.TYPES):
+            dtype = x1.dtype
+            if dtype in adapter.FLOATS:
+                if isinstance(x2, adapter.TYPES):
+                    if x2.dtype in (dtype,):  # not ==, which is slow on Paddle
+                        try:
+                            return getattr(adapter.elementwise, name)(x1, x2)
+                        except Exception:
+                            require_broadcastable(x1, x2)
+                            raise
+                elif isinstance(x2, (float, int)) and name in adapter.elementwise.WITH_SCALAR:
+                    return adapter.elementwise.WITH_SCALAR[name](x1, float(x2))
+        return general(name, domain, x1, x2)
+
+    return function
+
+
+def elementwise(domain: Domain) -> Callable[[Stub], Stub]:
+    """Turn a signature with a docstring into the function that calls the kernel of its name."""
+
+    def implement(stub: Stub) -> Stub:
+        make = unary_kernel if stub.__code__.co_argcount == 1 else binary_kernel
+        function = make(stub.__name__, domain)
+        # Not functools.wraps: Paddle's compiler would follow it, and compile the empty stub.
+        for attribute in WRAPPER_ASSIGNMENTS:
+            setattr(function, attribute, getattr(stub, attribute))
+        return typed("Stub", function)
+
+    return implement
 
 
 def general(name: str, domain: Domain, *operands: Any) -> Tensor:

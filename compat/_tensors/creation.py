@@ -13,8 +13,9 @@ from compat._dtypes import name_in, name_of
 from compat._grad.flags import set_requires_grad
 from compat._registry.dispatch import adapter_of
 from compat._registry.selection import active_adapter
-from compat._tensors.calling import ANY, binary, cast, constant, fitted
-from compat._tensors.checks import as_scalar, as_shape
+from compat._tensors.calling import cast, constant, fitted
+from compat._tensors.checks import MAX_AXES, as_scalar, as_shape
+from compat._tensors.elementwise import add, multiply
 from compat._typing import DeviceLike, DType, Scalar, ShapeLike, Tensor
 
 if TYPE_CHECKING:
@@ -29,7 +30,13 @@ def blank(
     place = (
         adapter.devices.CPU if device is placement.chosen is None else place_for(adapter, device)
     )
-    x = getattr(adapter.creation, kernel)(as_shape(shape), native, place)
+    make = getattr(adapter.creation, kernel)
+    if adapter.STRICT and isinstance(shape, tuple) and len(shape) <= MAX_AXES and not requires_grad:
+        try:
+            return make(shape, native, place)
+        except Exception:
+            pass
+    x = make(as_shape(shape), native, place)
     return set_requires_grad(x) if requires_grad else x
 
 
@@ -181,7 +188,7 @@ def _real(value: object) -> float:
 def _line(adapter: Adapter, count: int, start: Scalar, step: Scalar, name: str) -> Tensor:
     """Compute on the CPU, since not every device has 64-bit floats."""
     steps = cast(adapter, adapter.creation.arange(as_shape(count)[0], adapter.devices.CPU), name)
-    return binary("add", ANY, binary("multiply", ANY, steps, step), start)
+    return add(multiply(steps, step), start)
 
 
 def linspace(

@@ -134,9 +134,11 @@ def _pair(x: Tensor, left: str, y: Tensor, right: str, needed: str) -> tuple[Ten
     rows = "".join([k for k in left if k not in right])
     columns = "".join([k for k in right if k not in left])
     sizes = {**dict(zip(left, x.shape, strict=True)), **dict(zip(right, y.shape, strict=True))}
-    b, i, r, c = [math.prod([sizes[k] for k in group]) for group in (batch, inner, rows, columns)]
-    x = reshape(_arranged(x, left, batch + rows + inner), (b, r, i))
-    y = reshape(_arranged(y, right, batch + inner + columns), (b, i, c))
+    x, y = _arranged(x, left, batch + rows + inner), _arranged(y, right, batch + inner + columns)
     labels = batch + rows + columns
+    if len(rows) == len(inner) == len(columns) == 1:
+        return matmul(x, y), labels
+    b, i, r, c = [math.prod([sizes[k] for k in group]) for group in (batch, inner, rows, columns)]
+    x, y = reshape(x, (b, r, i)), reshape(y, (b, i, c))
     product = matmul(x, y) if inner else multiply(x, y)
     return reshape(product, tuple([sizes[k] for k in labels])), labels

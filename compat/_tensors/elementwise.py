@@ -10,246 +10,245 @@ from compat._tensors.calling import (
     NUMERIC,
     ORDERED,
     REAL_FLOATING,
-    binary,
+    elementwise,
     general,
-    unary,
 )
 from compat._typing import Operand, Tensor
 
 
+@elementwise(NUMERIC)
 def abs(x: Tensor, /) -> Tensor:
     """Return the absolute value."""
-    return unary("abs", NUMERIC, x)
 
 
+@elementwise(NUMERIC)
 def negative(x: Tensor, /) -> Tensor:
     """Return `-x`."""
-    return unary("negative", NUMERIC, x)
 
 
+@elementwise(NUMERIC)
 def sign(x: Tensor, /) -> Tensor:
     """Return -1, 0 or 1, NaN for NaN, and `x / abs(x)` for complex numbers."""
-    return unary("sign", NUMERIC, x)
 
 
+@elementwise(NUMERIC)
 def square(x: Tensor, /) -> Tensor:
     """Return `x * x`."""
-    return unary("square", NUMERIC, x)
 
 
+@elementwise(FLOATING)
 def sqrt(x: Tensor, /) -> Tensor:
     """Return the square root."""
-    return unary("sqrt", FLOATING, x)
 
 
+@elementwise(REAL_FLOATING)
 def rsqrt(x: Tensor, /) -> Tensor:
     """Return `1 / sqrt(x)`."""
-    return unary("rsqrt", REAL_FLOATING, x)
 
 
+@elementwise(FLOATING)
 def reciprocal(x: Tensor, /) -> Tensor:
     """Return `1 / x`."""
-    return unary("reciprocal", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def exp(x: Tensor, /) -> Tensor:
     """Return e to the power `x`."""
-    return unary("exp", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def expm1(x: Tensor, /) -> Tensor:
     """Return `exp(x) - 1`, accurately for small `x`."""
-    return unary("expm1", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def log(x: Tensor, /) -> Tensor:
     """Return the natural logarithm."""
-    return unary("log", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def log1p(x: Tensor, /) -> Tensor:
     """Return `log(1 + x)`, accurately for small `x`."""
-    return unary("log1p", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def log2(x: Tensor, /) -> Tensor:
     """Return the logarithm to base 2."""
-    return unary("log2", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def log10(x: Tensor, /) -> Tensor:
     """Return the logarithm to base 10."""
-    return unary("log10", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def sin(x: Tensor, /) -> Tensor:
     """Return the sine."""
-    return unary("sin", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def cos(x: Tensor, /) -> Tensor:
     """Return the cosine."""
-    return unary("cos", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def tan(x: Tensor, /) -> Tensor:
     """Return the tangent."""
-    return unary("tan", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def asin(x: Tensor, /) -> Tensor:
     """Return the inverse sine."""
-    return unary("asin", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def acos(x: Tensor, /) -> Tensor:
     """Return the inverse cosine."""
-    return unary("acos", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def atan(x: Tensor, /) -> Tensor:
     """Return the inverse tangent."""
-    return unary("atan", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def sinh(x: Tensor, /) -> Tensor:
     """Return the hyperbolic sine."""
-    return unary("sinh", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def cosh(x: Tensor, /) -> Tensor:
     """Return the hyperbolic cosine."""
-    return unary("cosh", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def tanh(x: Tensor, /) -> Tensor:
     """Return the hyperbolic tangent."""
-    return unary("tanh", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def asinh(x: Tensor, /) -> Tensor:
     """Return the inverse hyperbolic sine."""
-    return unary("asinh", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def acosh(x: Tensor, /) -> Tensor:
     """Return the inverse hyperbolic cosine."""
-    return unary("acosh", FLOATING, x)
 
 
+@elementwise(FLOATING)
 def atanh(x: Tensor, /) -> Tensor:
     """Return the inverse hyperbolic tangent."""
-    return unary("atanh", FLOATING, x)
 
 
+@elementwise(REAL_FLOATING)
 def erf(x: Tensor, /) -> Tensor:
     """Return the error function."""
-    return unary("erf", REAL_FLOATING, x)
 
 
+@elementwise(REAL_FLOATING)
 def sigmoid(x: Tensor, /) -> Tensor:
     """Return `1 / (1 + exp(-x))`."""
-    return unary("sigmoid", REAL_FLOATING, x)
 
 
+@elementwise(ANY)
 def isfinite(x: Tensor, /) -> Tensor:
     """Return whether each value is neither infinite nor NaN."""
-    return unary("isfinite", ANY, x)
 
 
+@elementwise(ANY)
 def isinf(x: Tensor, /) -> Tensor:
     """Return whether each value is infinite."""
-    return unary("isinf", ANY, x)
 
 
+@elementwise(ANY)
 def isnan(x: Tensor, /) -> Tensor:
     """Return whether each value is NaN."""
-    return unary("isnan", ANY, x)
 
 
+@elementwise(REAL_FLOATING)
 def signbit(x: Tensor, /) -> Tensor:
     """Return whether the sign bit is set, as it is for -0.0."""
-    return unary("signbit", REAL_FLOATING, x)
 
 
+@elementwise(ANY)
 def add(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 + x2`."""
-    return binary("add", ANY, x1, x2)
 
 
+@elementwise(NUMERIC)
 def subtract(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 - x2`."""
-    return binary("subtract", NUMERIC, x1, x2)
 
 
+@elementwise(ANY)
 def multiply(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 * x2`."""
-    return binary("multiply", ANY, x1, x2)
 
 
+@elementwise(FLOATING)
 def divide(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 / x2`. Integers give the default floating dtype."""
-    return binary("divide", FLOATING, x1, x2)
 
 
+@elementwise(ORDERED)
 def maximum(x1: Operand, x2: Operand, /) -> Tensor:
     """Return the larger value, or NaN. A tie shares the gradient evenly."""
-    return binary("maximum", ORDERED, x1, x2)
 
 
+@elementwise(ORDERED)
 def minimum(x1: Operand, x2: Operand, /) -> Tensor:
     """Return the smaller value, or NaN. A tie shares the gradient evenly."""
-    return binary("minimum", ORDERED, x1, x2)
 
 
+@elementwise(REAL_FLOATING)
 def atan2(x1: Operand, x2: Operand, /) -> Tensor:
     """Return the angle of the point (`x2`, `x1`)."""
-    return binary("atan2", REAL_FLOATING, x1, x2)
 
 
+@elementwise(REAL_FLOATING)
 def hypot(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `sqrt(x1**2 + x2**2)`, without overflow."""
-    return binary("hypot", REAL_FLOATING, x1, x2)
 
 
+@elementwise(REAL_FLOATING)
 def logaddexp(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `log(exp(x1) + exp(x2))`, without overflow."""
-    return binary("logaddexp", REAL_FLOATING, x1, x2)
 
 
+@elementwise(REAL_FLOATING)
 def copysign(x1: Operand, x2: Operand, /) -> Tensor:
     """Return the magnitude of `x1` with the sign of `x2`."""
-    return binary("copysign", REAL_FLOATING, x1, x2)
 
 
+@elementwise(ANY)
 def equal(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 == x2`, exactly, for each element."""
-    return binary("equal", ANY, x1, x2)
 
 
+@elementwise(ANY)
 def not_equal(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 != x2`, exactly, for each element."""
-    return binary("not_equal", ANY, x1, x2)
 
 
+@elementwise(ORDERED)
 def less(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 < x2`."""
-    return binary("less", ORDERED, x1, x2)
 
 
+@elementwise(ORDERED)
 def less_equal(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 <= x2`."""
-    return binary("less_equal", ORDERED, x1, x2)
 
 
+@elementwise(ORDERED)
 def greater(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 > x2`."""
-    return binary("greater", ORDERED, x1, x2)
 
 
+@elementwise(ORDERED)
 def greater_equal(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 >= x2`."""
-    return binary("greater_equal", ORDERED, x1, x2)
 
 
 def bitwise_invert(x: Tensor, /) -> Tensor:

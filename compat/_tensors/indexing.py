@@ -76,6 +76,16 @@ def _nothing(x: Tensor, indices: Tensor, axis: int, shape: Sequence[int]) -> Ten
 def take(x: Tensor, indices: Tensor, /, *, axis: int | None = None) -> Tensor:
     """Return the entries of `x` at `indices` along `axis`, which a 1-d `x` may leave out."""
     adapter = adapter_of(x)
+    if (
+        adapter.STRICT
+        and axis is not None
+        and isinstance(indices, adapter.TYPES)
+        and indices.ndim == 1 <= x.ndim
+    ):
+        try:
+            return adapter.indexing.take(x, indices, axis)
+        except Exception:
+            pass
     indices = as_indices(adapter, "take", indices)
     shape, picked = x.shape, indices.shape
     position = only_axis(x, axis) if axis is None else as_axis(axis, len(shape))
@@ -105,12 +115,15 @@ def _aligned(x: Tensor, indices: Tensor, axis: int) -> tuple[Tensor, Tensor]:
 def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: int = -1) -> Tensor:
     """Return, for each line of `x` along `axis`, the entries at the matching line of `indices`."""
     adapter = adapter_of(x)
+    if adapter.STRICT and getattr(indices, "shape", None) == x.shape != ():
+        try:
+            return adapter.indexing.gather(x, indices, axis)
+        except Exception:
+            pass
     indices = as_indices(adapter, "take_along_axis", indices)
-    shape, picked = x.shape, indices.shape
-    position = as_axis(axis, len(shape))
-    if shape != picked:
-        x, indices = _aligned(x, indices, position)
-    if 0 in picked or 0 in shape:
+    position = as_axis(axis, x.ndim)
+    x, indices = _aligned(x, indices, position)
+    if 0 in indices.shape or 0 in x.shape:
         return _nothing(x, indices, position, indices.shape)
     return _read(adapter.indexing.gather, x, indices, position)
 

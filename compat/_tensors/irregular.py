@@ -16,7 +16,7 @@ from compat._tensors.calling import (
     REAL,
     REAL_FLOATING,
     Domain,
-    binary,
+    binary_kernel,
     cast,
     category_of,
     constant,
@@ -25,7 +25,7 @@ from compat._tensors.calling import (
     holds_any,
     promoted,
     require_broadcastable,
-    unary,
+    unary_kernel,
 )
 from compat._tensors.checks import as_scalar
 from compat._tensors.elementwise import (
@@ -50,6 +50,9 @@ from compat._tensors.elementwise import (
 from compat._tensors.shapes import broadcast_arrays
 from compat._typing import Operand, Tensor
 
+_ROUNDERS = {name: unary_kernel(name, REAL) for name in ("ceil", "floor", "trunc", "round")}
+_power = binary_kernel("pow", NUMERIC)
+
 
 def positive(x: Tensor, /) -> Tensor:
     """Return a copy of `x`."""
@@ -58,7 +61,7 @@ def positive(x: Tensor, /) -> Tensor:
 
 def real(x: Tensor, /) -> Tensor:
     """Return the real part."""
-    return unary("real", ANY, x) if category_of(x) == COMPLEX else x
+    return general("real", ANY, x) if category_of(x) == COMPLEX else x
 
 
 def imag(x: Tensor, /) -> Tensor:
@@ -68,11 +71,11 @@ def imag(x: Tensor, /) -> Tensor:
 
 def conj(x: Tensor, /) -> Tensor:
     """Return the complex conjugate."""
-    return unary("conj", ANY, x) if category_of(x) == COMPLEX else x
+    return general("conj", ANY, x) if category_of(x) == COMPLEX else x
 
 
 def _rounded(name: str, x: Tensor) -> Tensor:
-    return positive(x) if category_of(x) < FLOAT else unary(name, REAL, x)
+    return positive(x) if category_of(x) < FLOAT else _ROUNDERS[name](x)
 
 
 def ceil(x: Tensor, /) -> Tensor:
@@ -93,7 +96,7 @@ def trunc(x: Tensor, /) -> Tensor:
 def round(x: Tensor, /) -> Tensor:
     """Return the nearest whole number. A half goes to the even one."""
     if category_of(x) == COMPLEX:
-        return binary("complex", REAL, round(real(x)), round(imag(x)))
+        return general("complex", REAL, round(real(x)), round(imag(x)))
     return _rounded("round", x)
 
 
@@ -167,9 +170,11 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
         ValueError: for an integer to a negative integer power. On an accelerator a tensor of
             exponents is not checked.
     """
+    if isinstance(x2, float) or (isinstance(x2, int) and x2 >= 0):
+        return _power(x1, x2)
     adapter = dispatch.first
     if isinstance(x1, adapter.TYPES) and x1.dtype in adapter.FLOATS:
-        return binary("pow", NUMERIC, x1, x2)
+        return _power(x1, x2)
     adapter, (base, exponent) = promoted("pow", NUMERIC, x1, x2)
     if category_of(base) < FLOAT:
         if is_tensor(x2):
@@ -178,7 +183,7 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
             refused = x2 < 0  # type: ignore[operator]
         if refused:
             raise ValueError("an integer cannot be raised to a negative power. Cast it to a float.")
-    return binary("pow", NUMERIC, base, exponent if category_of(base) != FLOAT else x2)
+    return _power(base, exponent if category_of(base) != FLOAT else x2)
 
 
 def _safe_divisor(given: Operand, divisor: Tensor) -> tuple[Tensor, Tensor]:
@@ -204,7 +209,7 @@ def floor_divide(x1: Operand, x2: Operand, /) -> Tensor:
     """
     _, (dividend, divisor) = promoted("floor_divide", REAL, detach(x1), detach(x2))
     if category_of(divisor) == FLOAT:
-        quotient = binary("floor_divide", REAL, dividend, divisor)
+        quotient = general("floor_divide", REAL, dividend, divisor)
         exact = divide(dividend, divisor)
         return where(
             bitwise_or(isinf(dividend), equal(dividend, 0) | isinf(divisor)), exact, quotient
@@ -225,7 +230,7 @@ def remainder(x1: Operand, x2: Operand, /) -> Tensor:
         return general("remainder", REAL, dividend, _safe_divisor(x2, divisor)[0])
     # Adding 0.0 makes any zero positive, so this gives a zero the divisor's sign too.
     side = copysign(1.0, detach(divisor))
-    return multiply(add(multiply(binary("remainder", REAL, dividend, divisor), side), 0.0), side)
+    return multiply(add(multiply(general("remainder", REAL, dividend, divisor), side), 0.0), side)
 
 
 def nextafter(x1: Operand, x2: Operand, /) -> Tensor:
@@ -233,7 +238,7 @@ def nextafter(x1: Operand, x2: Operand, /) -> Tensor:
     adapter, (start, goal) = promoted("nextafter", REAL_FLOATING, detach(x1), detach(x2))
     if start.dtype not in adapter.FLOATS:
         raise UnsupportedError("Paddle has no 16-bit nextafter, so compat has none. Use float32.")
-    return binary("nextafter", REAL, *broadcast_arrays(start, goal))
+    return general("nextafter", REAL, *broadcast_arrays(start, goal))
 
 
 def isclose(x1: Operand, x2: Operand, rtol: float, atol: float, equal_nan: bool) -> Tensor:

@@ -18,6 +18,11 @@ from compat._typing import Tensor
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     """Return the matrix product, as `x1 @ x2` does in NumPy."""
     adapter = dispatch.first
+    if adapter.STRICT and isinstance(x1, adapter.TYPES):
+        try:
+            return adapter.linalg.matmul(x1, x2)
+        except Exception:
+            pass
     try:
         if isinstance(x1, adapter.TYPES) and isinstance(x2, adapter.TYPES):
             dtype = x1.dtype

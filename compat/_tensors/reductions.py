@@ -27,6 +27,7 @@ from compat._tensors.irregular import isclose
 from compat._tensors.shapes import concat, narrow, reshape
 from compat._typing import Axes, DType, Scalar, Tensor
 
+_STRICT = ("sum", "mean", "max", "min", "argmax", "argmin")
 _SUMMABLE = Domain("any", (FLOAT, COMPLEX), lifts=INTEGER)
 _RANKED = Domain("real", (FLOAT,), lifts=INTEGER)
 
@@ -42,6 +43,16 @@ def reduce(
 ) -> Tensor:
     """Call a reduction kernel. `nothing` is its result over no elements, if it has one."""
     adapter = dispatch.first
+    if (
+        adapter.STRICT
+        and isinstance(axis, int)
+        and name in _STRICT
+        and isinstance(x, adapter.TYPES)
+    ):
+        try:
+            return getattr(adapter.reductions, name)(x, axis, keepdims)
+        except Exception:
+            pass
     if isinstance(x, adapter.TYPES) and x.dtype in adapter.FLOATS:
         shape = x.shape
         ndim = len(shape)
@@ -52,7 +63,8 @@ def reduce(
             return kernel(x, axis, keepdims, *rest) if rest else kernel(x, axis, keepdims)
     adapter = adapter_of(x)
     x = cast(adapter, x, dtype_in(domain, name, name_of(adapter, x)))
-    axes = as_axes(axis, x.ndim)
+    # As in NumPy and torch, a 0-d tensor may be reduced along axis 0.
+    axes = as_axes(None if x.ndim == 0 and axis in (0, -1) else axis, x.ndim)
     shape = [
         1 if i in axes else size for i, size in enumerate(x.shape) if keepdims or i not in axes
     ]

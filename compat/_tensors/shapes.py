@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from operator import index
 
+from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._tensors.calling import ANY, promoted, require_compatible
 from compat._tensors.checks import (
@@ -22,12 +23,14 @@ from compat._typing import Axes, Shape, ShapeLike, Tensor
 
 def reshape(x: Tensor, /, shape: ShapeLike, *, copy: bool | None = None) -> Tensor:
     """Return the elements of `x` in a new shape, in which one size may be -1."""
-    adapter = adapter_of(x)
-    if copy is None and isinstance(shape, tuple) and 0 not in shape and len(shape) <= MAX_AXES:
+    adapter = dispatch.first
+    if copy is None and isinstance(x, adapter.TYPES) and isinstance(shape, tuple):
         try:
-            return adapter.shapes.reshape(x, shape)
+            if 0 not in shape and len(shape) <= MAX_AXES:
+                return adapter.shapes.reshape(x, shape)
         except Exception:
-            return adapter.shapes.reshape(x, _resolved(x, shape))
+            pass
+    adapter = adapter_of(x)
     sizes = _resolved(x, shape)
     if copy is False and sizes != tuple(x.shape) and adapter.creation.contiguous(x) is not x:
         raise ValueError("this reshape may need a copy. Leave out copy=False.")
@@ -47,13 +50,15 @@ def _resolved(x: Tensor, shape: ShapeLike) -> Shape:
 
 def permute_dims(x: Tensor, /, axes: Sequence[int]) -> Tensor:
     """Return `x` with its axes in the order `axes`."""
-    adapter = adapter_of(x)
-    if isinstance(axes, tuple) and len(axes) == x.ndim:
-        try:
+    adapter = dispatch.first
+    try:
+        if isinstance(axes, tuple) and (
+            adapter.STRICT or (isinstance(x, adapter.TYPES) and len(axes) == x.ndim)
+        ):
             return adapter.shapes.permute(x, axes)
-        except Exception:
-            return adapter.shapes.permute(x, _permutation(axes, x.ndim))
-    return adapter.shapes.permute(x, _permutation(axes, x.ndim))
+    except Exception:
+        pass
+    return adapter_of(x).shapes.permute(x, _permutation(axes, x.ndim))
 
 
 def _permutation(axes: Sequence[int], ndim: int) -> Shape:
@@ -91,6 +96,12 @@ def moveaxis(x: Tensor, source: int | Sequence[int], destination: int | Sequence
 
 def expand_dims(x: Tensor, /, axis: int | Sequence[int] = 0) -> Tensor:
     """Return `x` with a new axis of size 1 at each position `axis` of the result."""
+    adapter = dispatch.first
+    if adapter.STRICT and isinstance(axis, int):
+        try:
+            return adapter.shapes.expand_dims(x, axis)
+        except Exception:
+            pass
     adapter = adapter_of(x)
     ndim = x.ndim
     if isinstance(axis, int) and -ndim - 1 <= axis <= ndim < MAX_AXES:
@@ -199,21 +210,35 @@ def narrow(x: Tensor, axis: int, start: int, length: int) -> Tensor:
 
 
 def concat(arrays: Sequence[Tensor], /, *, axis: int | None = 0) -> Tensor:
-    """Join tensors along an existing axis. With `axis=None` they are flattened first."""
+    """Join tensors along an existing axis. With `axis=None` they are flattened first.
+
+    As in torch, a tensor of shape (0,) fits anywhere.
+    """
     if axis is None:
         return concat([reshape(x, -1) for x in _listed("concat", arrays)], axis=0)
+    adapter = dispatch.first
+    if adapter.STRICT and isinstance(arrays, (list, tuple)):
+        try:
+            return adapter.shapes.concat(arrays, axis)
+        except Exception:
+            pass
     tensors = _alike("concat", arrays, axis)
-    position = as_axis(axis, tensors[0].ndim)
     try:
-        return adapter_of(tensors[0]).shapes.concat(tensors, position)
+        return adapter_of(tensors[0]).shapes.concat(tensors, axis)
     except Exception:
-        _require_joinable(tensors, position)
+        _require_joinable(tensors, as_axis(axis, tensors[0].ndim))
         require_compatible(*tensors)
         raise
 
 
 def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis."""
+    adapter = dispatch.first
+    if adapter.STRICT and isinstance(arrays, (list, tuple)):
+        try:
+            return adapter.shapes.stack(arrays, axis)
+        except Exception:
+            pass
     tensors = _alike("stack", arrays, None)
     ndim = tensors[0].ndim
     if ndim >= MAX_AXES:
@@ -241,13 +266,16 @@ def _alike(function: str, arrays: Sequence[Tensor], axis: int | None) -> Sequenc
     dtype = (arrays[0].dtype,)
     plain = True
     for x in arrays:
-        # Both frameworks skip an empty tensor, each by its own rule, instead of checking it.
+        # Paddle skips an empty tensor instead of checking it.
         plain = plain and isinstance(x, adapter.TYPES) and x.dtype in dtype and 0 not in x.shape
     if plain:
         return arrays
     require_same_framework(adapter, arrays)
-    _require_joinable(arrays, None if axis is None else as_axis(axis, arrays[0].ndim))
-    return promoted(function, ANY, *arrays)[1]
+    tensors = promoted(function, ANY, *arrays)[1]
+    if axis is not None:
+        tensors = [x for x in tensors if tuple(x.shape) != (0,)] or tensors
+    _require_joinable(tensors, None if axis is None else as_axis(axis, tensors[0].ndim))
+    return tensors
 
 
 def _require_joinable(tensors: Sequence[Tensor], axis: int | None) -> None:

@@ -1,0 +1,148 @@
+"""The routing to CUDA and XPU, with fakes held to the installed Paddle's names and signatures.
+
+No fake stands in for a place: building a real one here would end the process on some versions.
+"""
+
+import ctypes
+from types import SimpleNamespace
+from unittest import mock
+
+import paddle
+import pytest
+
+import compat
+from tests.helpers import paddle_before
+
+XPU_FIGURES = [
+    "memory_allocated",
+    "memory_reserved",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "memory_total",
+]
+
+
+def fake_build(monkeypatch, kind):
+    """Pretend to be a build for `kind` with two cards, of which the second is current."""
+    if compat.device_count():
+        pytest.skip("a real accelerator is present")
+    module, fakes = getattr(paddle.device, kind), SimpleNamespace()
+    for owner, names in (
+        (module, module.__all__),
+        (paddle.device, ["Stream", "Event", "current_stream", "set_stream", "synchronize"]),
+        (paddle, ["get_device", "set_device"]),
+    ):
+        for name in names:
+            setattr(fakes, name, mock.create_autospec(getattr(owner, name)))
+            monkeypatch.setattr(owner, name, getattr(fakes, name))
+    for other in ("cuda", "xpu"):
+        monkeypatch.setattr(paddle, f"is_compiled_with_{other}", lambda other=other: other == kind)
+    fakes.prefix = {"cuda": "gpu", "xpu": "xpu"}[kind]
+    fakes.device_count.return_value, fakes.get_device.return_value = 2, f"{fakes.prefix}:1"
+    return fakes
+
+
+@pytest.fixture(params=["cuda", "xpu"])
+def card(request, monkeypatch):
+    fakes = fake_build(monkeypatch, request.param)
+    fakes.kind, fakes.ours = request.param, getattr(compat, request.param)
+    return fakes
+
+
+def test_calls_name_their_card_as_text(card):
+    assert (str(compat.best_device()), card.ours.current_device()) == (f"{card.kind}:1", 1)
+    with card.ours.device(0):
+        card.ours.synchronize(0)
+    card.synchronize.assert_called_once_with(f"{card.prefix}:0")
+    assert card.set_device.call_args_list == [
+        mock.call(f"{card.prefix}:0"),
+        mock.call(f"{card.prefix}:1"),
+    ]
+    with pytest.raises(compat.DeviceError):
+        card.ours.set_device(2)
+
+
+def test_a_card_that_the_launcher_left_out(card, monkeypatch):
+    monkeypatch.setenv(f"FLAGS_selected_{card.prefix}s", "1")
+    with pytest.raises(compat.DeviceError, match="FLAGS_selected"):
+        compat.zeros(1, device=f"{card.kind}:0")
+
+
+def test_empty_cache_looks_at_every_card_and_skips_idle_ones(card):
+    if not hasattr(card, "memory_reserved"):
+        pytest.xfail("XPU figures need Paddle 3.2")
+    card.memory_reserved.side_effect = lambda index: [300, 0][index] * (not card.empty_cache.called)
+    assert [compat.empty_cache(), compat.empty_cache()] == [300, 0]
+    card.empty_cache.assert_called_once_with()
+
+
+@pytest.mark.old_paddle_may_refuse
+def test_figures_and_peaks(card):
+    for name in XPU_FIGURES[:4]:
+        getattr(card, name, mock.Mock()).side_effect = lambda index, name=name: len(name) + index
+        assert (getattr(card.ours, name)(0), getattr(compat, name)()) == (len(name), len(name) + 1)
+    compat.reset_peak_memory_stats()
+    card.reset_max_memory_allocated.assert_called_once_with(1)
+    card.reset_max_memory_reserved.assert_called_once_with(1)
+
+
+def test_xpu_without_figures_is_still_emptied(monkeypatch):
+    card = fake_build(monkeypatch, "xpu")
+    if not hasattr(card, "empty_cache"):
+        pytest.xfail("the call needs Paddle 3.0")
+    for name in XPU_FIGURES:
+        monkeypatch.delattr(paddle.device.xpu, name, raising=False)
+    assert compat.xpu.empty_cache() == 0
+    card.empty_cache.assert_called_once_with()
+    assert tuple(compat.device_properties("xpu")) == (None, "Kunlunxin", None, None)
+
+
+def test_xpu_without_the_call_warns_once(monkeypatch):
+    fake_build(monkeypatch, "xpu")
+    for name in ["empty_cache", *XPU_FIGURES]:
+        monkeypatch.delattr(paddle.device.xpu, name, raising=False)
+    with pytest.warns(compat.CompatWarning, match=r"needs Paddle 3\.0") as caught:
+        assert [compat.empty_cache(), compat.xpu.empty_cache()] == [0, 0]
+    assert len(caught) == 1
+
+
+@pytest.mark.old_paddle_may_refuse
+def test_xpu_free_memory(monkeypatch):
+    card = fake_build(monkeypatch, "xpu")
+    getattr(card, "memory_total", mock.Mock()).return_value = 100
+    getattr(card, "memory_used", mock.Mock()).return_value = 30
+    assert compat.xpu.mem_get_info() == (70, 100)
+
+
+@pytest.mark.parametrize("rocm", [False, True])
+def test_cuda_properties(monkeypatch, rocm):
+    card = fake_build(monkeypatch, "cuda")
+    monkeypatch.setattr(paddle, "is_compiled_with_rocm", lambda: rocm)
+    card.get_device_properties.return_value = SimpleNamespace(
+        name="Card", total_memory=8, major=9, minor=0
+    )
+    assert tuple(compat.device_properties("gpu:0")) == (
+        "Card",
+        "AMD" if rocm else "NVIDIA",
+        8,
+        (9, 0),
+    )
+    card.get_device_properties.assert_called_once_with(0)
+
+
+def test_streams_and_events(card):
+    stream = card.ours.Stream(0, priority=-1)
+    if card.kind == "xpu" and paddle_before(3, 2):
+        with pytest.raises(compat.UnsupportedError, match=r"3\.2"):
+            stream.handle  # noqa: B018
+        return
+    card.Stream.assert_called_once_with(f"{card.prefix}:0", 1)
+    card.Stream.return_value._as_parameter_ = ctypes.c_void_p(77)
+    with card.ours.stream(stream):
+        stream.record_event().wait(stream)
+    assert stream.handle == 77
+    assert card.set_stream.call_args_list == [
+        mock.call(card.Stream.return_value),
+        mock.call(card.current_stream.return_value),
+    ]
+    card.Event.return_value.record.assert_called_once_with(card.Stream.return_value)

@@ -1,0 +1,9 @@
+import pytest
+
+import compat
+
+
+@pytest.fixture(autouse=True)
+def _on_torch():
+    with compat.use_backend("torch"):
+        yield

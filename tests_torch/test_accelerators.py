@@ -1,0 +1,142 @@
+"""The routing to CUDA, XPU and MPS, with fakes held to the real modules' names and signatures."""
+
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+import torch
+
+import compat
+
+FIGURES = ["memory_allocated", "memory_reserved", "max_memory_allocated", "max_memory_reserved"]
+
+
+def fake_module(monkeypatch, kind, count):
+    """Replace each function of `torch.<kind>` with one of the same signature."""
+    module = getattr(torch, kind)
+    fake = mock.create_autospec(module)
+    for name, value in vars(module).copy().items():
+        if (
+            callable(value)
+            and not name.startswith("_")
+            and getattr(value, "__module__", "").startswith(module.__name__)
+        ):
+            monkeypatch.setattr(module, name, getattr(fake, name))
+    fake.is_available.return_value, fake.device_count.return_value = True, count
+    return fake
+
+
+@pytest.fixture(params=["cuda", "xpu"])
+def card(request, monkeypatch):
+    if torch.accelerator.is_available():
+        pytest.skip("a real accelerator is present")
+    fake = fake_module(monkeypatch, request.param, 2)
+    fake.is_initialized.return_value, fake.current_device.return_value = True, 1
+    return SimpleNamespace(kind=request.param, native=fake, ours=getattr(compat, request.param))
+
+
+def test_the_current_card_is_the_best(card):
+    assert (str(compat.best_device()), compat.device_count(), card.ours.current_device()) == (
+        f"{card.kind}:1",
+        2,
+        1,
+    )
+    with card.ours.device(0):
+        card.ours.synchronize()
+    assert card.native.set_device.call_args_list == [mock.call(0), mock.call(1)]
+    card.native.synchronize.assert_called_once_with(1)
+    for device in (2, "cpu", "mps"):
+        with pytest.raises(compat.DeviceError):
+            card.ours.synchronize(device)
+
+
+def test_empty_cache_counts_every_card(card):
+    card.native.memory_reserved.side_effect = lambda index: (
+        [10, 300][index] * (not card.native.empty_cache.called)
+    )
+    assert compat.empty_cache() == 310
+    card.native.empty_cache.assert_called_once_with()
+
+
+def test_an_unused_accelerator_is_not_started(card):
+    card.native.is_initialized.return_value = False
+    assert (
+        compat.empty_cache(),
+        card.ours.empty_cache(),
+        card.ours.is_current_stream_capturing(),
+    ) == (0, 0, False)
+    compat.reset_peak_memory_stats()
+    assert {call[0] for call in card.native.method_calls} <= {
+        "is_available",
+        "device_count",
+        "is_initialized",
+    }
+    assert not (card.native.empty_cache.called or card.native.current_device.called)
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+def test_figures(card, figure):
+    getattr(card.native, figure).side_effect = lambda index: 100 + index
+    assert (getattr(card.ours, figure)(0), getattr(compat, figure)()) == (100, 101)
+
+
+def test_free_memory_and_peaks(card):
+    card.native.mem_get_info.return_value = (1, 2)
+    assert card.ours.mem_get_info(0) == (1, 2)
+    card.ours.reset_peak_memory_stats(0)
+    card.native.mem_get_info.assert_called_once_with(0)
+    card.native.reset_peak_memory_stats.assert_called_once_with(0)
+
+
+@pytest.mark.parametrize("hip", [None, "6.2"])
+def test_properties(card, monkeypatch, hip):
+    monkeypatch.setattr(torch.version, "hip", hip)
+    card.native.get_device_properties.return_value = SimpleNamespace(
+        name="Card", total_memory=8, major=9, minor=0
+    )
+    vendor, capability = (
+        ("Intel", None) if card.kind == "xpu" else ("AMD" if hip else "NVIDIA", (9, 0))
+    )
+    assert tuple(compat.device_properties()) == ("Card", vendor, 8, capability)
+    assert (card.ours.get_device_name(), card.ours.get_device_capability(0)) == ("Card", capability)
+
+
+def test_streams_and_events(card):
+    native = card.native.Stream.return_value
+    setattr(native, {"cuda": "cuda_stream", "xpu": "sycl_queue"}[card.kind], 77)
+    card.native.Event.return_value.elapsed_time.return_value = 2.5
+    stream, start, end = (
+        card.ours.Stream(0, priority=-1),
+        card.ours.Event(True),
+        card.ours.Event(True),
+    )
+    card.native.Stream.assert_called_once_with(torch.device(card.kind, 0), priority=-1)
+    with card.ours.stream(stream):
+        start.record(stream)
+        stream.record_event(end).wait(stream)
+    assert (stream.handle, start.elapsed_time(end)) == (77, 2.5)
+    assert card.native.set_stream.call_args_list == [
+        mock.call(native),
+        mock.call(card.native.current_stream.return_value),
+    ]
+    native.wait_event.assert_called_once_with(card.native.Event.return_value)
+
+
+def test_mps(monkeypatch):
+    mps = fake_module(monkeypatch, "mps", 1)
+    mps.current_allocated_memory.return_value, mps.recommended_max_memory.return_value = 5, 100
+    mps.driver_allocated_memory.side_effect = lambda: 10 if mps.empty_cache.called else 30
+    assert (
+        compat.memory_allocated("mps"),
+        compat.mem_get_info("mps"),
+        compat.empty_cache("mps"),
+    ) == (5, (70, 100), 20)
+    assert compat.device_properties("mps").vendor == "Apple"
+    compat.Stream("mps").record_event()
+    mps.synchronize.assert_called_once_with()
+    with pytest.raises(compat.UnsupportedError, match="max_memory_allocated for mps"):
+        compat.max_memory_allocated("mps")
+
+
+def test_the_out_of_memory_class():
+    assert compat.is_oom(torch.OutOfMemoryError("anything"))

@@ -1,0 +1,37 @@
+"""compat under torch's compiler and function transforms."""
+
+import pytest
+import torch
+
+import compat
+from tests import compiled
+
+
+@pytest.mark.parametrize("function", compiled.FUNCTIONS)
+def test_one_graph(function):
+    graphs = []
+    traced = torch.compile(
+        function, fullgraph=True, backend=lambda graph, _: graphs.append(graph) or graph
+    )
+    torch.testing.assert_close(traced(*compiled.arguments()), function(*compiled.arguments()))
+    assert len(graphs) == 1
+
+
+def test_the_compiler_sees_higher_order_change():
+    graphs = []
+    traced = torch.compile(
+        lambda x: compat.nn.functional.layer_norm(x, 2),
+        fullgraph=True,
+        backend=lambda graph, _: graphs.append(graph.code) or graph,
+    )
+    traced(torch.rand(2))
+    with compat.autograd.higher_order():
+        traced(torch.rand(2))
+    assert ["layer_norm" in code for code in graphs] == [True, False]
+
+
+def test_vmap_and_subclasses():
+    x = torch.nn.Parameter(torch.rand(3, 2))
+    torch.testing.assert_close(
+        torch.vmap(lambda row: compat.sum(compat.exp(row)))(x), x.exp().sum(1)
+    )
