@@ -13,6 +13,4 @@ def seconds(module):
 if __name__ == "__main__":
     rounds = [(seconds("compat"), seconds("torch")) for _ in range(7)]
     ours, theirs = map(min, zip(*rounds, strict=True))
-    print(
-        f"import compat: {ours * 1e3:.0f} ms, {ours / theirs:.1%} of import torch ({theirs * 1e3:.0f} ms)"
-    )
+    print(f"import compat takes {ours * 1e3:.0f} ms: {ours / theirs:.1%} of import torch")

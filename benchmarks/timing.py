@@ -5,7 +5,7 @@ import timeit
 
 
 def best_times(statements, names, rounds, seconds=0.002):
-    """Return the seconds for one run of each statement, or `None` for one that is `None` or fails."""
+    """Return the seconds for one run of each statement, or `None` for one that fails."""
     timers = {}
     for position, statement in enumerate(statements):
         try:

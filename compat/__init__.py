@@ -42,6 +42,16 @@ else:
         del names["TYPE_CHECKING"]
         return {**names, "__array_namespace_info__": api.__array_namespace_info__}
 
+    def _prepare_for_compilers():
+        # An adapter cannot be loaded inside a trace, but the lookup of a name runs outside it.
+        from compat._errors import BackendError
+        from compat._registry.loading import imported_backends
+
+        try:
+            imported_backends()
+        except BackendError:
+            pass  # it is kept, and raised by the first call that needs that framework
+
     def __getattr__(name):
         if name[0] == "_" and name not in ("__all__", "__array_namespace_info__"):
             raise AttributeError(f"module 'compat' has no attribute {name!r}")
@@ -52,6 +62,7 @@ else:
         if name == "__all__":
             return list(_public())
         globals().update(_public())
+        _prepare_for_compilers()
         if name in globals():
             return globals()[name]
         wider = dtypes.WIDER_SIGNED.get(name)

@@ -1,4 +1,4 @@
-"""Every public name of the top level but the dtypes. The modules that they come from are private."""
+"""Every public name of the top level but the dtypes. The modules behind them are private."""
 
 from math import e as e, inf as inf, nan as nan, pi as pi
 from typing import TYPE_CHECKING

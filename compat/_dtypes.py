@@ -58,15 +58,19 @@ def dtype_name(dtype: DType) -> str:
 
 def name_in(adapter: Adapter, dtype: DType) -> str:
     """`dtype_name`, quicker for the dtypes of `adapter`."""
-    if isinstance(dtype, adapter.dtypes.TYPE):
-        name = adapter.dtypes.NAMES.get(dtype)
-        if name is not None:
-            return name
-    return dtype_name(dtype)
+    if isinstance(dtype, (str, int)):  # Paddle's dtypes equal small integers
+        return dtype_name(dtype)
+    try:
+        return adapter.dtypes.NAMES[dtype]
+    except (KeyError, TypeError):
+        return dtype_name(dtype)
 
 
 def name_of(adapter: Adapter, x: Tensor) -> str:
-    return adapter.dtypes.NAMES.get(x.dtype) or dtype_name(x.dtype)
+    try:
+        return adapter.dtypes.NAMES[x.dtype]  # not get(), which splits Paddle's traced graph
+    except KeyError:
+        return dtype_name(x.dtype)
 
 
 def native_dtype(name: str) -> DType:

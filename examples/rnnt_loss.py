@@ -170,9 +170,8 @@ def main():
     for rnnt_type in ("regular", "modified", "constrained"):
         loss = rnnt_loss(logits, symbols, 0, [20, 14], [5, 3], rnnt_type)
         (gradient,) = compat.grad(loss, logits)
-        print(
-            f"{rnnt_type:12} loss {float(compat.detach(loss)):.3f}  gradient norm {float(compat.linalg.vector_norm(gradient)):.3f}"
-        )
+        size = compat.linalg.vector_norm(gradient)
+        print(f"{rnnt_type:12} loss {loss.item():.3f}  gradient norm {size.item():.3f}")
 
 
 if __name__ == "__main__":

@@ -54,16 +54,24 @@ def test_torch_spelling():
 
 
 CALLS = [
-    compat.synchronize, compat.empty_cache, compat.memory_allocated, compat.max_memory_reserved,
-    compat.reset_peak_memory_stats, compat.mem_get_info, compat.device_properties, compat.Stream,
-    compat.current_stream, compat.set_default_device, compat.GradScaler,
+    compat.synchronize,
+    compat.empty_cache,
+    compat.memory_allocated,
+    compat.max_memory_reserved,
+    compat.reset_peak_memory_stats,
+    compat.mem_get_info,
+    compat.device_properties,
+    compat.Stream,
+    compat.current_stream,
+    compat.set_default_device,
+    compat.GradScaler,
     lambda device: compat.zeros(1, device=device),
     lambda device: compat.rand(1, device=device),
     lambda device: compat.asarray([1.0], device=device),
     lambda device: compat.to_device(compat.ones(1), device),
     lambda device: compat.track_memory(device).__enter__(),
     lambda device: compat.autocast(device).__enter__(),
-]  # fmt: skip
+]
 
 
 @given(
@@ -85,12 +93,21 @@ def test_counts_agree_with_the_best_device(compat_device):
 
 def test_new_tensors_go_to_the_default_device(compat_device):
     makers = [
-        lambda: compat.zeros(2), lambda: compat.empty(2), lambda: compat.full((), 1.5), lambda: compat.eye(2),
-        lambda: compat.arange(3), lambda: compat.arange(0.0, 1.0, 0.5), lambda: compat.linspace(0, 1, 3),
-        lambda: compat.asarray([1, 2]), lambda: compat.rand(2), lambda: compat.randn(2),
-        lambda: compat.randint(0, 3, 2), lambda: compat.randperm(3), lambda: compat.fft.fftfreq(4),
+        lambda: compat.zeros(2),
+        lambda: compat.empty(2),
+        lambda: compat.full((), 1.5),
+        lambda: compat.eye(2),
+        lambda: compat.arange(3),
+        lambda: compat.arange(0.0, 1.0, 0.5),
+        lambda: compat.linspace(0, 1, 3),
+        lambda: compat.asarray([1, 2]),
+        lambda: compat.rand(2),
+        lambda: compat.randn(2),
+        lambda: compat.randint(0, 3, 2),
+        lambda: compat.randperm(3),
+        lambda: compat.fft.fftfreq(4),
         lambda: compat.randn(2, generator=compat.Generator(0)),
-    ]  # fmt: skip
+    ]
     with compat.use_device(compat_device):
         assert compat.default_device() == compat_device
         assert {compat.device_of(make()) for make in makers} == {compat_device}
@@ -168,10 +185,12 @@ def test_namespaces_without_their_device(compat_backend, kind):
     namespace = getattr(compat, kind)
     if namespace.is_available():
         pytest.skip(f"{kind} is present")
-    quiet = "device_count is_current_stream_capturing empty_cache memory_allocated memory_reserved max_memory_allocated max_memory_reserved"
+    quiet = "device_count is_current_stream_capturing empty_cache memory_allocated"
+    quiet += " memory_reserved max_memory_allocated max_memory_reserved"
     assert {getattr(namespace, name)() for name in quiet.split()} == {0}
     assert (namespace.mem_get_info(), namespace.reset_peak_memory_stats()) == ((0, 0), None)
-    loud = "current_device get_device_name get_device_properties get_device_capability synchronize Stream Event current_stream"
+    loud = "current_device get_device_name get_device_properties get_device_capability"
+    loud += " synchronize Stream Event current_stream"
     calls = [getattr(namespace, name) for name in loud.split()]
     for call in [
         *calls,

@@ -44,7 +44,8 @@ def write(path, text=""):
 
 
 def test_import_loads_nothing_heavy_and_prints_nothing():
-    code = "import sys, compat; compat.available_backends(); compat.Device('gpu:1'); isinstance(1, compat.Tensor)"
+    code = "import sys, compat; compat.available_backends(); compat.Device('gpu:1'); "
+    code += "isinstance(1, compat.Tensor)"
     result = run(
         "-W", "error", "-c", code + "; assert not {'torch', 'paddle', 'numpy'} & set(sys.modules)"
     )
@@ -76,14 +77,16 @@ def test_neither_framework(only):
 
 @both
 def test_torch_is_the_default_and_paddle_stays_unimported():
-    code = "import sys, compat; compat.ones(1); print(compat.get_backend().name, 'paddle' in sys.modules)"
+    code = "import sys, compat; compat.ones(1); "
+    code += "print(compat.get_backend().name, 'paddle' in sys.modules)"
     assert run_script(code) == "torch False"
 
 
 @pytest.mark.parametrize("imports", ["import {}, compat", "import compat, {}"])
 def test_an_imported_framework_is_chosen(compat_backend, imports):
     name = compat_backend.name
-    code = f"{imports.format(name)}, sys; print(compat.get_backend().name, {OTHER[name]!r} in sys.modules)"
+    code = f"{imports.format(name)}, sys; "
+    code += f"print(compat.get_backend().name, {OTHER[name]!r} in sys.modules)"
     assert run_script(code) == f"{name} False"
 
 

@@ -15,7 +15,8 @@ def test_the_import_leaves_signals_logging_and_environment():
         signal.signal(signal.SIGTERM, lambda *_: print("handled"))
         def state():
             root = logging.getLogger()
-            return root.handlers[:], root.level, os.environ.get("OMP_NUM_THREADS"), os.environ.get("CUSTOM_DEVICE_ROOT")
+            variables = map(os.environ.get, ("OMP_NUM_THREADS", "CUSTOM_DEVICE_ROOT"))
+            return root.handlers[:], root.level, *variables
         before = state()
         compat.ones(1)
         assert state() == before

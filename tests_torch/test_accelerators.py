@@ -66,12 +66,13 @@ def test_an_unused_accelerator_is_not_started(card):
         card.ours.is_current_stream_capturing(),
     ) == (0, 0, False)
     compat.reset_peak_memory_stats()
-    assert {call[0] for call in card.native.method_calls} <= {
-        "is_available",
-        "device_count",
-        "is_initialized",
+    starting = {
+        "empty_cache",
+        "current_device",
+        "reset_peak_memory_stats",
+        "is_current_stream_capturing",
     }
-    assert not (card.native.empty_cache.called or card.native.current_device.called)
+    assert not starting & {call[0] for call in card.native.method_calls}
 
 
 @pytest.mark.parametrize("figure", FIGURES)

@@ -5,6 +5,7 @@ import torch
 
 import compat
 from tests import compiled
+from tests.helpers import run_script
 
 
 @pytest.mark.parametrize("function", compiled.FUNCTIONS)
@@ -35,3 +36,15 @@ def test_vmap_and_subclasses():
     torch.testing.assert_close(
         torch.vmap(lambda row: compat.sum(compat.exp(row)))(x), x.exp().sum(1)
     )
+
+
+def test_the_first_use_may_be_inside_a_trace():
+    code = """
+        import torch, compat
+        def mixed(x):
+            row = compat.take(x, torch.tensor([-1]), axis=0)
+            return compat.matmul(row, compat.mean(x, axis=1))
+        traced = torch.compile(mixed, fullgraph=True, backend="eager")
+        print(traced(torch.ones(2, 2, dtype=int)).item())
+    """
+    assert run_script(code) == "2.0"

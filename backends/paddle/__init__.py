@@ -22,9 +22,15 @@ from . import (
     reductions,
     shapes,
 )
+from .tracing import exempt_from_rewriting, is_tracing
 from .versions import VERSION
 
 __all__ = [
+    "BOOL",
+    "FLOATS",
+    "INDEX",
+    "STRICT",
+    "TYPES",
     "amp",
     "creation",
     "devices",
@@ -35,7 +41,9 @@ __all__ = [
     "grad",
     "graph",
     "indexing",
+    "is_compiling",
     "linalg",
+    "native",
     "nn",
     "random",
     "reductions",
@@ -47,10 +55,13 @@ native: ModuleType = paddle
 TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
 FLOATS = dtypes.FLOATS
 STRICT = False
+is_compiling = is_tracing
 BOOL = (paddle.bool,)
 INDEX = (paddle.int64,)
 
-if VERSION < (3, 3):
+if VERSION >= (3, 3):
+    exempt_from_rewriting()
+else:
     from . import legacy
 
     legacy.apply()

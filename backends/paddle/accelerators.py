@@ -35,6 +35,11 @@ class Kind(ABC):
     def _memory_call(self, name: str) -> Any:
         """Return Paddle's memory function `name` for this kind, or raise `UnsupportedError`."""
 
+    @abstractmethod
+    def properties(self, index: int) -> DeviceProperties: ...
+    @abstractmethod
+    def free_and_total(self, index: int) -> tuple[int, int]: ...
+
     def _text(self, index: int) -> str:
         # Not a tensor's own place, which most of Paddle's device calls refuse.
         return f"{self._native_type}:{index}"

@@ -12,7 +12,7 @@ from compat._errors import BackendError
 from compat._typing import DType, Place, Scalar, Shape, Tensor
 
 from .tracing import is_tracing
-from .versions import VERSION, too_old
+from .versions import IS_CURRENT, VERSION, too_old
 
 CPU = paddle.CPUPlace()
 clone = paddle.clone
@@ -33,7 +33,7 @@ def made_on(place: Place, make: Callable[..., Tensor], *args: Any) -> Tensor:
 
 
 def full(shape: Shape, value: Scalar, dtype: DType, place: Place, /) -> Tensor:
-    if VERSION >= (3, 3):
+    if IS_CURRENT:
         return paddle.full(shape, value, dtype, device=place)
     if VERSION < (3, 0) and isinstance(value, complex):
         raise too_old("a complex constant", "3.0")
@@ -41,7 +41,7 @@ def full(shape: Shape, value: Scalar, dtype: DType, place: Place, /) -> Tensor:
 
 
 def empty(shape: Shape, dtype: DType, place: Place, /) -> Tensor:
-    if VERSION >= (3, 3):
+    if IS_CURRENT:
         return paddle.empty(shape, dtype, device=place)
     return made_on(place, paddle.empty, shape, dtype)
 
@@ -65,7 +65,7 @@ def full_beside(x: Tensor, shape: Shape, value: Scalar, dtype: DType, /) -> Tens
 
 
 def arange(count: int, place: Place, /) -> Tensor:
-    if VERSION >= (3, 3):
+    if IS_CURRENT:
         return paddle.arange(0, count, 1, paddle.int64, device=place)
     return made_on(place, paddle.arange, 0, count, 1, paddle.int64)
 

@@ -32,7 +32,7 @@ def accelerators() -> Mapping[str, Accelerator]:
 
 def locate(x: Tensor, /) -> tuple[str, int | None]:
     place = x.place
-    return ("cpu", None) if place.is_cpu_place() else locate_place(place)
+    return ("cpu", None) if place is None or place.is_cpu_place() else locate_place(place)
 
 
 def move(x: Tensor, place: Place, non_blocking: bool, /) -> Tensor:

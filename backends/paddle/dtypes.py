@@ -15,7 +15,6 @@ from .tracing import is_tracing
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
-TYPE: type[Any] = type(paddle.float32)
 BY_NAME: Mapping[str, Any] = {name: getattr(paddle, name) for name in CATEGORY}
 NAMES: Mapping[Any, str] = {dtype: name for name, dtype in BY_NAME.items()}
 FLOATS = (paddle.float32, paddle.float64)
@@ -23,8 +22,8 @@ COMPLEX = (paddle.complex64, paddle.complex128)
 DIFFERENTIABLE = (*FLOATS, paddle.float16, paddle.bfloat16, *COMPLEX)
 
 _WIDER = {
-    **dict.fromkeys((paddle.bool, paddle.uint8, paddle.int8, paddle.int16), paddle.int32),
-    **dict.fromkeys((paddle.float16, paddle.bfloat16), paddle.float32),
+    **dict.fromkeys(("bool", "uint8", "int8", "int16"), paddle.int32),
+    **dict.fromkeys(("float16", "bfloat16"), paddle.float32),
 }
 HAS_CUDA = paddle.is_compiled_with_cuda()
 TAKING_BOOL: list[Callable[..., Any]] = []
@@ -43,9 +42,10 @@ def takes_bool(kernel: Kernel) -> Kernel:
 
 def widened(kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
     narrow = x.dtype
-    wide = None if narrow in FLOATS else _WIDER.get(narrow)
-    if wide is None or (NAMES[narrow] == "bool" and kernel in TAKING_BOOL):
+    name = "float" if narrow in FLOATS else NAMES[narrow]
+    if name not in _WIDER or (name == "bool" and kernel in TAKING_BOOL):
         return kernel(x, *rest)
+    wide = _WIDER[name]
     if HAS_CUDA and wide in FLOATS and not is_on_host(x):
         return kernel(x, *rest)
     return _recast(kernel(*_recast((x, *rest), narrow, wide)), wide, narrow)

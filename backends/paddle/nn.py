@@ -12,6 +12,7 @@ from compat._functional import composed
 from compat._grad.higher_order import repaired
 from compat._repairs import layers
 from compat._repairs.rules import as_linear
+from compat._tensors.checks import absent
 from compat._typing import Shape, Tensor
 
 from .creation import full_beside
@@ -59,7 +60,7 @@ def _gelu(x: Tensor, approximate: str, /) -> Tensor:
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor, /) -> Tensor:
     product = paddle.matmul(x, weight, False, True)
-    return product if bias is None else product + bias
+    return product if absent(bias) else product + bias
 
 
 def _dropout(x: Tensor, p: float, /) -> Tensor:
@@ -67,12 +68,12 @@ def _dropout(x: Tensor, p: float, /) -> Tensor:
 
 
 def _layer_norm(x: Tensor, shape: Shape, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
-    if weight is not None and records(x):
+    if not absent(weight) and records(x):
         # Paddle's gradient for x is wrong in a pass that does not also ask for the weight's.
         scaled = _layer_norm(x, shape, None, None, eps) * weight
-        return scaled if bias is None else scaled + bias
+        return scaled if absent(bias) else scaled + bias
     weight, bias = [
-        t if t is None or t.ndim == 1 else paddle.reshape(t, [-1]) for t in (weight, bias)
+        t if absent(t) or t.ndim == 1 else paddle.reshape(t, [-1]) for t in (weight, bias)
     ]
     if x.ndim == len(shape):  # Paddle needs a batch axis
         return paddle.squeeze(_layer_norm(paddle.unsqueeze(x, 0), shape, weight, bias, eps), 0)
@@ -83,7 +84,7 @@ def _batch_norm(
     x: Tensor, weight: Tensor, bias: Tensor, eps: float, /
 ) -> tuple[Tensor, Tensor, Tensor]:
     mean, var, ones, zeros = [full_beside(x, (x.shape[1],), n, x.dtype) for n in (0, 0, 1, 0)]
-    weight, bias = ones if weight is None else weight, zeros if bias is None else bias
+    weight, bias = ones if absent(weight) else weight, zeros if absent(bias) else bias
     if records(weight) or records(bias):
         # Paddle computes the gradient of neither unless it is asked for both.
         weight, bias = paddle.unbind(paddle.stack([weight, bias]))

@@ -17,7 +17,7 @@ from compat._typing import Tensor
 from .dtypes import FLOATS, is_on_host, is_surely_finite, takes_bool
 from .repairs import linear, ruled
 from .tracing import records
-from .versions import VERSION
+from .versions import IS_CURRENT
 
 max = ruled(paddle.max, rules.extreme_rule)
 min = ruled(paddle.min, rules.extreme_rule)
@@ -71,7 +71,7 @@ def norm(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     if records(x):
         return composed.norm(x, axis, keepdims)
     if (
-        VERSION >= (3, 3) and isinstance(axis, int) and math.prod(x.shape) < 512
+        IS_CURRENT and isinstance(axis, int) and math.prod(x.shape) < 512
     ):  # one call, though slow for each element
         return paddle.linalg.vector_norm(x, 2.0, axis, keepdims)
     return paddle.pow(sum(x * x, axis, keepdims), 0.5)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+from types import FunctionType
+
+import paddle
 from paddle.base.dygraph.base import in_to_static_mode
 from paddle.jit.sot.psdb import in_sot
 
@@ -15,3 +19,15 @@ def is_tracing() -> bool:
 def records(x: Tensor) -> bool:
     """Whether a gradient may be asked of `x`, so that its repair is worth the cost."""
     return not x.stop_gradient  # asking for the grad mode too would split a traced graph
+
+
+def exempt_from_rewriting() -> None:
+    """Have `to_static(full_graph=True)` run compat's functions as they are.
+
+    It rewrites the source of what it calls, and fails on much ordinary Python. compat never
+    branches on a traced value, so it needs no rewriting.
+    """
+    for name in ("_api", "autograd", "fft", "linalg", "nn.functional"):
+        for value in vars(import_module(f"compat.{name}")).values():
+            if isinstance(value, FunctionType):
+                paddle.jit.not_to_static(value)

@@ -13,6 +13,8 @@ from compat._registry.loading import release
 # A build from source calls itself 0.0.0, and is taken to be the newest.
 VERSION = (99, 0) if release(paddle.__version__) == (0, 0) else release(paddle.__version__)
 
+IS_CURRENT = VERSION >= (3, 3)  # a constant, since the tracer cannot compare tuples
+
 
 def too_old(feature: str, version: str) -> UnsupportedError:
     return UnsupportedError(

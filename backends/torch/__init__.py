@@ -24,6 +24,11 @@ from . import (
 )
 
 __all__ = [
+    "BOOL",
+    "FLOATS",
+    "INDEX",
+    "STRICT",
+    "TYPES",
     "amp",
     "creation",
     "devices",
@@ -34,7 +39,9 @@ __all__ = [
     "grad",
     "graph",
     "indexing",
+    "is_compiling",
     "linalg",
+    "native",
     "nn",
     "random",
     "reductions",
@@ -45,5 +52,6 @@ native: ModuleType = torch
 TYPES: tuple[type[Any], ...] = (torch.Tensor,)
 FLOATS = (torch.float32, torch.float64)
 STRICT = True
+is_compiling = torch.compiler.is_dynamo_compiling
 BOOL = (torch.bool,)
 INDEX = (torch.int64,)

@@ -1,4 +1,4 @@
-"""torch's kinds of accelerator. Each is a module with the names of `torch.cuda`, or some of them."""
+"""torch's kinds of accelerator. Each is a module with some of the names of `torch.cuda`."""
 
 from __future__ import annotations
 

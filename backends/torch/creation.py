@@ -6,13 +6,14 @@ from typing import Any
 
 import torch
 
+from compat._contract.kernels import Unary
 from compat._typing import Scalar, Shape
 
-clone = torch.clone
-contiguous = torch.Tensor.contiguous
-empty_like = torch.empty_like
-zeros_like = torch.zeros_like
-ones_like = torch.ones_like
+clone: Unary = torch.clone
+contiguous: Unary = torch.Tensor.contiguous
+empty_like: Unary = torch.empty_like
+zeros_like: Unary = torch.zeros_like
+ones_like: Unary = torch.ones_like
 from_numpy = torch.from_numpy
 data_ptr = torch.Tensor.data_ptr
 

@@ -9,7 +9,6 @@ import torch
 
 from compat._dtypes import CATEGORY
 
-TYPE: type[Any] = torch.dtype
 BY_NAME: Mapping[str, Any] = {name: getattr(torch, name) for name in CATEGORY}
 NAMES: Mapping[Any, str] = {dtype: name for name, dtype in BY_NAME.items()}
 

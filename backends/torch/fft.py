@@ -2,7 +2,9 @@
 
 import torch
 
-fftn = torch.fft.fftn
-ifftn = torch.fft.ifftn
-rfftn = torch.fft.rfftn
-irfftn = torch.fft.irfftn
+from compat._contract.kernels import Transform
+
+fftn: Transform = torch.fft.fftn
+ifftn: Transform = torch.fft.ifftn
+rfftn: Transform = torch.fft.rfftn
+irfftn: Transform = torch.fft.irfftn

@@ -68,6 +68,6 @@ def clear_grad(x: torch.Tensor, /) -> None:
 
 def assign(x: torch.Tensor, value: torch.Tensor, /) -> None:
     target = x.detach()
-    if not torch.compiler.is_compiling() and torch._C._is_alias_of(target, value):
+    if not torch.compiler.is_compiling() and torch._C._is_alias_of(target, value):  # type: ignore[attr-defined]
         value = value.clone()  # an overlapping copy is refused, or silently scrambled
     target.copy_(value)

@@ -7,22 +7,23 @@ from typing import Any
 
 import torch
 
+from compat._contract.kernels import Binary, Unary
 from compat._repairs.linalg import det_rule
 from compat._repairs.rules import with_rule
 
 from .dtypes import is_readable
 
-matmul = torch.Tensor.matmul
-solve = torch.linalg.solve
-inv = torch.linalg.inv
+matmul: Binary = torch.Tensor.matmul
+solve: Binary = torch.linalg.solve
+inv: Unary = torch.linalg.inv
 slogdet = torch.linalg.slogdet
-cholesky = torch.linalg.cholesky
+cholesky: Unary = torch.linalg.cholesky
 eigh = torch.linalg.eigh
-eigvalsh = torch.linalg.eigvalsh
+eigvalsh: Unary = torch.linalg.eigvalsh
 eig = torch.linalg.eig
 qr = torch.linalg.qr
 svd = torch.linalg.svd
-svdvals = torch.linalg.svdvals
+svdvals: Unary = torch.linalg.svdvals
 
 
 def det(x: torch.Tensor, /) -> Any:

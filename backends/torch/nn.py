@@ -5,18 +5,19 @@ from __future__ import annotations
 import torch
 from torch.nn import functional
 
+from compat._contract.kernels import AlongAxis, Unary
 from compat._functional import composed
 from compat._grad.higher_order import repaired
 from compat._repairs import layers
 from compat._typing import Tensor
 
-relu = torch.relu
-silu = functional.silu
+relu: Unary = torch.relu
+silu: Unary = functional.silu
 leaky_relu = functional.leaky_relu
 elu = functional.elu
 softplus = functional.softplus
-softmax = torch.Tensor.softmax
-log_softmax = torch.log_softmax
+softmax: AlongAxis = torch.Tensor.softmax
+log_softmax: AlongAxis = torch.log_softmax
 linear = functional.linear
 dropout = functional.dropout
 conv2d = torch.conv2d

@@ -6,20 +6,21 @@ from typing import Any
 
 import torch
 
+from compat._contract.kernels import AlongAxis, Reduction
 from compat._tensors.composed import shifted
 from compat._tensors.sorting import flattened_last
 
-sum = torch.Tensor.sum
-mean = torch.Tensor.mean
-max = torch.Tensor.amax
-min = torch.Tensor.amin
-argmax = torch.Tensor.argmax
-argmin = torch.Tensor.argmin
-all = torch.Tensor.all
-any = torch.Tensor.any
+sum: Reduction = torch.Tensor.sum
+mean: Reduction = torch.Tensor.mean
+max: Reduction = torch.Tensor.amax
+min: Reduction = torch.Tensor.amin
+argmax: Reduction = torch.Tensor.argmax
+argmin: Reduction = torch.Tensor.argmin
+all: Reduction = torch.Tensor.all
+any: Reduction = torch.Tensor.any
 _vector_norm = torch.linalg.vector_norm
-cumsum = torch.Tensor.cumsum
-cumprod = torch.Tensor.cumprod
+cumsum: AlongAxis = torch.Tensor.cumsum
+cumprod: AlongAxis = torch.Tensor.cumprod
 
 
 def prod(x: torch.Tensor, axis: Any, keepdims: bool, /) -> torch.Tensor:

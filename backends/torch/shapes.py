@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import torch
 
+from compat._contract.kernels import AlongAxis, WithShape
+
 reshape = torch.reshape
-permute = torch.permute
-broadcast_to = torch.broadcast_to
-tile = torch.tile
-flip = torch.flip
+permute: WithShape = torch.permute
+broadcast_to: WithShape = torch.broadcast_to
+tile: WithShape = torch.tile
+flip: WithShape = torch.flip
 roll = torch.roll
-squeeze = torch.squeeze
-expand_dims = torch.Tensor.unsqueeze
+squeeze: WithShape = torch.squeeze
+expand_dims: AlongAxis = torch.Tensor.unsqueeze
 concat = torch.cat
 stack = torch.stack
 split = torch.Tensor.split_with_sizes
 unstack = torch.unbind
 narrow = torch.narrow
-tril = torch.tril
-triu = torch.triu
+tril: AlongAxis = torch.tril
+triu: AlongAxis = torch.triu
 
 
 def diagonal(x: torch.Tensor, offset: int, /) -> torch.Tensor:

@@ -8,10 +8,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
     from typing import Any, Protocol
 
-    from compat._contract import devices, grad, kernels
+    from compat._contract import devices as on_devices, grad as on_grad, kernels
 
     class Adapter(Protocol):
         @property
@@ -32,19 +33,23 @@ if TYPE_CHECKING:
             """
 
         @property
-        def BOOL(self) -> tuple[Any]: ...
+        def is_compiling(self) -> Callable[[], bool]:
+            """If so, a kernel's error cannot be caught, and valid input must not be tried first."""
+
         @property
-        def INDEX(self) -> tuple[Any]: ...
+        def BOOL(self) -> tuple[Any, ...]: ...
         @property
-        def devices(self) -> devices.Devices: ...
+        def INDEX(self) -> tuple[Any, ...]: ...
         @property
-        def amp(self) -> devices.MixedPrecision: ...
+        def devices(self) -> on_devices.Devices: ...
         @property
-        def grad(self) -> grad.Grad: ...
+        def amp(self) -> on_devices.MixedPrecision: ...
         @property
-        def function(self) -> grad.Functions: ...
+        def grad(self) -> on_grad.Grad: ...
         @property
-        def graph(self) -> grad.Graph: ...
+        def function(self) -> on_grad.Functions: ...
+        @property
+        def graph(self) -> on_grad.Graph: ...
         @property
         def dtypes(self) -> kernels.DTypes: ...
         @property
@@ -69,4 +74,5 @@ if TYPE_CHECKING:
     # mypy holds both adapters to the contract here. At run time they are `compat.backends.*`.
     from backends import paddle, torch
 
-    _CHECKED: tuple[Adapter, ...] = (torch, paddle)
+    _TORCH: Adapter = torch
+    _PADDLE: Adapter = paddle

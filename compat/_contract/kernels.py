@@ -25,7 +25,6 @@ Transform: TypeAlias = Callable[[Tensor, Sequence[int], Sequence[int], str], Ten
 
 
 class DTypes(Protocol):
-    TYPE: type[Any]
     BY_NAME: Mapping[str, DType]
     NAMES: Mapping[DType, str]
 
@@ -33,7 +32,7 @@ class DTypes(Protocol):
         """`dtype` differs from that of `x`. A cast to integers cuts the graph."""
 
     def widened(self, kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
-        """Call `kernel(x, *rest)`, in a wider dtype if the framework has no kernels for this one."""
+        """Call `kernel(x, *rest)`, in a wider dtype if there are no kernels for this one."""
 
     def is_readable(self, x: Tensor, /) -> bool:
         """Whether values can be read for a check: on the CPU, and outside tracing."""
@@ -167,8 +166,8 @@ class Shapes(Protocol):
     def reshape(self, x: Tensor, shape: Shape, /) -> Tensor:
         """A 0 in `shape` comes only with an empty `x`, and then without a -1."""
 
-    def concat(self, tensors: Sequence[Tensor], axis: int, /) -> Tensor: ...
-    def stack(self, tensors: Sequence[Tensor], axis: int, /) -> Tensor: ...
+    def concat(self, tensors: Any, axis: int, /) -> Tensor: ...
+    def stack(self, tensors: Any, axis: int, /) -> Tensor: ...
     def split(self, x: Tensor, sizes: list[int], axis: int, /) -> Sequence[Tensor]: ...
     def unstack(self, x: Tensor, axis: int, /) -> Sequence[Tensor]: ...
     def narrow(self, x: Tensor, axis: int, start: int, length: int, /) -> Tensor: ...

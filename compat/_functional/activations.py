@@ -6,7 +6,7 @@ from compat._dtypes import FLOAT
 from compat._errors import warn_once
 from compat._functional.calling import activate, require_probability
 from compat._registry import dispatch
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import adapter_of, require_tensor
 from compat._tensors.calling import category_of
 from compat._tensors.checks import as_axis, one_of
 from compat._tensors.datatypes import astype
@@ -52,9 +52,9 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
 def softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
     """Return `exp(input)`, scaled to add up to 1 along `dim`."""
     adapter = dispatch.first
-    if adapter.STRICT and dtype is None:
+    if adapter.STRICT and dtype is None and dim is not None:
         try:
-            return adapter.nn.softmax(input, dim)  # type: ignore[arg-type]
+            return adapter.nn.softmax(input, dim)
         except Exception:
             pass
     return _normalized("softmax", input, dim, dtype)
@@ -63,9 +63,9 @@ def softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Te
 def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
     """Return the logarithm of `softmax`, exactly however wide the logits are."""
     adapter = dispatch.first
-    if adapter.STRICT and dtype is None:
+    if adapter.STRICT and dtype is None and dim is not None:
         try:
-            return adapter.nn.log_softmax(input, dim)  # type: ignore[arg-type]
+            return adapter.nn.log_softmax(input, dim)
         except Exception:
             pass
     return _normalized("log_softmax", input, dim, dtype)
@@ -94,6 +94,7 @@ def _normalized(name: str, x: Tensor, dim: int | None, dtype: DType) -> Tensor:
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
     """Zero each element with probability `p`, and scale the rest by `1 / (1 - p)`."""
     require_probability("p", p)
-    if adapter_of(input) and (not training or p == 0 or 0 in input.shape):
+    require_tensor(input)
+    if not training or p == 0 or 0 in input.shape:
         return input
     return multiply(input, 0) if p == 1 else activate("dropout", inplace, input, float(p))

@@ -9,6 +9,7 @@ from compat._errors import UnsupportedError
 from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._tensors.calling import ONLY_FLOATING, promoted
+from compat._tensors.checks import absent
 from compat._typing import Tensor
 
 if TYPE_CHECKING:
@@ -21,14 +22,14 @@ def floating(function: str, x: Tensor, *others: Tensor | None) -> tuple[Adapter,
     dtype = (x.dtype,)
     plain = dtype[0] in adapter.FLOATS
     for other in others:
-        if other is not None and not (isinstance(other, adapter.TYPES) and other.dtype in dtype):
+        if not absent(other) and not (isinstance(other, adapter.TYPES) and other.dtype in dtype):
             plain = False
     if plain:
         return adapter, (x, *others)
-    given = [other for other in others if other is not None]
+    given = [other for other in others if not absent(other)]
     require_same_framework(adapter, given)
     _, alike = promoted(function, ONLY_FLOATING, x, *given)
-    return adapter, [None if other is None else alike.pop(0) for other in (x, *others)]
+    return adapter, [None if absent(other) else alike.pop(0) for other in (x, *others)]
 
 
 def activate(name: str, inplace: bool, x: Tensor, *options: object) -> Tensor:
@@ -44,7 +45,7 @@ def activate(name: str, inplace: bool, x: Tensor, *options: object) -> Tensor:
 
 def require_shape(shape: Sequence[int], **tensors: Tensor | None) -> None:
     for name, x in tensors.items():
-        if x is not None and tuple(x.shape) != tuple(shape):
+        if not absent(x) and tuple(x.shape) != tuple(shape):
             raise ValueError(f"{name} must have the shape {tuple(shape)}, not {tuple(x.shape)}")
 
 

@@ -9,6 +9,7 @@ from compat._functional import activations
 from compat._grad.flags import detach
 from compat._tensors import reductions
 from compat._tensors.calling import category_of, constant
+from compat._tensors.checks import absent
 from compat._tensors.creation import positions
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import (
@@ -53,8 +54,8 @@ def log_softmax(x: Tensor, axis: int, /) -> Tensor:
 def scaled_channels(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """Return `x * weight + bias`, with each of those along axis 1, or `None`."""
     shape = (x.shape[1], *[1] * (x.ndim - 2))
-    x = x if weight is None else multiply(x, reshape(weight, shape))
-    return x if bias is None else x + reshape(bias, shape)
+    x = x if absent(weight) else multiply(x, reshape(weight, shape))
+    return x if absent(bias) else x + reshape(bias, shape)
 
 
 def standardized(x: Tensor, axes: Shape, eps: float) -> Tensor:
@@ -72,7 +73,7 @@ def batch_norm_with(
 ) -> Tensor:
     scale = rsqrt(var + eps)
     return scaled_channels(
-        scaled_channels(x, None, -mean), scale if weight is None else scale * weight, bias
+        scaled_channels(x, None, -mean), scale if absent(weight) else scale * weight, bias
     )
 
 
@@ -126,7 +127,7 @@ def attention(
     scores = matmul(multiply(query, scale), matrix_transpose(key))
     if causal:
         mask = tril(constant(scores, True, scores.shape[-2:], "bool"))
-    if mask is None or 0 in scores.shape:
+    if absent(mask) or 0 in scores.shape:
         return matmul(activations.dropout(activations.softmax(scores, -1), dropout), value)
     if category_of(mask) == BOOL:
         mask = where(mask, constant(scores, 0), -math.inf)
@@ -157,7 +158,7 @@ def cross_entropy(
     losses = where(kept, losses, 0)
     if reduction != "mean":
         return losses if reduction == "none" else reductions.sum(losses)
-    shares = astype(kept, logits.dtype) if weight is None else where(kept, take(weight, classes), 0)
+    shares = astype(kept, logits.dtype) if absent(weight) else where(kept, take(weight, classes), 0)
     return divide(reductions.sum(losses), reductions.sum(shares))
 
 
@@ -179,7 +180,7 @@ def binary_cross_entropy(
     x: Tensor, target: Tensor, reduction: str, weight: Tensor, pos_weight: Tensor, /
 ) -> Tensor:
     miss = logaddexp(-x, 0)
-    if pos_weight is not None:
+    if not absent(pos_weight):
         miss = miss * ((pos_weight - 1) * target + 1)
     losses = (1 - target) * x + miss
-    return reduced(losses if weight is None else losses * weight, reduction)
+    return reduced(losses if absent(weight) else losses * weight, reduction)

@@ -13,7 +13,7 @@ from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._tensors import reductions
 from compat._tensors.calling import cast, category_of, require_compatible
-from compat._tensors.checks import broadcast_shapes
+from compat._tensors.checks import absent, broadcast_shapes
 from compat._tensors.creation import positions
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import equal
@@ -30,6 +30,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     try:
         if (
             adapter.STRICT
+            and not adapter.is_compiling()
             and weight.ndim == 2
             and (bias is None or bias.shape == weight.shape[:1])
             and input.dtype in adapter.FLOATS
@@ -41,7 +42,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     shape = weight.shape
     if len(shape) != 2:
         raise ValueError(f"weight must have the shape (out, in), not {tuple(shape)}")
-    if bias is not None and (*bias.shape,) != (shape[0],):
+    if not absent(bias) and (*bias.shape,) != (shape[0],):
         require_shape(shape[:1], bias=bias)
     try:
         return adapter.dtypes.widened(adapter.nn.linear, input, weight, bias)
@@ -115,7 +116,7 @@ def scaled_dot_product_attention(
     if enable_gqa:
         key, value = [repeat(x, query.shape[-3] // x.shape[-3], axis=-3) for x in (key, value)]
     batch = broadcast_shapes(query.shape[:-2], key.shape[:-2], value.shape[:-2])
-    if attn_mask is not None:
+    if not absent(attn_mask):
         if is_causal:
             raise ValueError("give attn_mask or is_causal, not both")
         require_same_framework(adapter, [attn_mask])

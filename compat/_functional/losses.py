@@ -8,7 +8,7 @@ from compat._functional.activations import log_softmax
 from compat._functional.calling import floating, require_probability, require_shape
 from compat._tensors import reductions
 from compat._tensors.calling import category_of, require_compatible
-from compat._tensors.checks import one_of
+from compat._tensors.checks import absent, one_of
 from compat._tensors.elementwise import add, multiply, negative
 from compat._tensors.indexing import as_indices, require_in_range
 from compat._tensors.irregular import where
@@ -30,7 +30,7 @@ def _compared(
     shape = x.shape
     if target.shape != shape:  # torch only warns when they broadcast, which is nearly always a bug
         require_shape(shape, target=target)
-    factors = [w if w is None else broadcast_to(w, shape) for w in factors]
+    factors = [w if absent(w) else broadcast_to(w, shape) for w in factors]
     try:
         return adapter.dtypes.widened(getattr(adapter.nn, name), x, target, reduction, *factors)
     except Exception:

@@ -7,7 +7,7 @@ import math
 from compat._functional.calling import floating, require_shape
 from compat._grad.flags import detach
 from compat._linalg.norms import vector_norm
-from compat._tensors.checks import as_shape
+from compat._tensors.checks import absent, as_shape
 from compat._tensors.conversion import assign
 from compat._tensors.elementwise import add, divide, multiply
 from compat._tensors.irregular import clip, positive
@@ -91,7 +91,7 @@ def batch_norm(
         raise ValueError(f"training needs more than one value per channel, not {tuple(x.shape)}")
     result, *batch = adapter.dtypes.widened(adapter.nn.batch_norm, x, weight, bias, float(eps))
     for running, figure in zip((running_mean, running_var), batch, strict=True):
-        if running is not None:
+        if not absent(running):
             assign(
                 running, add(multiply(detach(running), 1 - momentum), multiply(figure, momentum))
             )

@@ -15,7 +15,7 @@ from compat._typing import Tensor
 
 
 def full_precision(function: str, *operands: Tensor) -> list[Tensor]:
-    """Return the operands in one floating dtype. 16-bit floats become float32: no kernel takes them."""
+    """Return the operands in one floating dtype. 16-bit floats become float32."""
     adapter, tensors = promoted(function, FLOATING, *operands)
     if name_of(adapter, tensors[0]).endswith("float16"):
         return [cast(adapter, x, "float32") for x in tensors]

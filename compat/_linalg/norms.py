@@ -21,7 +21,7 @@ def vector_norm(
 ) -> Tensor:
     """Return the `ord`-norm over `axis`, by default over all elements."""
     adapter = adapter_of(x)
-    if adapter.STRICT and ord == 2 and isinstance(axis, int):
+    if adapter.STRICT and not adapter.is_compiling() and ord == 2 and isinstance(axis, int):
         try:
             return adapter.reductions.norm(x, axis, keepdims)
         except Exception:

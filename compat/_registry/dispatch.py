@@ -43,6 +43,10 @@ def adapter_of(x: AnyTensor) -> Adapter:
     return backend_of(x)._adapter
 
 
+def require_tensor(x: object) -> None:
+    adapter_of(x)
+
+
 def backend_of(x: AnyTensor) -> Backend:
     """Return the backend that the tensor `x` belongs to, whichever is active.
 

@@ -35,7 +35,8 @@ def get_backend() -> Backend:
 
 
 def active_adapter() -> Adapter:
-    return (_active or get_backend())._adapter
+    backend = _active
+    return (get_backend() if backend is None else backend)._adapter
 
 
 def set_backend(name: str) -> Backend:

@@ -7,6 +7,7 @@ import math
 from compat._functional.composed import scaled_channels, standardized
 from compat._grad.flags import detach
 from compat._tensors import reductions
+from compat._tensors.checks import absent
 from compat._tensors.elementwise import divide, erf, exp, sigmoid, tanh
 from compat._tensors.irregular import where
 from compat._typing import Shape, Tensor
@@ -33,8 +34,8 @@ def softmax(x: Tensor, axis: int, /) -> Tensor:
 
 def layer_norm(x: Tensor, shape: Shape, weight: Tensor, bias: Tensor, eps: float, /) -> Tensor:
     x = standardized(x, tuple(range(-len(shape), 0)), eps)
-    x = x if weight is None else x * weight
-    return x if bias is None else x + bias
+    x = x if absent(weight) else x * weight
+    return x if absent(bias) else x + bias
 
 
 def batch_norm(

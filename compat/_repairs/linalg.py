@@ -131,7 +131,7 @@ def svd_rule(g: Pair, y: Pair, x: Tensor, full_matrices: bool) -> Tensor:
 
 def qr_rule(g: Pair, y: Pair, x: Tensor, mode: str) -> Tensor:
     (q, r), (gq, gr) = y, g
-    rows, columns, last = *x.shape[-2:], x.ndim - 1
+    (rows, columns), last = x.shape[-2:], x.ndim - 1
     if rows > columns and mode == "complete":
         raise GradError(
             "qr of a tall matrix has no derivative with mode='complete'. Use 'reduced'."

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from operator import index
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compat._typing import Axes, Scalar, Shape, ShapeLike
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 MAX_AXES = 9  # Paddle's limit
 _MAX_ELEMENTS = 2**58  # past this, a size in bytes overflows
@@ -68,6 +71,11 @@ def as_scalar(value: Any) -> Scalar:
         f"expected a tensor or a number, not {type(value).__name__}. "
         "Make a tensor with compat.asarray(...)."
     )
+
+
+def absent(x: object) -> TypeIs[None]:
+    """`x is None`, for what may be a tensor: Paddle's tracer splits its graph at that branch."""
+    return x is None
 
 
 def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -1,4 +1,4 @@
-"""Kernels composed of compat's own functions, for an adapter whose native one is wrong or missing."""
+"""Kernels composed of compat's own functions, for adapters whose own are wrong or missing."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ def var(x: Tensor, axis: Any, keepdims: bool, correction: float, /) -> Tensor:
 
 
 def shifted(x: Tensor, axis: Any) -> Tensor:
-    """Subtract each line's first value: a constant line is then 0, which less its mean it is not."""
+    """Subtract each line's first value: unlike its mean, that leaves a constant line at 0."""
     first = detach(x)
     for position in as_axes(axis, x.ndim):
         first = narrow(first, position, 0, 1)

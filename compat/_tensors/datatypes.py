@@ -11,6 +11,7 @@ from compat._devices.spec import CPU, Device, named
 from compat._dtypes import BITS, CATEGORY, dtype_name, name_in, name_of, native_dtype
 from compat._registry import loading
 from compat._registry.dispatch import adapter_of, is_tensor
+from compat._registry.probe import FRAMEWORKS
 from compat._registry.selection import active_adapter
 from compat._tensors.checks import MAX_AXES, one_of
 from compat._typing import DeviceLike, DType, Scalar, Tensor
@@ -59,7 +60,7 @@ def _owner(*values: object) -> Adapter:
         if is_tensor(value):
             return adapter_of(value)
     for value in values:
-        if (framework := type(value).__module__.partition(".")[0]) in loading.FRAMEWORKS:
+        if (framework := type(value).__module__.partition(".")[0]) in FRAMEWORKS:
             return loading.load(framework)._adapter
     return active_adapter()
 
@@ -97,7 +98,7 @@ def result_type(*arrays_and_dtypes: Tensor | DType | Scalar) -> DType:
 
 
 def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
-    """Return whether `dtype` is of `kind`: a dtype of any framework, or a kind such as "integral"."""
+    """Return whether `dtype` is of `kind`: any framework's dtype, or a kind like "integral"."""
     if isinstance(kind, tuple):
         return any(isdtype(dtype, item) for item in kind)
     if isinstance(kind, str) and kind not in _dtypes.WIDER_SIGNED:

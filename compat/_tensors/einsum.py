@@ -88,7 +88,7 @@ def contract(x: Tensor, rest: Sequence[Tensor], equation: str, /) -> Tensor:
     terms = [_without_repeats(*term) for term in zip(operands, inputs, strict=True)]
     x, labels = terms.pop(0)
     while terms:
-        # Next comes the operand that adds the fewest elements, which avoids needless outer products.
+        # The operand that adds the fewest elements is next, which avoids needless outer products.
         growth = [
             math.prod(
                 [size for label, size in zip(own, y.shape, strict=True) if label not in labels]

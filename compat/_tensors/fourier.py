@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from operator import index
 
 from compat import _dtypes
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import require_tensor
 from compat._tensors.calling import (
     FLOATING,
     ONLY_FLOATING,
@@ -127,7 +127,8 @@ def rfftfreq(
 
 
 def _shifted(x: Tensor, axes: Axes, direction: int) -> Tensor:
-    chosen = as_axes(axes, adapter_of(x) and x.ndim)
+    require_tensor(x)
+    chosen = as_axes(axes, x.ndim)
     return roll(x, [direction * (x.shape[axis] // 2) for axis in chosen], axis=chosen)
 
 

@@ -78,6 +78,7 @@ def take(x: Tensor, indices: Tensor, /, *, axis: int | None = None) -> Tensor:
     adapter = adapter_of(x)
     if (
         adapter.STRICT
+        and not adapter.is_compiling()
         and axis is not None
         and isinstance(indices, adapter.TYPES)
         and indices.ndim == 1 <= x.ndim
@@ -115,7 +116,11 @@ def _aligned(x: Tensor, indices: Tensor, axis: int) -> tuple[Tensor, Tensor]:
 def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: int = -1) -> Tensor:
     """Return, for each line of `x` along `axis`, the entries at the matching line of `indices`."""
     adapter = adapter_of(x)
-    if adapter.STRICT and getattr(indices, "shape", None) == x.shape != ():
+    if (
+        adapter.STRICT
+        and not adapter.is_compiling()
+        and getattr(indices, "shape", None) == x.shape != ()
+    ):
         try:
             return adapter.indexing.gather(x, indices, axis)
         except Exception:
@@ -208,7 +213,7 @@ def pad(
     *,
     constant_values: Scalar = 0,
 ) -> Tensor:
-    """Return `x` padded as by `numpy.pad`: one (before, after) pair for each axis, first axis first.
+    """Return `x` padded as by `numpy.pad`: a (before, after) pair for each axis, in order.
 
     One number or one pair serves every axis. `mode` is "constant", "edge", "reflect",
     "symmetric" or "wrap".

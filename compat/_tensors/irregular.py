@@ -27,7 +27,7 @@ from compat._tensors.calling import (
     require_broadcastable,
     unary_kernel,
 )
-from compat._tensors.checks import as_scalar
+from compat._tensors.checks import absent, as_scalar
 from compat._tensors.elementwise import (
     abs,
     add,
@@ -147,14 +147,14 @@ def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
 def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -> Tensor:
     """Return `x` limited to [min, max], in its own dtype. At a bound the gradient goes to `x`."""
     adapter = adapter_of(x)
-    low, high = -math.inf if min is None else min, math.inf if max is None else max
+    low, high = -math.inf if absent(min) else min, math.inf if absent(max) else max
     numbers = isinstance(low, (int, float)) and isinstance(high, (int, float))
     if numbers and low <= high and x.dtype in adapter.FLOATS:
         return adapter.elementwise.clip(x, float(low), float(high))
     name = dtype_in(ORDERED, "clip", name_of(adapter, x))
     result = x
     for bound, beyond in ((min, less), (max, greater)):
-        if bound is not None:
+        if not absent(bound):
             _, (_, limit) = promoted("clip", ORDERED, x, bound)
             if category_of(limit) > category_of(x):
                 raise TypeError(f"a bound of clip must fit {name}. Cast x, or use compat.clamp.")
@@ -180,7 +180,7 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
         if is_tensor(x2):
             refused = adapter.dtypes.is_readable(exponent) and holds_any(less(exponent, 0))
         else:
-            refused = x2 < 0  # type: ignore[operator]
+            refused = x2 < 0
         if refused:
             raise ValueError("an integer cannot be raised to a negative power. Cast it to a float.")
     return _power(base, exponent if category_of(base) != FLOAT else x2)
@@ -234,7 +234,7 @@ def remainder(x1: Operand, x2: Operand, /) -> Tensor:
 
 
 def nextafter(x1: Operand, x2: Operand, /) -> Tensor:
-    """Return the float32 or float64 value next to `x1` in the direction of `x2`, with no gradient."""
+    """Return the float32 or float64 value next to `x1` towards `x2`, with no gradient."""
     adapter, (start, goal) = promoted("nextafter", REAL_FLOATING, detach(x1), detach(x2))
     if start.dtype not in adapter.FLOATS:
         raise UnsupportedError("Paddle has no 16-bit nextafter, so compat has none. Use float32.")

@@ -18,7 +18,7 @@ from compat._typing import Tensor
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     """Return the matrix product, as `x1 @ x2` does in NumPy."""
     adapter = dispatch.first
-    if adapter.STRICT and isinstance(x1, adapter.TYPES):
+    if adapter.STRICT and not adapter.is_compiling() and isinstance(x1, adapter.TYPES):
         try:
             return adapter.linalg.matmul(x1, x2)
         except Exception:
@@ -46,7 +46,7 @@ def require_multipliable(x1: Tensor, x2: Tensor) -> None:
 def tensordot(
     x1: Tensor, x2: Tensor, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
 ) -> Tensor:
-    """Sum products over the last `axes` axes of `x1` and the first of `x2`, or over listed pairs."""
+    """Sum products over the last `axes` axes of `x1` and the first of `x2`, or listed pairs."""
     _, (x1, x2) = promoted("tensordot", NUMERIC, x1, x2)
     if isinstance(axes, int):
         if not 0 <= axes <= min(x1.ndim, x2.ndim):

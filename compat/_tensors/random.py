@@ -108,7 +108,7 @@ def _floats(
     name = _dtypes.default if dtype is None else _dtypes.name_in(adapter, dtype)
     drawn = "float64" if dtype_in(ONLY_FLOATING, kernel, name) == "float64" else "float32"
     if generator is None:
-        draw = getattr(adapter.random, kernel)
+        draw: Any = getattr(adapter.random, kernel)
         x = draw(as_shape(shape), adapter.dtypes.BY_NAME[drawn], place_for(adapter, device))
     else:
         draw = _rng(generator).random if kernel == "rand" else _rng(generator).standard_normal

@@ -8,7 +8,7 @@ from typing import Any
 
 from compat._dtypes import COMPLEX, FLOAT, INTEGER, name_in, name_of
 from compat._registry import dispatch
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import adapter_of, require_tensor
 from compat._tensors.calling import (
     ANY,
     FLOATING,
@@ -20,7 +20,7 @@ from compat._tensors.calling import (
     dtype_in,
     promoted,
 )
-from compat._tensors.checks import as_axes, as_axis
+from compat._tensors.checks import absent, as_axes, as_axis
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import subtract
 from compat._tensors.irregular import isclose
@@ -45,6 +45,7 @@ def reduce(
     adapter = dispatch.first
     if (
         adapter.STRICT
+        and not adapter.is_compiling()
         and isinstance(axis, int)
         and name in _STRICT
         and isinstance(x, adapter.TYPES)
@@ -127,7 +128,8 @@ def std(
 
 
 def _spread(name: str, x: Tensor, axis: Axes, correction: float, keepdims: bool) -> Tensor:
-    if correction and adapter_of(x) and count_along(x, axis) <= correction:
+    require_tensor(x)
+    if correction and count_along(x, axis) <= correction:
         return _spread(name, x, axis, 0.0, keepdims) * math.nan
     return reduce(name, REAL_FLOATING, math.nan, x, axis, keepdims, float(correction))
 
@@ -234,7 +236,7 @@ def diff(
     position = as_axis(axis, x.ndim)
     if n < 0:
         raise ValueError(f"n cannot be negative, as {n} is")
-    x = concat([part for part in (prepend, x, append) if part is not None], axis=position)
+    x = concat([part for part in (prepend, x, append) if not absent(part)], axis=position)
     for _ in range(n if n < x.shape[position] else x.shape[position]):
         length = x.shape[position] - 1
         x = subtract(narrow(x, position, 1, length), narrow(x, position, 0, length))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from operator import index
 
 from compat._registry import dispatch
-from compat._registry.dispatch import adapter_of, require_same_framework
+from compat._registry.dispatch import adapter_of, require_same_framework, require_tensor
 from compat._tensors.calling import ANY, promoted, require_compatible
 from compat._tensors.checks import (
     MAX_AXES,
@@ -155,7 +155,8 @@ def meshgrid(*arrays: Tensor, indexing: str = "xy") -> tuple[Tensor, ...]:
         axes[:2] = axes[:2][::-1]
     lines = []
     for axis, x in zip(axes, arrays, strict=True):
-        if adapter_of(x) and x.ndim != 1:
+        require_tensor(x)
+        if x.ndim != 1:
             raise ValueError(f"meshgrid takes 1-d tensors, not the shape {tuple(x.shape)}")
         lines.append(reshape(x, [x.shape[0] if i == axis else 1 for i in range(len(arrays))]))
     return broadcast_arrays(*lines)
@@ -272,8 +273,8 @@ def _alike(function: str, arrays: Sequence[Tensor], axis: int | None) -> Sequenc
         return arrays
     require_same_framework(adapter, arrays)
     tensors = promoted(function, ANY, *arrays)[1]
-    if axis is not None:
-        tensors = [x for x in tensors if tuple(x.shape) != (0,)] or tensors
+    if axis is not None and max([x.ndim for x in tensors]) > 1:
+        tensors = [x for x in tensors if tuple(x.shape) != (0,)]
     _require_joinable(tensors, None if axis is None else as_axis(axis, tensors[0].ndim))
     return tensors
 

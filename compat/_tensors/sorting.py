@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from compat._dtypes import FLOAT
 from compat._grad.flags import detach
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import adapter_of, require_tensor
 from compat._tensors import reductions
 from compat._tensors.calling import ORDERED, REAL_FLOATING, category_of, constant, promoted
-from compat._tensors.checks import as_axes, as_axis, one_of
+from compat._tensors.checks import absent, as_axes, as_axis, one_of
 from compat._tensors.elementwise import add, isnan, minimum, multiply, subtract
 from compat._tensors.indexing import take, take_along_axis
 from compat._tensors.irregular import where
@@ -80,12 +80,13 @@ def searchsorted(
 ) -> Tensor:
     """Return where each value of `x2` would go in the sorted 1-d tensor `x1`."""
     one_of("side", side, ("left", "right"))
-    if adapter_of(x1) and x1.ndim != 1:
+    require_tensor(x1)
+    if x1.ndim != 1:
         raise ValueError(f"searchsorted takes a 1-d tensor first, not the shape {tuple(x1.shape)}")
     adapter, (line, values) = promoted("searchsorted", ORDERED, detach(x1), detach(x2))
     if 0 in line.shape or 0 in values.shape:
         return constant(line, 0, values.shape, "int64")
-    line = line if sorter is None else take(line, sorter)
+    line = line if absent(sorter) else take(line, sorter)
     flat, right = reshape(values, (-1,)), side == "right"
     if category_of(line) < FLOAT:
         return reshape(

@@ -8,9 +8,9 @@ from typing import Any
 from compat._devices.spec import CPU, Device, named
 from compat._errors import DeviceError
 from compat._grad.flags import detach
-from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
+from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
 from compat._tensors.calling import ORDERED, promoted
-from compat._tensors.checks import as_axis
+from compat._tensors.checks import absent, as_axis
 from compat._tensors.conversion import asarray
 from compat._tensors.indexing import take, take_along_axis
 from compat._tensors.irregular import clip
@@ -53,7 +53,8 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
 
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """Return the slices along `dim` at the 1-d `index`."""
-    if adapter_of(index) and index.ndim > 1:
+    require_tensor(index)
+    if index.ndim > 1:
         raise ValueError(f"index_select takes a 1-d index, not {tuple(index.shape)}. Use take.")
     return take(input, index if index.ndim else reshape(index, (1,)), axis=dim)
 
@@ -70,10 +71,10 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
 
 def clamp(input: Tensor, min: Any = None, max: Any = None) -> Tensor:
     """Return `input` limited to [min, max]. Unlike in `clip`, the bounds can promote the dtype."""
-    if min is None and max is None:
+    if absent(min) and absent(max):
         raise ValueError("clamp needs min or max")
     if input.dtype not in adapter_of(input).FLOATS or is_tensor(min) or is_tensor(max):
-        bounds = [bound for bound in (min, max) if bound is not None]
+        bounds = [bound for bound in (min, max) if not absent(bound)]
         input = promoted("clamp", ORDERED, input, *bounds)[1][0]
     return clip(input, min, max)
 

@@ -20,9 +20,9 @@ Result = TypeVar("Result")
 def checkpoint(
     f: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
-    """Return `f(*args, **kwargs)`, and run it again in the backward pass instead of keeping its values.
+    """Return `f(*args, **kwargs)`, and run it again in the backward pass to save memory.
 
-    The second run draws the same dropout masks. Gradients reach the weights that `f` captures too.
+    The second run draws the same dropout masks. Gradients also reach captured weights.
     `f` must take the same path both times, and must not draw from a `compat.Generator`.
     """
     tensors = tensors_in((args, kwargs))

@@ -61,8 +61,9 @@ def gradcheck(f: Callable[..., Any], inputs: Tensor | Sequence[Any], *, order: i
                 abs(measured) + 1e-2 + 1e-3 * abs(float(ends[0]))
             ):
                 raise GradError(
-                    f"the derivative of order {taken + 1} by floating input {position} is wrong: along a "
-                    f"random line it gives {claimed:.8g}, and finite differences give {measured:.8g}"
+                    f"the derivative of order {taken + 1} by floating input {position} is wrong: "
+                    f"along a random line it gives {claimed:.8g}, "
+                    f"and finite differences give {measured:.8g}"
                 )
     return True
 

@@ -79,7 +79,7 @@ def scalar_function(row, draw, device="cpu"):
 
 
 def check_derivatives(row, draw, order=1, device="cpu"):
-    """Compare the derivative of this order along a random line with a difference of the one before."""
+    """Compare a derivative along a random line with a difference of the order before."""
     f, inputs = scalar_function(row, draw, device)
     # Some inputs are constants, since a rule can fail for just a part of its arguments.
     varied = [draw.pick(True, True, False) for _ in inputs]

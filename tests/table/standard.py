@@ -373,7 +373,19 @@ def contracting(d):
 
 
 def summing(d):
-    equation = d.pick("ij,jk->ik", "bij,bjk", "ii->i", "ii", "ij->", "i,j->ji", "...j,j->...", "ij,jk,ki->i", "ij,ij->j", "iji,j", "...i,...i->...")  # fmt: skip
+    equation = d.pick(
+        "ij,jk->ik",
+        "bij,bjk",
+        "ii->i",
+        "ii",
+        "ij->",
+        "i,j->ji",
+        "...j,j->...",
+        "ij,jk,ki->i",
+        "ij,ij->j",
+        "iji,j",
+        "...i,...i->...",
+    )
     sizes = {label: d.size() for label in "bijk"}
     batch = d.shape(0, 2)
     terms = equation.partition("->")[0].split(",")

@@ -1,0 +1,26 @@
+# These use the project's own pinned tools: run `make lint` once to install them.
+repos:
+  - repo: local
+    hooks:
+      - id: ruff-check
+        name: ruff check
+        entry: .venv/bin/ruff check --fix
+        language: system
+        types: [python]
+      - id: ruff-format
+        name: ruff format
+        entry: .venv/bin/ruff format
+        language: system
+        types: [python]
+      - id: mypy
+        name: mypy
+        entry: .venv/bin/mypy
+        language: system
+        files: ^(compat|backends)/
+        pass_filenames: false
+      - id: lint-imports
+        name: import-linter
+        entry: .venv/bin/lint-imports
+        language: system
+        files: ^compat/
+        pass_filenames: false
