@@ -27,6 +27,7 @@ BITS = {
     **dict.fromkeys(("int64", "float64", "complex64"), 64),
     "complex128": 128,
 }
+_RANK = {name: rank for rank, name in enumerate(CATEGORY)}
 WIDER_SIGNED = {"uint16": "int32", "uint32": "int64", "uint64": "int64"}
 """The dtypes that Paddle lacks (it takes "uint16" for bfloat16), and what to use instead."""
 
@@ -94,7 +95,7 @@ def promote(first: str, second: str) -> str:
     """Return the dtype of a result: the standard's within a category, torch's across them."""
     if first == second:
         return first
-    if (CATEGORY[first], BITS[first]) > (CATEGORY[second], BITS[second]):
+    if _RANK[first] > _RANK[second]:
         first, second = second, first
     if CATEGORY[second] == COMPLEX and first == "float64":
         return "complex128"

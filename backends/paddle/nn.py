@@ -12,7 +12,7 @@ from compat._functional import composed
 from compat._grad.higher_order import repaired
 from compat._repairs import layers
 from compat._repairs.rules import as_linear
-from compat._tensors.checks import absent
+from compat._tensors.checks import absent, count_of
 from compat._typing import Shape, Tensor
 
 from .creation import full_beside
@@ -89,7 +89,7 @@ def _batch_norm(
         # Paddle computes the gradient of neither unless it is asked for both.
         weight, bias = paddle.unbind(paddle.stack([weight, bias]))
     result = functional.batch_norm(x, mean, var, weight, bias, True, 0.0, eps)
-    count = math.prod(x.shape) // x.shape[1]
+    count = count_of(x.shape) // x.shape[1]
     return result, mean.detach(), var.detach() * (count / (count - 1))  # Paddle's is biased
 
 

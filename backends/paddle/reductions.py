@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ import paddle
 from compat._grad.higher_order import repaired
 from compat._repairs import elementwise as rules
 from compat._tensors import composed
+from compat._tensors.checks import count_of
 from compat._tensors.reductions import count_along
 from compat._typing import Tensor
 
@@ -37,7 +37,7 @@ _WIDER = {paddle.float32: paddle.float64, paddle.complex64: paddle.complex128}
 
 def _drifts(x: Tensor, axis: Any) -> bool:
     shape = x.shape
-    count = shape[axis] if isinstance(axis, int) else math.prod([shape[i] for i in axis])
+    count = shape[axis] if isinstance(axis, int) else count_of([shape[i] for i in axis])
     return count > _LONGEST_IN_FLOAT32 and x.dtype in _WIDER and is_on_host(x)
 
 
@@ -71,7 +71,7 @@ def norm(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     if records(x):
         return composed.norm(x, axis, keepdims)
     if (
-        IS_CURRENT and isinstance(axis, int) and math.prod(x.shape) < 512
+        IS_CURRENT and isinstance(axis, int) and count_of(x.shape) < 512
     ):  # one call, though slow for each element
         return paddle.linalg.vector_norm(x, 2.0, axis, keepdims)
     return paddle.pow(sum(x * x, axis, keepdims), 0.5)

@@ -88,7 +88,7 @@ def windows(
         x = pad(x, [(0, 0), (0, 0), *[(n, n) for n in padding]], constant_values=fill)
     height, width = x.shape[2:]
     starts, offsets = [], []
-    for size, k, step, gap in zip((height, width), kernel, stride, dilation, strict=True):
+    for size, k, step, gap in zip((height, width), kernel, stride, dilation):
         starts.append(positions(x, (size - gap * (k - 1) - 1) // step + 1) * step)
         offsets.append(positions(x, k) * gap)
     corners = expand_dims(starts[0] * width, 1) + starts[1]

@@ -8,7 +8,7 @@ from compat._functional import composed
 from compat._functional.calling import floating, require_shape
 from compat._registry.dispatch import adapter_of
 from compat._tensors.calling import constant
-from compat._tensors.checks import as_ints, one_of
+from compat._tensors.checks import as_ints, count_of, one_of
 from compat._tensors.elementwise import divide, multiply
 from compat._tensors.indexing import pad
 from compat._tensors.shapes import expand_dims, squeeze
@@ -72,10 +72,7 @@ def _convolve(
         one_of("padding", padding, ("valid", "same"))
         if padding == "same" and max(strides) > 1:
             raise ValueError("padding='same' needs a stride of 1")
-        totals = [
-            gap * (size - 1) * (padding == "same")
-            for gap, size in zip(gaps, shape[2:], strict=True)
-        ]
+        totals = [gap * (size - 1) * (padding == "same") for gap, size in zip(gaps, shape[2:])]
         if sum([total % 2 for total in totals]):
             x = pad(x, [(0, 0), (0, 0), *[(0, total % 2) for total in totals]])
         padding = [total // 2 for total in totals]
@@ -207,7 +204,7 @@ def avg_pool2d(
 
     result = average(pool.x, 0)
     if divisor_override is not None:
-        result = multiply(result, math.prod(pool.kernel) / divisor_override)
+        result = multiply(result, count_of(pool.kernel) / divisor_override)
     elif pool.overhangs or (padded and not count_include_pad):
         counted = constant(result, 1, (1, 1, *pool.x.shape[2:]))
         result = divide(result, average(counted, int(count_include_pad)))

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
-
 from compat._functional.calling import floating, require_shape
 from compat._grad.flags import detach
 from compat._linalg.norms import vector_norm
-from compat._tensors.checks import absent, as_shape
+from compat._tensors.checks import absent, as_shape, count_of
 from compat._tensors.conversion import assign
 from compat._tensors.elementwise import add, divide, multiply
 from compat._tensors.irregular import clip, positive
@@ -87,10 +85,10 @@ def batch_norm(
     if not training:
         figures = (detach(mean), detach(var), float(eps))
         return adapter.dtypes.widened(adapter.nn.batch_norm_with, x, weight, bias, *figures)
-    if math.prod(x.shape) == x.shape[1]:
+    if count_of(x.shape) == x.shape[1]:
         raise ValueError(f"training needs more than one value per channel, not {tuple(x.shape)}")
     result, *batch = adapter.dtypes.widened(adapter.nn.batch_norm, x, weight, bias, float(eps))
-    for running, figure in zip((running_mean, running_var), batch, strict=True):
+    for running, figure in zip((running_mean, running_var), batch):
         if not absent(running):
             assign(
                 running, add(multiply(detach(running), 1 - momentum), multiply(figure, momentum))

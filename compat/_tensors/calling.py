@@ -92,19 +92,19 @@ def constant(x: Tensor, value: Scalar, shape: Sequence[int] = (), name: str = ""
 def promoted(function: str, domain: Domain, *operands: Any) -> tuple[Adapter, list[Tensor]]:
     """Return the operands, of which some may be scalars, as tensors of one dtype."""
     flags = [is_tensor(operand) for operand in operands]
-    tensors = [operand for operand, flag in zip(operands, flags, strict=True) if flag]
+    tensors = [operand for operand, flag in zip(operands, flags) if flag]
     adapter = adapter_of(tensors[0] if tensors else operands[0])
     require_same_framework(adapter, tensors)
     name = name_of(adapter, tensors[0])
     for x in tensors[1:]:
         name = _dtypes.promote(name, name_of(adapter, x))
-    for operand, flag in zip(operands, flags, strict=True):
+    for operand, flag in zip(operands, flags):
         if not flag:
             name = _dtypes.promote_scalar(name, as_scalar(operand))
     name = dtype_in(domain, function, name)
     return adapter, [
         cast(adapter, operand, name) if flag else constant(tensors[0], as_scalar(operand), (), name)
-        for operand, flag in zip(operands, flags, strict=True)
+        for operand, flag in zip(operands, flags)
     ]
 
 

@@ -37,7 +37,7 @@ def as_axes(axes: Axes, ndim: int) -> Shape:
     if axes is None:
         return tuple(range(ndim))
     found = tuple([as_axis(axis, ndim) for axis in as_ints(axes)])
-    if len(set(found)) != len(found):
+    if [axis for axis in found if found.count(axis) > 1]:
         raise ValueError(f"an axis is repeated in {as_ints(axes)}")
     return found
 
@@ -59,6 +59,14 @@ def as_shape(shape: ShapeLike) -> Shape:
             "and 2**58 elements"
         )
     return sizes
+
+
+def count_of(sizes: Sequence[int]) -> int:
+    """`math.prod`, at which Paddle's tracer would split its graph."""
+    count = 1
+    for size in sizes:
+        count *= size
+    return count
 
 
 def as_scalar(value: Any) -> Scalar:
@@ -85,13 +93,14 @@ def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:
 
 def broadcast_shapes(*shapes: Sequence[int]) -> Shape:
     """Return the shape that `shapes` broadcast to."""
+    shapes = tuple([tuple(shape) for shape in shapes])
     ndim = max([0, *[len(shape) for shape in shapes]])
     result = [1] * ndim
     for shape in shapes:
-        for position, size in enumerate(shape, ndim - len(shape)):
+        for position, size in zip(range(ndim - len(shape), ndim), shape):
             if result[position] == 1:
                 result[position] = size
             elif size not in (1, result[position]):
-                listed = " and ".join([str(tuple(shape)) for shape in shapes])
+                listed = " and ".join([str(shape) for shape in shapes])
                 raise ValueError(f"the shapes {listed} do not broadcast together")
     return tuple(result)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from compat._dtypes import FLOAT
 from compat._registry.dispatch import adapter_of
 from compat._tensors import reductions
 from compat._tensors.calling import NUMERIC, category_of, promoted, require_compatible
+from compat._tensors.checks import count_of
 from compat._tensors.elementwise import multiply
 from compat._tensors.products import matmul
 from compat._tensors.shapes import moveaxis, permute_dims, reshape
@@ -52,10 +52,10 @@ def _parse(equation: str, operands: Sequence[Tensor]) -> tuple[list[str], str]:
         letters = term.replace("...", "", 1)
         if letters and not (letters.isascii() and letters.isalpha()):
             raise ValueError(f"{term!r} in {equation!r} may hold only letters and one '...'")
-    spans = [x.ndim - len(term.replace("...", "")) for term, x in zip(terms, operands, strict=True)]
+    spans = [x.ndim - len(term.replace("...", "")) for term, x in zip(terms, operands)]
     shared = _ELLIPSIS_LABELS[: max(0, *spans)]
     inputs = []
-    for term, x, span in zip(terms, operands, spans, strict=True):
+    for term, x, span in zip(terms, operands, spans):
         if span < 0 or (span and "..." not in term):
             raise ValueError(f"{term!r} in {equation!r} does not fit the shape {tuple(x.shape)}")
         inputs.append(term.replace("...", shared[len(shared) - span :]))
@@ -72,8 +72,8 @@ def _parse(equation: str, operands: Sequence[Tensor]) -> tuple[list[str], str]:
 
 def _require_equal_sizes(equation: str, inputs: list[str], operands: Sequence[Tensor]) -> None:
     sizes: dict[str, int] = {}
-    for labels, x in zip(inputs, operands, strict=True):
-        for label, size in zip(labels, x.shape, strict=True):
+    for labels, x in zip(inputs, operands):
+        for label, size in zip(labels, x.shape):
             known = sizes.get(label, 1)
             if size != x.shape[labels.index(label)] or (1 not in (size, known) and size != known):
                 shapes = ", ".join([str(tuple(x.shape)) for x in operands])
@@ -85,14 +85,12 @@ def contract(x: Tensor, rest: Sequence[Tensor], equation: str, /) -> Tensor:
     """The `einsum` kernel, composed of diagonals, sums and matrix products."""
     operands = [x, *rest]
     inputs, output = _parse(equation, operands)
-    terms = [_without_repeats(*term) for term in zip(operands, inputs, strict=True)]
+    terms = [_without_repeats(*term) for term in zip(operands, inputs)]
     x, labels = terms.pop(0)
     while terms:
         # The operand that adds the fewest elements is next, which avoids needless outer products.
         growth = [
-            math.prod(
-                [size for label, size in zip(own, y.shape, strict=True) if label not in labels]
-            )
+            count_of([size for label, size in zip(own, y.shape) if label not in labels])
             for y, own in terms
         ]
         y, own = terms.pop(growth.index(min(growth)))
@@ -124,7 +122,7 @@ def _arranged(x: Tensor, labels: str, order: str) -> Tensor:
 
 def _pair(x: Tensor, left: str, y: Tensor, right: str, needed: str) -> tuple[Tensor, str]:
     # An axis of size 1 only broadcasts: leave its label to the other operand.
-    x_sizes, y_sizes = dict(zip(left, x.shape, strict=True)), dict(zip(right, y.shape, strict=True))
+    x_sizes, y_sizes = dict(zip(left, x.shape)), dict(zip(right, y.shape))
     x_own = "".join([k for k in left if x_sizes[k] != 1 or y_sizes.get(k, 1) == 1])
     y_own = "".join([k for k in right if y_sizes[k] != 1 or x_sizes.get(k, 1) == 1])
     x, left = _summed(x, left, "".join([k for k in x_own if k in needed + y_own]))
@@ -133,12 +131,12 @@ def _pair(x: Tensor, left: str, y: Tensor, right: str, needed: str) -> tuple[Ten
     inner = "".join([k for k in left if k in right and k not in needed])
     rows = "".join([k for k in left if k not in right])
     columns = "".join([k for k in right if k not in left])
-    sizes = {**dict(zip(left, x.shape, strict=True)), **dict(zip(right, y.shape, strict=True))}
+    sizes = {**dict(zip(left, x.shape)), **dict(zip(right, y.shape))}
     x, y = _arranged(x, left, batch + rows + inner), _arranged(y, right, batch + inner + columns)
     labels = batch + rows + columns
     if len(rows) == len(inner) == len(columns) == 1:
         return matmul(x, y), labels
-    b, i, r, c = [math.prod([sizes[k] for k in group]) for group in (batch, inner, rows, columns)]
+    b, i, r, c = [count_of([sizes[k] for k in group]) for group in (batch, inner, rows, columns)]
     x, y = reshape(x, (b, r, i)), reshape(y, (b, i, c))
     product = matmul(x, y) if inner else multiply(x, y)
     return reshape(product, tuple([sizes[k] for k in labels])), labels

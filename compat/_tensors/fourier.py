@@ -40,7 +40,7 @@ def _transform(name: str, x: Tensor, s: Sizes, axes: Sizes, norm: str) -> Tensor
     sizes = [x.shape[axis] for axis in chosen]
     if name == "irfftn":
         sizes[-1] = 2 * (sizes[-1] - 1)
-    sizes = [own if size == -1 else size for own, size in zip(sizes, asked or sizes, strict=True)]
+    sizes = [own if size == -1 else size for own, size in zip(sizes, asked or sizes)]
     if min(sizes) < 1:
         raise ValueError(f"a transform needs at least one point on each axis, not {sizes}")
     if 0 in x.shape:

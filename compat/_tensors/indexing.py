@@ -6,7 +6,6 @@ that would make the caller wait.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from operator import index
 from typing import TYPE_CHECKING, Any
@@ -23,7 +22,7 @@ from compat._tensors.calling import (
     promoted,
     require_compatible,
 )
-from compat._tensors.checks import as_axis, as_scalar, as_shape, broadcast_shapes, one_of
+from compat._tensors.checks import as_axis, as_scalar, as_shape, broadcast_shapes, count_of, one_of
 from compat._tensors.creation import positions
 from compat._tensors.irregular import clip, remainder, where
 from compat._tensors.reductions import cumulative_sum, only_axis
@@ -69,7 +68,7 @@ def _read(kernel: Any, x: Tensor, indices: Tensor, axis: int) -> Tensor:
 def _nothing(x: Tensor, indices: Tensor, axis: int, shape: Sequence[int]) -> Tensor:
     """Return the result of reading from an empty tensor, or with no indices."""
     require_in_range(indices, -x.shape[axis], x.shape[axis])
-    flat = reshape(x, (math.prod(x.shape),))
+    flat = reshape(x, (count_of(x.shape),))
     return reshape(adapter_of(x).shapes.narrow(flat, 0, 0, 0), shape)
 
 
@@ -191,7 +190,7 @@ def repeat(x: Tensor, repeats: int | Tensor, /, *, axis: int | None = None) -> T
         count = index(repeats)
         if count < 0:
             raise ValueError(f"repeats cannot be negative, as {count} is")
-        grid = (math.prod(before), length, count, math.prod(after))
+        grid = (count_of(before), length, count, count_of(after))
         spread = broadcast_to(reshape(x, (*grid[:2], 1, grid[3])), grid)
         return reshape(spread, (*before, length * count, *after))
     counts = broadcast_to(as_indices(adapter, "repeat", repeats), (length,))
@@ -236,7 +235,7 @@ def pad(
 
 
 def _pad_pairs(pad_width: Any, ndim: int) -> list[tuple[int, ...]]:
-    widths = pad_width.tolist() if hasattr(pad_width, "tolist") else pad_width
+    widths = pad_width if isinstance(pad_width, (int, float, list, tuple)) else pad_width.tolist()
     nested = isinstance(widths, (list, tuple)) and widths and isinstance(widths[0], (list, tuple))
     pairs = [as_shape(pair) for pair in (widths if nested else [widths])]
     if ndim and (

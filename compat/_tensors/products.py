@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from compat._registry import dispatch
 from compat._tensors import reductions
 from compat._tensors.calling import NUMERIC, promoted
-from compat._tensors.checks import as_axes, as_axis, broadcast_shapes
+from compat._tensors.checks import as_axes, as_axis, broadcast_shapes, count_of
 from compat._tensors.elementwise import multiply
 from compat._tensors.irregular import conj
 from compat._tensors.shapes import moveaxis, permute_dims, reshape
@@ -61,8 +60,8 @@ def tensordot(
     rows = [axis for axis in range(x1.ndim) if axis not in left]
     columns = [axis for axis in range(x2.ndim) if axis not in right]
     height, width = [x1.shape[axis] for axis in rows], [x2.shape[axis] for axis in columns]
-    x1 = reshape(permute_dims(x1, (*rows, *left)), (math.prod(height), math.prod(summed)))
-    x2 = reshape(permute_dims(x2, (*right, *columns)), (math.prod(summed), math.prod(width)))
+    x1 = reshape(permute_dims(x1, (*rows, *left)), (count_of(height), count_of(summed)))
+    x2 = reshape(permute_dims(x2, (*right, *columns)), (count_of(summed), count_of(width)))
     return reshape(matmul(x1, x2), (*height, *width))
 
 

@@ -20,7 +20,7 @@ from compat._tensors.calling import (
     dtype_in,
     promoted,
 )
-from compat._tensors.checks import absent, as_axes, as_axis
+from compat._tensors.checks import absent, as_axes, as_axis, as_shape, count_of
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import subtract
 from compat._tensors.irregular import isclose
@@ -85,7 +85,7 @@ def _over_nothing(
     if name in ("argmax", "argmin"):
         return constant(x, 0, shape, "int64")
     # Joined to the empty input, so that the result stays in its graph.
-    filled = constant(x, nothing or 0, (math.prod(shape),))
+    filled = constant(x, nothing or 0, (count_of(shape),))
     return reshape(concat([reshape(x, (0,)), filled]), shape)
 
 
@@ -135,7 +135,8 @@ def _spread(name: str, x: Tensor, axis: Axes, correction: float, keepdims: bool)
 
 
 def count_along(x: Tensor, axis: Axes) -> int:
-    return math.prod([x.shape[position] for position in as_axes(axis, x.ndim)])
+    # as_shape refuses the -1 that stands for an unknown size in a static graph.
+    return count_of(as_shape([x.shape[position] for position in as_axes(axis, x.ndim)]))
 
 
 def max(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from operator import index
 
@@ -16,6 +15,7 @@ from compat._tensors.checks import (
     as_ints,
     as_shape,
     broadcast_shapes,
+    count_of,
     one_of,
 )
 from compat._typing import Axes, Shape, ShapeLike, Tensor
@@ -39,8 +39,8 @@ def reshape(x: Tensor, /, shape: ShapeLike, *, copy: bool | None = None) -> Tens
 
 def _resolved(x: Tensor, shape: ShapeLike) -> Shape:
     sizes = as_ints(shape)
-    count = math.prod(x.shape)
-    known = math.prod(as_shape([1 if size == -1 else size for size in sizes]))
+    count = count_of(x.shape)
+    known = count_of(as_shape([1 if size == -1 else size for size in sizes]))
     if sizes.count(-1) == 1 and known and count % known == 0:
         return tuple([count // known if size == -1 else size for size in sizes])
     if -1 in sizes or known != count:
@@ -154,7 +154,7 @@ def meshgrid(*arrays: Tensor, indexing: str = "xy") -> tuple[Tensor, ...]:
     if indexing == "xy":
         axes[:2] = axes[:2][::-1]
     lines = []
-    for axis, x in zip(axes, arrays, strict=True):
+    for axis, x in zip(axes, arrays):
         require_tensor(x)
         if x.ndim != 1:
             raise ValueError(f"meshgrid takes 1-d tensors, not the shape {tuple(x.shape)}")
@@ -173,7 +173,7 @@ def roll(x: Tensor, /, shift: int | Sequence[int], *, axis: Axes = None) -> Tens
     """Return `x` shifted in a circle along `axis`, or as if flattened."""
     adapter = adapter_of(x)
     if axis is None:
-        return reshape(roll(reshape(x, (math.prod(x.shape),)), shift, axis=0), x.shape)
+        return reshape(roll(reshape(x, (count_of(x.shape),)), shift, axis=0), x.shape)
     axes, shifts = as_axes(axis, x.ndim), as_ints(shift)
     if len(shifts) not in (1, len(axes)):
         raise ValueError(f"roll got {len(shifts)} shifts for {len(axes)} axes")
@@ -281,7 +281,7 @@ def _alike(function: str, arrays: Sequence[Tensor], axis: int | None) -> Sequenc
 
 def _require_joinable(tensors: Sequence[Tensor], axis: int | None) -> None:
     others = [[-1 if i == axis else size for i, size in enumerate(x.shape)] for x in tensors]
-    for x, shape in zip(tensors, others, strict=True):
+    for x, shape in zip(tensors, others):
         if shape != others[0]:
             raise ValueError(
                 f"cannot join the shapes {tuple(tensors[0].shape)} and {tuple(x.shape)}"

@@ -43,7 +43,7 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     require_same_framework(adapter_of(input), [index])
     position = as_axis(dim, input.ndim)
     own, picked = tuple(input.shape), tuple(index.shape)
-    for axis, (size, count) in enumerate(zip(own, picked, strict=False)):
+    for axis, (size, count) in enumerate(zip(own, picked)):
         if axis != position and count > size:
             raise ValueError(f"an index of shape {picked} is larger than its input, {own}")
         if axis != position and count < size:
