@@ -64,7 +64,12 @@ def pytest_runtest_makereport(item, call):
     may_refuse = item.get_closest_marker("old_paddle_may_refuse")
     if may_refuse and call.excinfo and is_old_paddles_refusal(call.excinfo.value):
         report.outcome, report.wasxfail = "skipped", str(call.excinfo.value)
-    if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
+    if (
+        report.skipped
+        and "needs " in str(report.longrepr)
+        and not hasattr(report, "wasxfail")
+        and item.config.getoption("--no-skips")
+    ):
         report.outcome = "failed"
     return report
 

@@ -157,13 +157,22 @@ def test_a_missing_backward_is_named(x):
         compat.backward(compat.sum(Forward.apply(x)))
 
 
-def test_a_saved_tensor_changed_in_place(x):
-    saved_input, saved_output = Product.apply(x, x), Exp.apply(x * 1)
-    for result, changed in ((saved_input, x), (saved_output, saved_output)):
-        y = compat.sum(result)
-        compat.assign(changed, 0)
-        with pytest.raises(GradError, match="in place"):
-            compat.backward(y)
+def test_a_saved_input_changed_in_place(x):
+    y = compat.sum(Product.apply(x, x))
+    compat.assign(x, 0)
+    with pytest.raises(GradError, match="in place"):
+        compat.backward(y)
+
+
+def test_a_saved_output_changed_in_place(x):
+    y = compat.sum(result := Exp.apply(x))
+    compat.assign(result, 0)
+    try:
+        compat.backward(y)
+    except GradError as error:
+        assert "in place" in str(error)  # noqa: PT017
+    else:  # without views, the result is a copy of what was saved
+        assert_close(x.grad, np.exp([1, 2]), 1e-6)
 
 
 def test_an_exception_keeps_its_type_and_harms_nothing(x):

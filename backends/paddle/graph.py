@@ -85,7 +85,9 @@ class _Slot:
         self.value: Tensor = None
 
 
-def checkpoint(run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
+def checkpoint(
+    run: Callable[[], Any], rerun: Callable[[], Any], inputs: Sequence[Tensor], /
+) -> Any:
     """Not fleet's recompute, whose forms lose second derivatives or the weights `run` captures."""
     if VERSION < (3, 0):
         raise too_old("checkpoint", "3.0")

@@ -36,8 +36,13 @@ def version(x: Tensor, /) -> int:
     return int(x._version)
 
 
-def checkpoint(run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
+def checkpoint(
+    run: Callable[[], Any], rerun: Callable[[], Any], inputs: Sequence[Tensor], /
+) -> Any:
     from torch.utils.checkpoint import checkpoint as native
 
     passes = iter([run])
-    return native(lambda: next(passes, rerun)(), use_reentrant=False, preserve_rng_state=False)
+    # The inputs tell torch which device's autocast to restore.
+    return native(
+        lambda *_: next(passes, rerun)(), *inputs, use_reentrant=False, preserve_rng_state=False
+    )

@@ -51,5 +51,7 @@ class Graph(Protocol):
     def version(self, x: Tensor, /) -> int:
         """Count the changes made to `x` in place."""
 
-    def checkpoint(self, run: Callable[[], Any], rerun: Callable[[], Any], /) -> Any:
+    def checkpoint(
+        self, run: Callable[[], Any], rerun: Callable[[], Any], inputs: Sequence[Tensor], /
+    ) -> Any:
         """Return `run()`, and have the backward pass get its saved tensors from `rerun()`."""

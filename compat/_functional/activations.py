@@ -8,7 +8,7 @@ from compat._functional.calling import activate, require_probability
 from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._tensors.calling import category_of
-from compat._tensors.checks import as_axis, one_of
+from compat._tensors.checks import REFUSALS, as_axis, one_of
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import maximum, multiply
 from compat._tensors.irregular import positive
@@ -55,7 +55,7 @@ def softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Te
     if adapter.STRICT and dtype is None and dim is not None:
         try:
             return adapter.nn.softmax(input, dim)
-        except Exception:
+        except REFUSALS:
             pass
     return _normalized("softmax", input, dim, dtype)
 
@@ -66,7 +66,7 @@ def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -
     if adapter.STRICT and dtype is None and dim is not None:
         try:
             return adapter.nn.log_softmax(input, dim)
-        except Exception:
+        except REFUSALS:
             pass
     return _normalized("log_softmax", input, dim, dtype)
 

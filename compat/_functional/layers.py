@@ -13,7 +13,7 @@ from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._tensors import reductions
 from compat._tensors.calling import cast, category_of, require_compatible
-from compat._tensors.checks import absent, broadcast_shapes
+from compat._tensors.checks import REFUSALS, absent, broadcast_shapes
 from compat._tensors.creation import positions
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import equal
@@ -36,7 +36,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
             and input.dtype in adapter.FLOATS
         ):
             return adapter.nn.linear(input, weight, bias)
-    except Exception:
+    except REFUSALS:
         pass
     adapter, (input, weight, bias) = floating("linear", input, weight, bias)
     shape = weight.shape

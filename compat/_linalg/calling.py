@@ -51,7 +51,7 @@ def solved(
     """Call a kernel that fails on some matrices, each framework with an error type of its own."""
     try:
         return kernel(*tensors, *rest)
-    except Exception as error:
+    except (RuntimeError, ValueError, OSError) as error:
         require_compatible(*tensors)
         if (
             is_oom(error)

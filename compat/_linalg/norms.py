@@ -9,7 +9,7 @@ from compat._linalg.decompositions import svdvals
 from compat._registry.dispatch import adapter_of
 from compat._tensors import reductions
 from compat._tensors.calling import FLOATING, REAL_FLOATING, category_of, promoted
-from compat._tensors.checks import one_of
+from compat._tensors.checks import REFUSALS, one_of
 from compat._tensors.elementwise import abs, equal
 from compat._tensors.irregular import pow, where
 from compat._tensors.shapes import expand_dims, require_matrices
@@ -24,7 +24,7 @@ def vector_norm(
     if adapter.STRICT and not adapter.is_compiling() and ord == 2 and isinstance(axis, int):
         try:
             return adapter.reductions.norm(x, axis, keepdims)
-        except Exception:
+        except REFUSALS:
             pass
     if x.dtype not in adapter.FLOATS:
         _, (x,) = promoted("vector_norm", FLOATING, x)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
 MAX_AXES = 9  # Paddle's limit
+REFUSALS = (RuntimeError, TypeError, ValueError, IndexError, AttributeError, OverflowError)
+"""What a kernel raises for input that it cannot take. torch's checkpoint ends by another error."""
 _MAX_ELEMENTS = 2**58  # past this, a size in bytes overflows
 
 

@@ -14,7 +14,7 @@ from compat._grad.flags import set_requires_grad
 from compat._registry.dispatch import adapter_of
 from compat._registry.selection import active_adapter
 from compat._tensors.calling import cast, constant, fitted
-from compat._tensors.checks import MAX_AXES, as_scalar, as_shape
+from compat._tensors.checks import MAX_AXES, REFUSALS, as_scalar, as_shape
 from compat._tensors.elementwise import add, multiply
 from compat._typing import DeviceLike, DType, Scalar, ShapeLike, Tensor
 
@@ -34,7 +34,7 @@ def blank(
     if adapter.STRICT and isinstance(shape, tuple) and len(shape) <= MAX_AXES and not requires_grad:
         try:
             return make(shape, native, place)
-        except Exception:
+        except REFUSALS:
             pass
     x = make(as_shape(shape), native, place)
     return set_requires_grad(x) if requires_grad else x

@@ -22,7 +22,15 @@ from compat._tensors.calling import (
     promoted,
     require_compatible,
 )
-from compat._tensors.checks import as_axis, as_scalar, as_shape, broadcast_shapes, count_of, one_of
+from compat._tensors.checks import (
+    REFUSALS,
+    as_axis,
+    as_scalar,
+    as_shape,
+    broadcast_shapes,
+    count_of,
+    one_of,
+)
 from compat._tensors.creation import positions
 from compat._tensors.irregular import clip, remainder, where
 from compat._tensors.reductions import cumulative_sum, only_axis
@@ -84,7 +92,7 @@ def take(x: Tensor, indices: Tensor, /, *, axis: int | None = None) -> Tensor:
     ):
         try:
             return adapter.indexing.take(x, indices, axis)
-        except Exception:
+        except REFUSALS:
             pass
     indices = as_indices(adapter, "take", indices)
     shape, picked = x.shape, indices.shape
@@ -122,7 +130,7 @@ def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: int = -1) -> Tensor:
     ):
         try:
             return adapter.indexing.gather(x, indices, axis)
-        except Exception:
+        except REFUSALS:
             pass
     indices = as_indices(adapter, "take_along_axis", indices)
     position = as_axis(axis, x.ndim)

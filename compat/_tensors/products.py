@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from compat._registry import dispatch
 from compat._tensors import reductions
 from compat._tensors.calling import NUMERIC, promoted
-from compat._tensors.checks import as_axes, as_axis, broadcast_shapes, count_of
+from compat._tensors.checks import REFUSALS, as_axes, as_axis, broadcast_shapes, count_of
 from compat._tensors.elementwise import multiply
 from compat._tensors.irregular import conj
 from compat._tensors.shapes import moveaxis, permute_dims, reshape
@@ -20,7 +20,7 @@ def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     if adapter.STRICT and not adapter.is_compiling() and isinstance(x1, adapter.TYPES):
         try:
             return adapter.linalg.matmul(x1, x2)
-        except Exception:
+        except REFUSALS:
             pass
     try:
         if isinstance(x1, adapter.TYPES) and isinstance(x2, adapter.TYPES):

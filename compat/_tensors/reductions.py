@@ -20,7 +20,7 @@ from compat._tensors.calling import (
     dtype_in,
     promoted,
 )
-from compat._tensors.checks import absent, as_axes, as_axis, as_shape, count_of
+from compat._tensors.checks import REFUSALS, absent, as_axes, as_axis, as_shape, count_of
 from compat._tensors.datatypes import astype
 from compat._tensors.elementwise import subtract
 from compat._tensors.irregular import isclose
@@ -52,7 +52,7 @@ def reduce(
     ):
         try:
             return getattr(adapter.reductions, name)(x, axis, keepdims)
-        except Exception:
+        except REFUSALS:
             pass
     if isinstance(x, adapter.TYPES) and x.dtype in adapter.FLOATS:
         shape = x.shape

@@ -10,6 +10,7 @@ from compat._registry.dispatch import adapter_of, require_same_framework, requir
 from compat._tensors.calling import ANY, promoted, require_compatible
 from compat._tensors.checks import (
     MAX_AXES,
+    REFUSALS,
     as_axes,
     as_axis,
     as_ints,
@@ -28,7 +29,7 @@ def reshape(x: Tensor, /, shape: ShapeLike, *, copy: bool | None = None) -> Tens
         try:
             if 0 not in shape and len(shape) <= MAX_AXES:
                 return adapter.shapes.reshape(x, shape)
-        except Exception:
+        except REFUSALS:
             pass
     adapter = adapter_of(x)
     sizes = _resolved(x, shape)
@@ -56,7 +57,7 @@ def permute_dims(x: Tensor, /, axes: Sequence[int]) -> Tensor:
             adapter.STRICT or (isinstance(x, adapter.TYPES) and len(axes) == x.ndim)
         ):
             return adapter.shapes.permute(x, axes)
-    except Exception:
+    except REFUSALS:
         pass
     return adapter_of(x).shapes.permute(x, _permutation(axes, x.ndim))
 
@@ -100,7 +101,7 @@ def expand_dims(x: Tensor, /, axis: int | Sequence[int] = 0) -> Tensor:
     if adapter.STRICT and isinstance(axis, int):
         try:
             return adapter.shapes.expand_dims(x, axis)
-        except Exception:
+        except REFUSALS:
             pass
     adapter = adapter_of(x)
     ndim = x.ndim
@@ -221,7 +222,7 @@ def concat(arrays: Sequence[Tensor], /, *, axis: int | None = 0) -> Tensor:
     if adapter.STRICT and isinstance(arrays, (list, tuple)):
         try:
             return adapter.shapes.concat(arrays, axis)
-        except Exception:
+        except REFUSALS:
             pass
     tensors = _alike("concat", arrays, axis)
     try:
@@ -238,7 +239,7 @@ def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
     if adapter.STRICT and isinstance(arrays, (list, tuple)):
         try:
             return adapter.shapes.stack(arrays, axis)
-        except Exception:
+        except REFUSALS:
             pass
     tensors = _alike("stack", arrays, None)
     ndim = tensors[0].ndim

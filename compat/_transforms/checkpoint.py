@@ -43,4 +43,4 @@ def checkpoint(
         finally:
             restore_state(adapter, present)
 
-    return cast("Result", adapter.graph.checkpoint(lambda: f(*args, **kwargs), rerun))
+    return cast("Result", adapter.graph.checkpoint(lambda: f(*args, **kwargs), rerun, tensors))

@@ -60,6 +60,7 @@ def _register(torch):
     module.is_available = module.is_initialized = lambda: True
     module.device_count = lambda: 2
     module.current_device = torch.accelerator.current_device_index
+    module.get_amp_supported_dtype = list
     module._is_in_bad_fork = lambda: False
     # Its kernels are the CPU's, and so is its generator.
     module.manual_seed_all = lambda seed: None

@@ -79,16 +79,6 @@ def test_synchronize_reaches_its_card():
     assert [simulators.waits(card) for card in (0, 1)] == [before[0], before[1] + 1]
 
 
-def test_a_stream_brings_its_card_along():
-    stream = compat.Stream(CARDS[1])
-    assert stream.handle not in (0, compat.current_stream(CARDS[1]).handle)
-    with compat.use_stream(stream):
-        assert (compat.best_device(), compat.current_stream()) == (stream.device, stream)
-        assert compat.device_of(compat.ones(1, device="simdev")) == stream.device
-    assert compat.best_device() == compat.Device(CARDS[0])
-
-
-@pytest.mark.old_paddle_may_refuse
 def test_retry_recovers_from_a_full_card():
     sizes, start = [], compat.memory_allocated(CARDS[1])
 
@@ -115,3 +105,13 @@ def test_the_quick_start_has_the_cpus_losses(monkeypatch, tmp_path):
         assert results["device"] == device
         losses.append(results["losses"])
     assert losses[1] == pytest.approx(losses[0], abs=1e-5)
+
+
+# Last, since Paddle keeps for good a block that was allocated on another stream.
+def test_a_stream_brings_its_card_along():
+    stream = compat.Stream(CARDS[1])
+    assert stream.handle not in (0, compat.current_stream(CARDS[1]).handle)
+    with compat.use_stream(stream):
+        assert (compat.best_device(), compat.current_stream()) == (stream.device, stream)
+        assert compat.device_of(compat.ones(1, device="simdev")) == stream.device
+    assert compat.best_device() == compat.Device(CARDS[0])
