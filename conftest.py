@@ -42,9 +42,9 @@ def pytest_configure(config):
 
 
 def pytest_ignore_collect(collection_path, config):
-    framework = collection_path.name.removeprefix("tests_")
+    framework = collection_path.parent.name.removeprefix("tests_")
     wanted = config.getoption("--compat-backend") or compat.available_backends()
-    if framework in ("torch", "paddle") and framework not in wanted:
+    if collection_path.parent.name in ("tests_torch", "tests_paddle") and framework not in wanted:
         return True
     return (
         collection_path.name == "test_on_simulator.py" and not config.getoption("--simulator")

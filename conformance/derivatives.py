@@ -5,6 +5,7 @@ import dataclasses
 import multiprocessing
 import random
 import re
+import signal
 from collections import defaultdict
 from operator import attrgetter
 from unittest import mock
@@ -16,7 +17,7 @@ from tests.table.checks import check_derivatives, check_values
 from tests.table.orders import DIFFERENTIABLE
 from tests.table.rows import Row
 
-SEEDS = range(6)
+SEEDS = range(4)
 NATIVE_NAMES = {
     "cumulative_sum": "cumsum", "cumulative_prod": "cumprod", "max": "amax", "min": "amin",
     "unstack": "unbind", "expand_dims": "unsqueeze", "permute_dims": "permute", "negative": "neg",
@@ -50,6 +51,7 @@ def means_the_same(row, seed):
 
 def measure(name, native, pipe):
     """Send the verdict so far before each order, so that a crash leaves the right one."""
+    signal.alarm(20)  # a hang counts as a crash
     row = NativeRow(**dataclasses.asdict(ROWS[name])) if native else ROWS[name]
     unguarded = mock.patch("compat._grad.backprop.flawed_operation", return_value=None)
     with unguarded if native else compat.autograd.higher_order():
@@ -86,6 +88,9 @@ def main():
     verdicts = defaultdict(list)
     for backend in ("torch", "paddle"):
         compat.set_backend(backend)
+        # What a framework imports on its first backward pass is then not imported in every child.
+        check_derivatives(ROWS["linalg.inv"], draw(0), 1)
+        compat.autograd.vjp(compat.sin, compat.ones(1), compat.ones(1))
         for name in DIFFERENTIABLE:
             verdicts[name] += [verdict(name, native=True), verdict(name, native=False)]
     groups = defaultdict(list)

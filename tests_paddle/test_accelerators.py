@@ -28,7 +28,7 @@ def fake_build(monkeypatch, kind):
         pytest.skip("a real accelerator is present")
     module, fakes = getattr(paddle.device, kind), SimpleNamespace()
     for owner, names in (
-        (module, module.__all__),
+        (module, {"device_count", *module.__all__}),
         (paddle.device, ["Stream", "Event", "current_stream", "set_stream", "synchronize"]),
         (paddle, ["get_device", "set_device"]),
     ):

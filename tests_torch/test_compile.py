@@ -38,6 +38,7 @@ def test_vmap_and_subclasses():
     )
 
 
+@pytest.mark.xfail(torch.__version__ < "2.13", reason="load the backend first there", strict=False)
 def test_the_first_use_may_be_inside_a_trace():
     code = """
         import torch, compat

@@ -35,8 +35,10 @@ def made_on(place: Place, make: Callable[..., Tensor], *args: Any) -> Tensor:
 def full(shape: Shape, value: Scalar, dtype: DType, place: Place, /) -> Tensor:
     if IS_CURRENT:
         return paddle.full(shape, value, dtype, device=place)
-    if VERSION < (3, 0) and isinstance(value, complex):
-        raise too_old("a complex constant", "3.0")
+    if VERSION < (3, 0) and (
+        isinstance(value, complex) or (isinstance(value, int) and abs(value) > 2**53)
+    ):
+        raise too_old("a constant that is complex, or an integer past 2**53,", "3.0")
     return made_on(place, paddle.full, shape, value, dtype)
 
 

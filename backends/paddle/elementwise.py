@@ -97,12 +97,17 @@ def is_float32(x: Tensor, *options: float) -> bool:
 
 
 def exp(x: Tensor, /) -> Tensor:
-    if x.dtype in FLOATS or x.dtype not in (paddle.complex128,):
+    if x.dtype in FLOATS or x.dtype not in COMPLEX:
         return paddle.exp(x)
-    # Paddle computes complex128 in single precision.
-    length, angle = paddle.exp(paddle.real(x)), paddle.imag(x)
-    precise = paddle.complex(length * paddle.cos(angle), length * paddle.sin(angle))
-    return paddle.where(paddle.isfinite(length + angle), precise, paddle.exp(x))
+    # Paddle computes complex128 in single precision, and gives NaN for any infinite part.
+    wide = paddle.cast(x, paddle.complex128)
+    power, angle = real(wide), imag(wide)
+    length = paddle.exp(power)
+    no_angle = ~paddle.isfinite(angle) & paddle.isinf(power)
+    on_axis = (~paddle.isfinite(length) & (paddle.abs(angle) <= 0)) | (no_angle & (power < 0))
+    across = paddle.where(no_angle, length, length * paddle.cos(angle))
+    up = paddle.where(on_axis, paddle.zeros_like(angle), length * paddle.sin(angle))
+    return paddle.cast(paddle.complex(across, up), x.dtype)
 
 
 def _log2(x: Tensor, /) -> Tensor:

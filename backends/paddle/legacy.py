@@ -96,6 +96,7 @@ def apply() -> None:
         elementwise.minimum = _pairwise(paddle.minimum)
         elementwise.clip = rules.clip  # Paddle gives a bound no gradient
         elementwise.pow = with_rule(elementwise.pow, rules.pow_rule)  # and NaN at 0
+        elementwise.atan2 = with_rule(elementwise.atan2, rules.atan2_rule)
         elementwise.WITH_SCALAR = {}  # and rounds a scalar to float32
         reductions.max, reductions.min = _extreme(paddle.max), _extreme(paddle.min)
         for name in ("take", "gather"):

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from compat._contract.kernels import Binary, Unary
+from compat._registry.loading import release
 
 abs: Unary = torch.Tensor.abs
 acos: Unary = torch.Tensor.acos
@@ -16,7 +17,6 @@ add: Binary = torch.add
 asin: Unary = torch.Tensor.asin
 asinh: Unary = torch.Tensor.asinh
 atan: Unary = torch.Tensor.atan
-atan2: Binary = torch.Tensor.atan2
 atanh: Unary = torch.Tensor.atanh
 bitwise_and: Binary = torch.Tensor.bitwise_and
 bitwise_invert: Unary = torch.Tensor.bitwise_not
@@ -72,6 +72,7 @@ tan: Unary = torch.Tensor.tan
 tanh: Unary = torch.Tensor.tanh
 trunc: Unary = torch.Tensor.trunc
 _where = torch.where
+_IS_OLD = release(torch.__version__) < (2, 13)
 
 
 def expm1(x: torch.Tensor, /) -> torch.Tensor:
@@ -85,6 +86,14 @@ def log1p(x: torch.Tensor, /) -> torch.Tensor:
     if not x.is_complex():
         return torch.log1p(x)
     return torch.where(torch.isfinite(x), torch.log1p(x), torch.log(x))  # as in expm1
+
+
+def atan2(x1: torch.Tensor, x2: torch.Tensor, /) -> torch.Tensor:
+    if _IS_OLD and (x1.requires_grad or x2.requires_grad):
+        # At the origin the gradient of torch 2.6 is NaN, and that of 2.13 is 0.
+        origin = (x1 == 0) & (x2 == 0)
+        x1, x2 = torch.where(origin, x1.detach(), x1), torch.where(origin, x2.detach(), x2)
+    return torch.atan2(x1, x2)
 
 
 def sign(x: torch.Tensor, /) -> torch.Tensor:

@@ -39,7 +39,7 @@ def as_axes(axes: Axes, ndim: int) -> Shape:
     if axes is None:
         return tuple(range(ndim))
     found = tuple([as_axis(axis, ndim) for axis in as_ints(axes)])
-    if [axis for axis in found if found.count(axis) > 1]:
+    if [i for i in range(len(found)) if found[i] in found[:i]]:
         raise ValueError(f"an axis is repeated in {as_ints(axes)}")
     return found
 
