@@ -95,7 +95,7 @@ def main():
         }
         print(f"\n{backend.name} {backend.version}{'baseline µs':>36}{'ratio':>8}")
         for title, pair in cases.items():
-            base, ours = best_times(pair, {}, rounds=60, seconds=0.01)
+            base, ours = best_times(pair, {}, rounds=30, seconds=0.01)
             print(f"{title:40}{base * 1e6:12.0f}{ours / base:8.2f}")
 
 

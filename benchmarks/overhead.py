@@ -92,7 +92,7 @@ def report(backend, rounds):
         f"{'':34}{'native µs':>10}{'compat':>10}{'array-api':>10}{'autoray':>10}{'compat 1M':>10}"
     )
     table = []
-    large = list(measure(backend, 1000, 1000, rounds // 3, with_peers=False))
+    large = list(measure(backend, 1000, 1000, rounds // 6, with_peers=False))
     for (call, base, ratios), (_, _, at_size) in zip(
         measure(backend, 2, 4, rounds, True), large, strict=True
     ):

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tests.helpers import old_paddle_may_refuse
+import compat
+from tests.helpers import old_paddle_may_refuse, paddle_before
 from tests.table import ROWS, Draw
 from tests.table.checks import check_derivatives, check_values
 from tests.table.orders import DIFFERENTIABLE
@@ -17,6 +18,8 @@ READS = ("item", "tolist", "numpy", "__bool__", "__int__", "__float__", "__index
 def test_stays_on_its_device_and_makes_no_card_wait(
     compat_backend, compat_device, name, monkeypatch
 ):
+    if paddle_before(3, 3) and compat.device_count():
+        pytest.xfail("an older Paddle puts temporaries on its own current device")
     row = ROWS[name]
     dtype = next(dtype for dtype in ("float32", "int64", "complex64") if dtype in row.dtypes)
 

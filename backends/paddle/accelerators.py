@@ -121,12 +121,14 @@ class Kind(ABC):
             yield
 
     def rng_state(self, index: int) -> object:
-        return plain_state(paddle.get_rng_state(self._text(index))[index])
+        with self.selected(index):  # on 2.6 these calls fail when they are given a device
+            return plain_state(paddle.get_rng_state()[index])
 
     def set_rng_state(self, index: int, state: Any) -> None:
-        states = paddle.get_rng_state(self._text(index))
-        states[index] = native_state(state)
-        paddle.set_rng_state(states, self._text(index))
+        with self.selected(index):
+            states = paddle.get_rng_state()
+            states[index] = native_state(state)
+            paddle.set_rng_state(states)
 
 
 class Cuda(Kind):

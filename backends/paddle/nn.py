@@ -127,6 +127,17 @@ def avg_pool2d(x: Tensor, kernel: Shape, stride: Shape, /) -> Tensor:
     return functional.avg_pool2d(x, list(kernel), list(stride))
 
 
+def _repeatable_max_pool2d(
+    x: Tensor, kernel: Shape, stride: Shape, padding: Shape, dilation: Shape
+) -> Tensor:
+    if max(dilation) > 1 or not is_surely_finite(x):
+        return composed.max_pool2d(x, kernel, stride, padding, dilation)
+    _, best = functional.max_pool2d(x.detach(), list(kernel), list(stride), list(padding), True)
+    flat = [*x.shape[:2], -1]
+    picked = paddle.take_along_axis(x.reshape(flat), best.astype("int64").reshape(flat), 2, False)
+    return picked.reshape(best.shape)
+
+
 def _repeatable_conv2d(x: Tensor, weight: Tensor, bias: Tensor, *geometry: Any) -> Tensor:
     return composed.scaled_channels(as_linear(_conv2d, 2)(x, weight, None, *geometry), None, bias)
 
@@ -139,4 +150,4 @@ dropout = repaired(_dropout, lambda x, p: x * _dropout(paddle.ones_like(x), p))
 layer_norm = repaired(_layer_norm, layers.layer_norm)
 batch_norm = repaired(_batch_norm, layers.batch_norm)
 conv2d = repaired(_conv2d, _repeatable_conv2d)  # Paddle's third derivative is silently wrong
-max_pool2d = repaired(_max_pool2d, composed.max_pool2d)
+max_pool2d = repaired(_max_pool2d, _repeatable_max_pool2d)
