@@ -243,7 +243,9 @@ def pad(
 
 
 def _pad_pairs(pad_width: Any, ndim: int) -> list[tuple[int, ...]]:
-    widths = pad_width if isinstance(pad_width, (int, float, list, tuple)) else pad_width.tolist()
+    widths: Any = (
+        pad_width if isinstance(pad_width, (int, float, list, tuple)) else pad_width.tolist()
+    )
     nested = isinstance(widths, (list, tuple)) and widths and isinstance(widths[0], (list, tuple))
     pairs = [as_shape(pair) for pair in (widths if nested else [widths])]
     if ndim and (
