@@ -186,7 +186,7 @@ def _power(x: Tensor, exponent: float) -> Tensor:
 def _sqrt(x: Tensor, /) -> Tensor:
     if x.dtype not in (paddle.float32,) or (HAS_CUDA and not is_on_host(x)):
         return paddle.sqrt(x)
-    # The float32 CPU kernel is approximate: it gives 1.9999999 for 4, and NaN for inf.
+    # The float32 CPU kernel is approximate: NaN for inf, and on some CPUs 1.9999999 for 4.
     return paddle.cast(paddle.sqrt(paddle.cast(x, paddle.float64)), paddle.float32)
 
 

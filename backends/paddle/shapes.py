@@ -40,4 +40,8 @@ def narrow(x: Tensor, axis: int, start: int, length: int, /) -> Tensor:
 
 @linear
 def diagonal(x: Tensor, offset: int, /) -> Tensor:
+    *batch, rows, columns = x.shape
+    if 0 <= columns <= offset or 0 <= rows <= -offset:
+        # A plugin would leave the empty result on the CPU.
+        return paddle.reshape(narrow(x, x.ndim - 1, 0, 0), [*batch, 0])[..., :0]
     return paddle.diagonal(x, offset, -2, -1)
