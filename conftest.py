@@ -9,6 +9,9 @@ import compat
 from tests.helpers import is_old_paddles_refusal
 
 pytest_plugins = ["pytester"]
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # With a worker on every core, torch's threads spin against each other, 100 times slower.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

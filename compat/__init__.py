@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         fft as fft,
         linalg as linalg,
         nn as nn,
+        optim as optim,
         xpu as xpu,
     )
     from compat._api import *  # noqa: F403

@@ -9,7 +9,9 @@ import compat.cuda as cuda
 import compat.fft as fft
 import compat.linalg as linalg
 import compat.nn as nn
+import compat.optim as optim
 import compat.xpu as xpu
+from compat._checkpoints.files import load as load, save as save
 from compat._devices.amp import GradScaler as GradScaler, autocast as autocast
 from compat._devices.cards import (
     best_device as best_device,
@@ -54,6 +56,7 @@ from compat._grad.modes import (
     no_grad as no_grad,
     set_grad_enabled as set_grad_enabled,
 )
+from compat._interop.convert import convert as convert
 from compat._memory.figures import (
     empty_cache as empty_cache,
     max_memory_allocated as max_memory_allocated,

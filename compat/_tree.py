@@ -25,14 +25,14 @@ def tensors_in(tree: object) -> list[Tensor]:
     return found
 
 
-def leaves_of(tree: object) -> dict[tuple[object, ...], Tensor]:
+def leaves_of(tree: object, *, with_none: bool = False) -> dict[tuple[object, ...], Tensor]:
     """Return each tensor in `tree` by its path of keys and positions, repeats included."""
     tensors_in(tree)  # refuses cycles and deep nests
     found = {}
     pending: list[tuple[tuple[object, ...], object]] = [((), tree)]
     while pending:
         path, node = pending.pop()
-        if is_tensor(node):
+        if is_tensor(node) or (with_none and node is None):
             found[path] = node
         elif children := _children(node):
             keys = node if isinstance(node, Mapping) else range(len(children))

@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import compat
 
@@ -75,3 +76,21 @@ def old_paddle_may_refuse():
     except compat.UnsupportedError as error:
         if not is_old_paddles_refusal(error):
             raise
+
+
+needs_both = pytest.mark.skipif(
+    len(compat.available_backends()) < 2, reason="needs both frameworks"
+)
+
+
+def other():
+    """Name the framework that is not active."""
+    return "torch" if compat.get_backend().name == "paddle" else "paddle"
+
+
+def native_torch():
+    """Return torch, as a source of expected values."""
+    if "torch" not in compat.available_backends():
+        pytest.skip("needs torch")
+    with compat.use_backend("torch") as backend:
+        return backend.native

@@ -8,7 +8,7 @@ from typing import Any
 import paddle
 from paddle.base import framework
 
-from compat._errors import BackendError
+from compat._errors import BackendError, UnsupportedError
 from compat._typing import DType, Place, Scalar, Shape, Tensor
 
 from .tracing import is_tracing
@@ -104,3 +104,15 @@ def from_dlpack(source: Any, /) -> Tensor:
 
 def data_ptr(x: Tensor, /) -> int:
     return int(x.data_ptr())
+
+
+def dense(x: Tensor, /) -> Tensor:
+    if not x.is_dense():
+        raise UnsupportedError("sparse and distributed tensors are not portable. Make it dense.")
+    return contiguous(x.detach())
+
+
+def to_dlpack(x: Tensor, /) -> Any:
+    if not x.place.is_cpu_place():
+        paddle.device.synchronize(x.place)  # a bare capsule names no stream to wait for
+    return paddle.utils.dlpack.to_dlpack(x)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from compat._contract.kernels import Unary
+from compat._errors import UnsupportedError
 from compat._typing import Scalar, Shape
 
 clone: Unary = torch.clone
@@ -61,3 +62,15 @@ def to_numpy(x: torch.Tensor, /) -> Any:
 
 def from_dlpack(source: Any, /) -> torch.Tensor:
     return torch.from_dlpack(source)  # type: ignore[attr-defined]
+
+
+def dense(x: torch.Tensor, /) -> torch.Tensor:
+    if x.layout != torch.strided or x.is_meta or x.is_nested:
+        raise UnsupportedError("sparse, nested and meta tensors are not portable. Make it dense.")
+    return x.detach().resolve_conj().resolve_neg().contiguous()
+
+
+def to_dlpack(x: torch.Tensor, /) -> Any:
+    if not x.is_cpu:
+        torch.accelerator.synchronize(x.device)  # a bare capsule names no stream to wait for
+    return torch.utils.dlpack.to_dlpack(x)  # type: ignore[attr-defined]

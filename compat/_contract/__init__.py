@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Protocol
 
-    from compat._contract import devices as on_devices, grad as on_grad, kernels
+    from compat._contract import devices as on_devices, grad as on_grad, kernels, models
 
     class Adapter(Protocol):
         @property
@@ -70,6 +70,10 @@ if TYPE_CHECKING:
         def fft(self) -> kernels.Fft: ...
         @property
         def nn(self) -> kernels.Nn: ...
+        @property
+        def modules(self) -> models.Modules: ...
+        @property
+        def optim(self) -> models.Optimizers: ...
 
     # mypy holds both adapters to the contract here. At run time they are `compat.backends.*`.
     from backends import paddle, torch

@@ -60,6 +60,12 @@ class Creation(Protocol):
     def to_numpy(self, x: Tensor, /) -> Any:
         """Return a copy. `x` is not bfloat16."""
 
+    def dense(self, x: Tensor, /) -> Tensor:
+        """Return `x` detached, with its values in C order at `data_ptr`. Copy only if needed."""
+
+    def to_dlpack(self, x: Tensor, /) -> Any:
+        """`x` is dense, and not empty."""
+
     def from_dlpack(self, source: Any, /) -> Tensor: ...
     def data_ptr(self, x: Tensor, /) -> int: ...
 

@@ -15,7 +15,7 @@ from compat._tensors.shapes import expand_dims, squeeze
 from compat._typing import Shape, ShapeLike, Tensor
 
 
-def _per_axis(name: str, value: ShapeLike, rank: int, least: int) -> Shape:
+def per_axis(name: str, value: ShapeLike, rank: int, least: int) -> Shape:
     sizes = as_ints(value)
     if len(sizes) not in (1, rank) or min(sizes) < least:
         raise ValueError(f"{name} must be 1 or {rank} integers of at least {least}, not {value}")
@@ -67,7 +67,7 @@ def _convolve(
             f"a weight of shape {shape} in {groups} groups does not fit {tuple(x.shape)}"
         )
     require_shape(shape[:1], bias=bias)
-    strides, gaps = _per_axis("stride", stride, rank, 1), _per_axis("dilation", dilation, rank, 1)
+    strides, gaps = per_axis("stride", stride, rank, 1), per_axis("dilation", dilation, rank, 1)
     if isinstance(padding, str):
         one_of("padding", padding, ("valid", "same"))
         if padding == "same" and max(strides) > 1:
@@ -76,7 +76,7 @@ def _convolve(
         if sum([total % 2 for total in totals]):
             x = pad(x, [(0, 0), (0, 0), *[(0, total % 2) for total in totals]])
         padding = [total // 2 for total in totals]
-    margins = _per_axis("padding", padding, rank, 0)
+    margins = per_axis("padding", padding, rank, 0)
     size = _output_size(x, shape[2:], strides, margins, gaps)
     if x.shape[0] == 0:
         return constant(x, 0, (0, shape[0], *size))
@@ -133,10 +133,10 @@ class _Pooling:
         ceil_mode: bool,
     ) -> None:
         self.x = _batched(function, floating(function, input)[1][0], 2)
-        self.kernel = _per_axis("kernel_size", kernel, 2, 1)
-        self.stride = self.kernel if stride is None else _per_axis("stride", stride, 2, 1)
-        self.padding = _per_axis("padding", padding, 2, 0)
-        self.dilation = _per_axis("dilation", dilation, 2, 1)
+        self.kernel = per_axis("kernel_size", kernel, 2, 1)
+        self.stride = self.kernel if stride is None else per_axis("stride", stride, 2, 1)
+        self.padding = per_axis("padding", padding, 2, 0)
+        self.dilation = per_axis("dilation", dilation, 2, 1)
         if max([2 * self.padding[i] - self.kernel[i] for i in (0, 1)]) > 0:
             raise ValueError(
                 f"padding {self.padding} must be at most half the kernel {self.kernel}"

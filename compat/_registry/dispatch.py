@@ -87,7 +87,7 @@ def require_same_framework(adapter: Adapter, tensors: object) -> None:
             own = next(b.name for b in loading.loaded.values() if b._adapter.TYPES == adapter.TYPES)
             raise TypeError(
                 f"one call got tensors of both {own} and {other}. Bring them to one framework "
-                "first, for example with compat.asarray(compat.to_numpy(x))."
+                f"first, with compat.convert(x, {own!r})."
             )
 
 

@@ -25,6 +25,8 @@ from compat._typing import DeviceLike, DType, Tensor
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from compat._contract import Adapter
+
 _PYTHON_SCALARS: dict[type, int] = {
     kind: _dtypes.scalar_category(kind()) for kind in (bool, int, float, complex)
 }
@@ -170,6 +172,15 @@ def _from_array(
         with np.errstate(over="ignore", invalid="ignore"):
             array = np.array(array, dtype=stored, order="C")
     return _placed(array, name, device, requires_grad)
+
+
+def from_array_in(adapter: Adapter, array: Any) -> Tensor:
+    """Return a NumPy array or scalar as a CPU tensor of `adapter`, whichever backend is active."""
+    import numpy as np
+
+    as_shape(array.shape)
+    plain = np.require(array, _array_dtype(array.dtype), "CAWE")
+    return adapter.creation.from_numpy(plain.copy() if min(plain.strides, default=0) < 0 else plain)
 
 
 def to_numpy(x: Tensor, /) -> NDArray[Any]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from compat._contract import Adapter
 
 _seed: int | None = None
+_for_weights: Generator | None = None
 
 
 def _checked_seed(seed: int) -> int:
@@ -43,6 +44,17 @@ class Generator:
 
         self._rng: np.random.Generator = default_rng(None if seed is None else _checked_seed(seed))
 
+    def get_state(self) -> dict[str, Any]:
+        """Return the generator's position, as plain values that `compat.save` stores."""
+        return dict(self._rng.bit_generator.state)
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        """Go back to what `get_state` returned, under any framework."""
+        try:
+            self._rng.bit_generator.state = dict(state)
+        except (KeyError, TypeError, ValueError) as error:
+            raise ValueError("this is not a state that Generator.get_state returned") from error
+
 
 def _rng(generator: Generator) -> np.random.Generator:
     if not isinstance(generator, Generator):
@@ -50,13 +62,24 @@ def _rng(generator: Generator) -> np.random.Generator:
     return generator._rng
 
 
+def weights_rng(adapter: Adapter, generator: Generator | None) -> np.random.Generator:
+    """Return the source of initial weights. Until `manual_seed`, the framework's seed decides."""
+    if generator is None:
+        generator = _for_weights or Generator(
+            int(adapter.random.randint(0, 2**31 - 1, (), adapter.devices.CPU))
+        )
+    return _rng(generator)
+
+
 def manual_seed(seed: int) -> None:
     """Seed every device of every imported framework, and of one that compat loads later.
 
-    Each framework then repeats its own numbers. For the same numbers on both, use a `Generator`.
+    Initial weights are then the same on both frameworks. Other draws repeat each framework's own
+    numbers: for the same ones on both, use a `Generator`.
     """
-    global _seed
+    global _seed, _for_weights
     _seed = _checked_seed(seed)
+    _for_weights = Generator(_seed ^ 0x5EED)  # unrelated to the data that Generator(seed) draws
     for backend in loading.imported_backends():
         _seed_backend(backend)
 
@@ -87,11 +110,13 @@ def restore_state(adapter: Adapter, state: Mapping[str, Any]) -> None:
 
 def get_rng_state() -> dict[str, Any]:
     """Return the state of the active framework's generators: the CPU's, and each used card's."""
-    return {"backend": get_backend().name, **saved_state(active_adapter())}
+    weights = _for_weights and _for_weights.get_state()
+    return {"backend": get_backend().name, "weights": weights, **saved_state(active_adapter())}
 
 
 def set_rng_state(state: Mapping[str, Any]) -> None:
     """Restore what `get_rng_state` returned under the same framework."""
+    global _for_weights
     name = get_backend().name
     if not isinstance(state, Mapping) or state.get("backend") != name:
         raise ValueError(
@@ -99,6 +124,9 @@ def set_rng_state(state: Mapping[str, Any]) -> None:
             "numbers across frameworks, use a compat.Generator."
         )
     restore_state(active_adapter(), state)
+    _for_weights = Generator() if state.get("weights") else None
+    if _for_weights:
+        _for_weights.set_state(state["weights"])
 
 
 def _floats(

@@ -1,0 +1,52 @@
+"""Paddle's parameters."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from typing import Any
+
+import paddle
+from paddle.base.framework import EagerParamBase
+
+from compat._dtypes import dtype_name
+from compat._typing import Tensor
+
+
+class Parameter(EagerParamBase):  # type: ignore[misc]
+    """Paddle's own comes back from a pickle as a plain tensor."""
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        from compat.nn import Parameter as Public
+
+        return Public, (self.detach(), not self.stop_gradient), _own_attributes(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
+        copy = memo[id(self)] = parameter(self.detach().clone())
+        copy.stop_gradient = self.stop_gradient
+        vars(copy).update(deepcopy(_own_attributes(self), memo))
+        return copy
+
+
+def _own_attributes(x: Tensor) -> dict[str, Any]:
+    return {name: value for name, value in vars(x).items() if not name.startswith("_init_")}
+
+
+def parameter(data: Tensor, /) -> Tensor:
+    made = Parameter(list(data.shape), dtype_name(data.dtype), trainable=False)
+    if 0 in data.shape:
+        made.get_tensor()._share_data_with(data.get_tensor())
+    else:
+        data.detach()._share_underline_tensor_to(made)
+    return made
+
+
+def is_parameter(x: object, /) -> bool:
+    return isinstance(x, EagerParamBase)
+
+
+def replace_data(x: Tensor, data: Tensor, gradient: Tensor) -> None:
+    """Give the parameter `x` other data, of any dtype or device, and a gradient to match."""
+    x.get_tensor()._share_data_with(data.get_tensor())
+    if gradient is not None:
+        with paddle.no_grad():
+            x._grad_ivar().get_tensor()._share_data_with(gradient.get_tensor())

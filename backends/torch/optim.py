@@ -1,0 +1,39 @@
+"""torch's optimizers, whose behaviour is the one that compat promises."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from inspect import signature
+from typing import Any
+
+import torch
+
+from compat._errors import UnsupportedError
+
+
+def _engine(native: Any) -> type[Any]:
+    accepted = signature(native.__init__).parameters
+
+    def initialize(self: Any, groups: list[dict[str, Any]], defaults: dict[str, Any]) -> None:
+        decoupled = "decoupled_weight_decay"
+        if native is torch.optim.Adam and defaults[decoupled] and decoupled not in accepted:
+            raise UnsupportedError(f"{decoupled} needs torch 2.7 or later. Use AdamW.")
+        native.__init__(self, groups, **{k: v for k, v in defaults.items() if k in accepted})
+        for settings in (self.defaults, *self.param_groups):
+            settings.update({k: v for k, v in defaults.items() if k not in settings})
+
+    # torch wraps the step of each class that it meets in hooks, which would then run twice.
+    step = native.step.__wrapped__ if getattr(native.step, "hooked", False) else native.step
+    return type(native.__name__, (native,), {"__init__": initialize, "step": step})
+
+
+ENGINES: Mapping[str, type[Any]] = {
+    "Optimizer": torch.optim.Optimizer,
+    **{n: _engine(getattr(torch.optim, n)) for n in ("SGD", "Adam", "AdamW", "RMSprop", "LBFGS")},
+}
+
+
+def clip_gradients(
+    parameters: Sequence[torch.Tensor], limit: float, order: float, must_be_finite: bool, /
+) -> torch.Tensor:
+    return torch.nn.utils.clip_grad_norm_(parameters, limit, order, must_be_finite)

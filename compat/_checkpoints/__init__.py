@@ -1,0 +1,1 @@
+"""Checkpoints: compat's own format, and readers for the frameworks' files."""

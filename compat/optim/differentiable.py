@@ -1,0 +1,5 @@
+"""Optimizers as pure functions on trees, so that gradients flow through their steps."""
+
+from compat._optim.unrolled import adam, sgd
+
+__all__ = ["adam", "sgd"]

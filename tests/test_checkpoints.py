@@ -1,0 +1,236 @@
+"""`save` and `load` in compat's own format."""
+
+import argparse
+import collections
+import dataclasses
+import json
+import os
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+import compat
+from compat._dtypes import CATEGORY
+from tests.helpers import dtype_of, needs_both, other, run, values
+
+pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
+Pair = collections.namedtuple("Pair", "left right")
+
+
+@dataclasses.dataclass(frozen=True)
+class Config:
+    width: int
+    rates: tuple
+
+
+PLAIN = {
+    1: (2, [3.5, None, True]),
+    ("a", 2): {"text": 'é\n"\ud800', "big": -(2**200), "inf": float("-inf"), "z": 1 - 2j},
+    "kinds": [b"\x00\xff", {1, 2}, Path("a/b"), compat.Device("cuda:1"), argparse.Namespace(a=1)],
+    "classes": [Pair(1, ()), Config(3, (0.1,)), collections.OrderedDict(b=1, a=2)],
+    "tensor": {"tensor": "not one"},
+}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a checkpoint"
+
+
+def through(path, tree):
+    compat.save(tree, path)
+    return compat.load(path)
+
+
+def every_tensor():
+    grid = np.arange(6).reshape(2, 3)
+    tree = {name: compat.asarray(grid, dtype=name) for name in CATEGORY}
+    tree |= {"0-d": compat.asarray(2.5), "empty": compat.zeros((0, 3), dtype="int16")}
+    z = compat.asarray([1 + 2j], dtype="complex128")
+    return tree | {"strided": tree["float32"].T, "column": tree["int64"][:, 1], "conj": z.conj()}
+
+
+def described(tree):
+    return {key: (dtype_of(x), tuple(x.shape), values(x)) for key, x in tree.items()}
+
+
+def test_every_kind_of_tensor_survives(path):
+    assert described(through(path, every_tensor())) == described(every_tensor())
+
+
+@needs_both
+def test_the_other_framework_loads_it(path):
+    compat.save(every_tensor(), path)
+    expected = described(every_tensor())
+    with compat.use_backend(other()) as backend:
+        loaded = compat.load(path)
+        assert {compat.backend_of(x) for x in loaded.values()} == {backend}
+        assert described(loaded) == expected
+
+
+def test_plain_values_keep_their_types(path):
+    assert repr(through(path, PLAIN)) == repr(PLAIN)
+    nan, dtype, array, scalar = through(
+        path, [float("nan"), compat.float16, np.arange(4, dtype=">u2")[::-2], np.float32(0.1)]
+    )
+    assert (np.isnan(nan), dtype, repr(scalar)) == (True, compat.float16, repr(np.float32(0.1)))
+    assert (array.dtype, array.tolist()) == (np.uint16, [3, 1])
+
+
+def test_a_file_of_format_1_still_loads():
+    tree = compat.load(Path(__file__).parent / "files" / "format-1.safetensors")
+    assert described(tree.pop("tensors")) == described(every_tensor())
+    first, second = tree.pop("tied")
+    assert first is second
+    assert tree.pop("classes")[0] == (1, ())
+    assert tree == {key: value for key, value in PLAIN.items() if key != "classes"}
+
+
+def test_a_class_that_cannot_be_found_loses_no_values(path):
+    Local, LocalPair = dataclasses.make_dataclass("Local", ["a"]), collections.namedtuple("P", "b")
+    with pytest.warns(compat.CompatWarning, match="loads as a dict"):
+        fields, pair = through(path, [Local(1), LocalPair(2)])
+    assert (fields, pair.b) == ({"a": 1}, 2)
+
+
+def test_ties_survive_and_a_nested_tree_stores_them_once(path):
+    x = compat.ones((100, 100), requires_grad=True)
+    flat = through(path, {"a": x, "b": compat.detach(x), "part": x[0]})
+    assert flat["a"] is flat["b"]
+    assert not compat.requires_grad(flat["a"])
+    assert set(safetensors.numpy.load_file(path)) == {"a", "b", "part"}
+    nested = through(path, [x, {"b": compat.detach(x)}])
+    assert nested[0] is nested[1]["b"]
+    assert path.stat().st_size < 41_000
+
+
+def test_keys_that_collide_stay_apart(path):
+    one, two, three, four = map(compat.asarray, range(4))
+    tree = through(path, {"a.b": one, "a": {"b": two}, "__metadata__": three, "": four})
+    assert [int(x) for x in (tree["a.b"], tree["a"]["b"], tree["__metadata__"], tree[""])] == [
+        0,
+        1,
+        2,
+        3,
+    ]
+
+
+def test_the_library_reads_ours_and_we_read_its(path):
+    compat.save({"w": compat.asarray([[1.0, 2.0]]), "n": compat.asarray(3)}, path)
+    arrays = safetensors.numpy.load_file(path)
+    assert {key: x.tolist() for key, x in arrays.items()} == {"w": [[1, 2]], "n": 3}
+    safetensors.numpy.save_file({**arrays, "u": np.array([65535], "uint16")}, path)
+    assert described(compat.load(path)) == {
+        "n": ("int64", (), 3),
+        "w": ("float32", (1, 2), [[1, 2]]),
+        "u": ("int32", (1,), [65535]),
+    }
+
+
+def test_it_loads_to_a_device_and_saves_from_one(path, compat_device):
+    compat.save([compat.asarray([1.0, 2.0], device=compat_device)], path)
+    (x,) = compat.load(path, device=compat_device)
+    assert (compat.device_of(x), values(x)) == (compat_device, [1, 2])
+    with pytest.raises(compat.DeviceError):
+        compat.load(path, device="cuda:99")
+
+
+def test_random_states_survive(path):
+    generator = compat.Generator(1)
+    compat.manual_seed(0)
+    state, position = through(path, [compat.get_rng_state(), generator.get_state()])
+    first = values(compat.rand(3)), values(compat.rand(3, generator=generator))
+    compat.set_rng_state(state)
+    generator.set_state(position)
+    assert (values(compat.rand(3)), values(compat.rand(3, generator=generator))) == first
+
+
+def nest(depth, width=1):
+    tree = 0
+    for _ in range(depth):
+        tree = [tree] * width
+    return tree
+
+
+def test_what_cannot_be_saved_is_named_and_the_old_file_stays(path, monkeypatch):
+    monkeypatch.setattr("compat._checkpoints.encoding.MAX_VALUES", 1000)
+    assert through(path, nest(100)) == nest(100)
+    cycle = []
+    cycle.append(cycle)
+    for tree, message in [
+        ({"m": [compat.nn.ReLU()]}, r"tree\['m'\]\[0\] is a ReLU.*state_dict"),
+        ({compat.ones(1): 1}, "as a key"),
+        (np.array(["a"]), "plain numbers"),
+        (cycle, "contains itself"),
+        (nest(101), "100 levels"),
+        (nest(60, 2), "values at most"),
+    ]:
+        with pytest.raises(compat.CheckpointError, match=message):
+            compat.save(tree, path)
+    assert compat.load(path) == nest(100)
+    assert os.listdir(path.parent) == [path.name]
+
+
+def test_bad_paths(path):
+    with pytest.raises(FileNotFoundError, match="no such file"):
+        compat.load(path)
+    with pytest.raises(compat.CheckpointError, match="folder does not exist"):
+        compat.save(1, path / "inner")
+    for call in (compat.load, lambda folder: compat.save(1, folder)):
+        with pytest.raises(compat.CheckpointError, match="is a folder"):
+            call(path.parent)
+    with pytest.raises(TypeError, match="path of a file"):
+        compat.save(path, {"swapped": "arguments"})
+
+
+def test_a_link_and_a_mode_are_kept(path):
+    compat.save(1, path)
+    path.chmod(0o640)
+    link = path.with_name("latest")
+    link.symlink_to(path)
+    compat.save(2, link)
+    assert (link.is_symlink(), compat.load(path), path.stat().st_mode & 0o777) == (True, 2, 0o640)
+
+
+def test_a_full_disk_and_a_crash_leave_the_old_file(path, compat_backend):
+    compat.save("old", path)
+    start = f"""
+        import os, resource, signal, compat
+        compat.set_backend({compat_backend.name!r})
+        path, x = {str(path)!r}, compat.ones(2**20)
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
+        try:
+            compat.save(x, path)
+        except compat.CheckpointError as error:
+            print(error, len(os.listdir(os.path.dirname(path))), flush=True)
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        os.fsync = lambda descriptor: os._exit(9)
+        compat.save(x, path)
+    """
+    result = run("-c", "if True:" + start)
+    assert result.stdout.endswith("too large. An older file there is unchanged. 1\n"), result.stderr
+    assert (result.returncode, compat.load(path)) == (9, "old")
+
+
+def test_a_reader_sees_whole_files_while_another_thread_saves(path):
+    trees = [compat.full(size, size) for size in (10, 5000)]
+    compat.save(trees[0], path)
+    writer = threading.Thread(target=lambda: [compat.save(trees[i % 2], path) for i in range(40)])
+    writer.start()
+    while writer.is_alive():
+        found = values(compat.load(path))
+        assert found == [len(found)] * len(found)
+
+
+def test_a_newer_format_and_edited_tensors_are_refused(path):
+    tensors = {"a": np.ones(1), "added": np.ones(1)}
+    for version, message in [("2", "Upgrade compat"), ("1", "not those that its metadata lists")]:
+        metadata = {"compat.version": version, "compat.tree": json.dumps({"tensor": "a"})}
+        safetensors.numpy.save_file(tensors, path, metadata)
+        with pytest.raises(compat.CheckpointError, match=message):
+            compat.load(path)
