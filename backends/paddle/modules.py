@@ -22,7 +22,7 @@ _EXTRA = "_extra_state"
 
 
 class Base(Native):  # type: ignore[misc]
-    """Where a method has a second keyword for one meaning, that is Paddle's, which it uses itself."""
+    """A method's second keyword for one meaning is Paddle's, which Paddle itself passes."""
 
     @property
     def _modules(self) -> Any:
@@ -41,7 +41,7 @@ class Base(Native):  # type: ignore[misc]
             super().__setattr__(name, value)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         restored: dict[int, tuple[Tensor, Tensor]] = {}
         for _, layer in _walk(self, set(), "", True):
             for name, x in vars(layer).get("_parameters", {}).items():
@@ -111,7 +111,7 @@ class Base(Native):  # type: ignore[misc]
 
 
 def _hook_options(options: dict[str, bool]) -> dict[str, bool]:
-    chosen = {name: value for name, value in options.items() if value}
+    chosen: dict[str, bool] = {name: value for name, value in options.items() if value}
     if chosen and not IS_CURRENT:
         raise too_old(f"a hook with {', '.join(chosen)}", "3.3")
     return chosen

@@ -102,10 +102,10 @@ class RMSprop(_Elementwise):
 
 
 class _Solver(paddle.optimizer.LBFGS):  # type: ignore[misc]
-    """Paddle's L-BFGS, which is torch's. It writes through aliases, which keeps the flags intact."""
+    """Paddle's L-BFGS, which is torch's. It writes through aliases, to keep the flags intact."""
 
     def __init__(self, group: dict[str, Any]) -> None:
-        vars(self).update(group, learning_rate=float(group["lr"]), _numel_cache=None)
+        self.__dict__.update(group, learning_rate=float(group["lr"]), _numel_cache=None)
         self._params = [x.detach() for x in group["params"]]
 
     def _gather_flat_grad(self) -> Tensor:

@@ -23,7 +23,7 @@ class Parameter(EagerParamBase):  # type: ignore[misc]
     def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
         copy = memo[id(self)] = parameter(self.detach().clone())
         copy.stop_gradient = self.stop_gradient
-        vars(copy).update(deepcopy(_own_attributes(self), memo))
+        copy.__dict__.update(deepcopy(_own_attributes(self), memo))
         return copy
 
 

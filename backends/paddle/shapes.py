@@ -7,8 +7,10 @@ import paddle
 from compat._tensors.checks import broadcast_shapes
 from compat._typing import Shape, Tensor
 
+from .devices import move
 from .dtypes import widening
 from .repairs import joining, linear
+from .tracing import is_tracing
 
 reshape = paddle.reshape
 permute = paddle.transpose
@@ -40,8 +42,7 @@ def narrow(x: Tensor, axis: int, start: int, length: int, /) -> Tensor:
 
 @linear
 def diagonal(x: Tensor, offset: int, /) -> Tensor:
-    *batch, rows, columns = x.shape
-    if 0 <= columns <= offset or 0 <= rows <= -offset:
-        # A plugin would leave the empty result on the CPU.
-        return paddle.reshape(narrow(x, x.ndim - 1, 0, 0), [*batch, 0])[..., :0]
-    return paddle.diagonal(x, offset, -2, -1)
+    line = paddle.diagonal(x, offset, -2, -1)
+    if 0 in line.shape and not is_tracing() and not line.place._equals(x.place):
+        return move(line, x.place, False)  # a plugin leaves an empty result on the CPU
+    return line

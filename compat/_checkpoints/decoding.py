@@ -113,7 +113,8 @@ def _imported_class(origin: str) -> Any:
 def _named_tuple(origin: str, fields: dict[str, Any]) -> Any:
     kind = _imported_class(origin)
     if not (issubclass(kind, tuple) and getattr(kind, "_fields", None) == tuple(fields)):
-        kind = namedtuple(origin.replace(":", ".").rpartition(".")[2], fields, rename=True)  # type: ignore[misc]
+        make: Any = namedtuple
+        kind = make(origin.replace(":", ".").rpartition(".")[2], fields, rename=True)
     return tuple.__new__(kind, fields.values())
 
 

@@ -55,7 +55,7 @@ def _name(module: str, name: str) -> Name:
 
 
 def parse(file: IO[bytes], size: int) -> tuple[Any, list[Any]]:
-    """Return the next pickle's root, and its persistent ids: what it leaves to the file around it."""
+    """Return the next pickle's root, and its persistent ids: what it leaves to its file."""
     stack: list[Any] = []
     outer: list[list[Any]] = []
     memo: dict[int, Any] = {}

@@ -25,7 +25,7 @@ def clip_grad_norm_(
     """
     if not float(max_norm) >= 0:
         raise ValueError(f"max_norm cannot be negative, as {max_norm} is")
-    given = [parameters] if is_tensor(parameters) else list(parameters)
+    given: list[Tensor] = [parameters] if is_tensor(parameters) else list(parameters)
     if not given:
         return zeros(())
     adapter = adapter_of(given[0])

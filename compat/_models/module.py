@@ -90,7 +90,7 @@ class Module:
 
     def named_children(self) -> Iterator[tuple[str, Any]]:
         """Yield each distinct direct child with its name."""
-        return iter(self._compat_base.named_children(self))
+        yield from self._compat_base.named_children(self)
 
     def children(self) -> Iterator[Any]:
         """Yield each distinct direct child."""
@@ -100,7 +100,7 @@ class Module:
         self, memo: set[Any] | None = None, prefix: str = "", remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Any]]:
         """Yield this module and all below it, with their dotted names."""
-        return iter(self._compat_base.named_modules(self, memo, prefix, remove_duplicate))
+        yield from self._compat_base.named_modules(self, memo, prefix, remove_duplicate)
 
     def modules(self) -> Iterator[Any]:
         """Yield this module and all below it, each once."""
@@ -111,7 +111,7 @@ class Module:
     ) -> Iterator[tuple[str, Tensor]]:
         """Yield the parameters with their dotted names. A tied one comes once, by default."""
         base = self._compat_base
-        return iter(base.named_parameters(self, prefix, recurse, remove_duplicate, **native))
+        yield from base.named_parameters(self, prefix, recurse, remove_duplicate, **native)
 
     def parameters(self, recurse: bool = True, **native: Any) -> Iterator[Tensor]:
         """Yield each parameter once."""
@@ -122,7 +122,7 @@ class Module:
     ) -> Iterator[tuple[str, Tensor]]:
         """Yield the buffers with their dotted names."""
         base = self._compat_base
-        return iter(base.named_buffers(self, prefix, recurse, remove_duplicate, **native))
+        yield from base.named_buffers(self, prefix, recurse, remove_duplicate, **native)
 
     def buffers(self, recurse: bool = True, **native: Any) -> Iterator[Tensor]:
         """Yield each buffer once."""

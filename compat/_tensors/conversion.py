@@ -179,7 +179,7 @@ def from_array_in(adapter: Adapter, array: Any) -> Tensor:
     import numpy as np
 
     as_shape(array.shape)
-    plain = np.require(array, _array_dtype(array.dtype), "CAWE")
+    plain = np.require(array, _array_dtype(array.dtype), ["C", "A", "W", "E"])
     return adapter.creation.from_numpy(plain.copy() if min(plain.strides, default=0) < 0 else plain)
 
 
