@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         linalg as linalg,
         nn as nn,
         optim as optim,
+        testing as testing,
         xpu as xpu,
     )
     from compat._api import *  # noqa: F403

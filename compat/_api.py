@@ -10,6 +10,7 @@ import compat.fft as fft
 import compat.linalg as linalg
 import compat.nn as nn
 import compat.optim as optim
+import compat.testing as testing
 import compat.xpu as xpu
 from compat._checkpoints.files import load as load, save as save
 from compat._devices.amp import GradScaler as GradScaler, autocast as autocast
@@ -56,6 +57,7 @@ from compat._grad.modes import (
     no_grad as no_grad,
     set_grad_enabled as set_grad_enabled,
 )
+from compat._interop.bridge import bridge as bridge
 from compat._interop.convert import convert as convert
 from compat._memory.figures import (
     empty_cache as empty_cache,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
+from compat._registry import dispatch
 from compat._registry.dispatch import is_tensor
 from compat._typing import Tensor
 
@@ -13,15 +14,17 @@ MAX_DEPTH = 100
 _OPEN = object()
 
 
-def map_tensors(function: Callable[[Tensor], object], tree: Tree) -> Tree:
-    """Return `tree` with `function` applied, once, to each distinct tensor in it."""
-    return cast("Tree", _Walk(function, rebuild=True).visit(tree, 0))
+def map_tensors(
+    function: Callable[[Tensor], object], tree: Tree, also: tuple[type, ...] = ()
+) -> Tree:
+    """Return `tree` with `function` applied, once, to each distinct tensor or `also` in it."""
+    return cast("Tree", _Walk(function, also, rebuild=True).visit(tree, 0))
 
 
 def tensors_in(tree: object) -> list[Tensor]:
     """Return the distinct tensors in `tree`, in the order that `map_tensors` meets them."""
     found: list[Tensor] = []
-    _Walk(found.append, rebuild=False).visit(tree, 0)
+    _Walk(found.append, (), rebuild=False).visit(tree, 0)
     return found
 
 
@@ -40,30 +43,48 @@ def leaves_of(tree: object, *, with_none: bool = False) -> dict[tuple[object, ..
     return found
 
 
+def branches_of(node: Any) -> dict[str, object] | None:
+    """Return the children of a container by how Python reaches them, such as `[0]` or `.name`."""
+    children = _children(node)
+    if children is None:
+        return None
+    if isinstance(node, Mapping):
+        steps = [f"[{key!r}]" for key in node]
+    elif isinstance(node, (list, tuple)):
+        steps = [f"[{position}]" for position in range(len(node))]
+    else:
+        steps = [f".{name}" for name in _field_names(node)]
+    return dict(zip(steps, children, strict=True))
+
+
 class _Walk:
-    def __init__(self, function: Callable[[Tensor], object], *, rebuild: bool) -> None:
+    def __init__(
+        self, function: Callable[[Tensor], object], also: tuple[type, ...], *, rebuild: bool
+    ) -> None:
         self._function = function
+        self._leaf_types = (*dispatch.first.TYPES, *also)
         self._rebuild = rebuild
-        # Each node is held beside its result, so that its id cannot be reused meanwhile.
-        self._seen: dict[int, tuple[object, object]] = {}
+        self._results: dict[int, object] = {}
+        self._held: list[object] = []  # so that no id is reused meanwhile
 
     def visit(self, node: object, depth: int) -> object:
-        if id(node) in self._seen:
-            result = self._seen[id(node)][1]
-            if result is _OPEN:
+        key, results = id(node), self._results
+        if key in results:
+            if results[key] is _OPEN:
                 raise ValueError(f"a {type(node).__name__} contains itself. Break the cycle.")
-            return result
-        if is_tensor(node):
+            return results[key]
+        if isinstance(node, self._leaf_types) or is_tensor(node):
             result = self._function(node)
         elif (children := _children(node)) is None:
             return node
         elif depth >= MAX_DEPTH:
             raise ValueError(f"a tree may be nested {MAX_DEPTH} levels deep at most. Flatten it.")
         else:
-            self._seen[id(node)] = (node, _OPEN)
-            results = [self.visit(child, depth + 1) for child in children]
-            result = _with_children(node, results) if self._rebuild else None
-        self._seen[id(node)] = (node, result)
+            results[key] = _OPEN
+            visited = [self.visit(child, depth + 1) for child in children]
+            result = _with_children(node, visited) if self._rebuild else None
+        results[key] = result
+        self._held.append(node)
         return result
 
 
@@ -76,7 +97,7 @@ def _field_names(node: object) -> list[str]:
 def _children(node: object) -> list[object] | None:
     if isinstance(node, (list, tuple)):
         return list(node)
-    if isinstance(node, Mapping):
+    if isinstance(node, (dict, Mapping)):
         return list(node.values())
     if hasattr(type(node), "__dataclass_fields__"):
         return [getattr(node, name) for name in _field_names(node)]
@@ -84,13 +105,15 @@ def _children(node: object) -> list[object] | None:
 
 
 def _with_children(node: Any, children: list[object]) -> object:
-    from copy import copy
-
     kind = type(node)
+    if kind is list:
+        return children
     if isinstance(node, tuple):
         return kind._make(children) if hasattr(kind, "_make") else kind(children)
-    if isinstance(node, Mapping) and not isinstance(node, dict):
+    if kind is dict or (isinstance(node, Mapping) and not isinstance(node, dict)):
         return kind(dict(zip(node, children, strict=True)))
+    from copy import copy
+
     # A copy keeps what the constructor alone would lose, such as a default factory.
     rebuilt = copy(node)
     if isinstance(node, list):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress, repeat
 from typing import Any
@@ -77,6 +77,11 @@ def apply(function: Any, args: tuple[Any, ...], /) -> Any:
         for i, x in enumerate(outputs)
     ]
     return tuple(finished) if isinstance(result, tuple) else finished[0]
+
+
+def unless_retained(release: Callable[[], None], /) -> None:
+    if current_pass.releases is not None:
+        current_pass.releases.append(release)
 
 
 def _needs_gradient(function: Any, x: Any) -> bool:
@@ -154,8 +159,7 @@ class _Call:
         name = self._function.__name__
         if not hasattr(self._function, "backward"):
             raise messages.no_backward(name)
-        if current_pass.releases is not None:
-            current_pass.releases.append(self._release)
+        unless_retained(self._release)
         gradients = received
         if len(self._output_forms) > 1:
             given = dict(zip(positions, received, strict=True))

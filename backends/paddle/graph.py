@@ -74,6 +74,14 @@ def parents(node: Any, /) -> Iterable[Any]:
     return [p for p in node.next_functions if p is not None and "Accumulation" not in p.name()]
 
 
+def leaves(node: Any, /) -> Iterable[Hashable]:
+    return [identity(p) for p in node.next_functions if p and "Accumulation" in p.name()]
+
+
+def leaf_identity(x: Tensor, /) -> Hashable:
+    return identity(_grad_fn(x))
+
+
 def version(x: Tensor, /) -> int:
     return int(x.inplace_version)
 

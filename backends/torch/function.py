@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,11 @@ def apply(function: Any, args: tuple[Any, ...], /) -> Any:
     if twins is None:
         twins = function._torch_twins = (_twin(function, False), _twin(function, True))
     return twins[mode.on](*args)
+
+
+def unless_retained(release: Callable[[], None], /) -> None:
+    if not torch._C._autograd._get_current_graph_task_keep_graph():
+        release()
 
 
 def _twin(function: Any, higher: bool) -> Any:

@@ -32,6 +32,14 @@ def parents(node: Any, /) -> Iterable[Any]:
     return [parent for parent, _ in node.next_functions if not hasattr(parent, "variable")]
 
 
+def leaves(node: Any, /) -> Iterable[Hashable]:
+    return [id(p.variable) for p, _ in node.next_functions if hasattr(p, "variable")]
+
+
+def leaf_identity(x: Tensor, /) -> Hashable:
+    return id(x)
+
+
 def version(x: Tensor, /) -> int:
     return int(x._version)
 

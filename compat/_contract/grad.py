@@ -38,6 +38,9 @@ class Functions(Protocol):
     def apply(self, function: Any, args: tuple[Any, ...], /) -> Any:
         """Run a subclass of `compat.autograd.Function`."""
 
+    def unless_retained(self, release: Callable[[], None], /) -> None:
+        """In a backward pass: have `release` called, if this pass frees its graph."""
+
 
 class Graph(Protocol):
     """A node is a recorded operation. Leaves have none."""
@@ -48,6 +51,10 @@ class Graph(Protocol):
     def node_of(self, x: Tensor, /) -> Any: ...
     def identity(self, node: Any, /) -> Hashable: ...
     def parents(self, node: Any, /) -> Iterable[Any]: ...
+    def leaves(self, node: Any, /) -> Iterable[Hashable]:
+        """Identify the leaves whose gradients come straight from `node`."""
+
+    def leaf_identity(self, x: Tensor, /) -> Hashable: ...
     def version(self, x: Tensor, /) -> int:
         """Count the changes made to `x` in place."""
 

@@ -38,6 +38,14 @@ def graph_size(tree: object) -> int:
     return sum(len(_nodes(a, [x for x in tensors if isinstance(x, a.TYPES)])) for a in adapters)
 
 
+def reaches_other_leaves(
+    adapter: Adapter, outputs: Sequence[Tensor], known: Sequence[Tensor]
+) -> bool:
+    graph = adapter.graph
+    reached = {leaf for node in _nodes(adapter, outputs) for leaf in graph.leaves(node)}
+    return bool(reached - set(map(graph.leaf_identity, known)))
+
+
 def flawed_operation(
     adapter: Adapter, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
 ) -> str | None:

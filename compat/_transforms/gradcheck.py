@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from compat._devices.placement import device_of, to_device
 from compat._dtypes import FLOAT
 from compat._errors import GradError
 from compat._grad.flags import detach
-from compat._registry.dispatch import adapter_of, is_tensor
+from compat._registry.dispatch import is_tensor
 from compat._tensors import reductions
 from compat._tensors.calling import category_of
 from compat._tensors.conversion import asarray
 from compat._tensors.elementwise import sin
 from compat._tensors.irregular import conj, real
+from compat._transforms.probing import noise_like
 from compat._transforms.recording import own_inputs, pull_back, record
 from compat._tree import map_tensors, tensors_in
 from compat._typing import Tensor
@@ -38,7 +38,7 @@ def gradcheck(f: Callable[..., Any], inputs: Tensor | Sequence[Any], *, order: i
     if not variables:
         raise GradError("gradcheck needs at least one floating input")
     start = [_in_64_bits(detach(x)) for x in variables]
-    lines = [_noise(x, seed) for seed, x in enumerate(start)]
+    lines = [noise_like(x, seed) for seed, x in enumerate(start)]
 
     def call(values: list[Tensor]) -> Any:
         supplied = {id(x): value for x, value in zip(variables, values, strict=True)}
@@ -72,17 +72,6 @@ def _in_64_bits(x: Tensor) -> Tensor:
     return asarray(x, dtype="float64" if category_of(x) == FLOAT else "complex128")
 
 
-def _noise(x: Tensor, seed: int) -> Tensor:
-    from numpy import array
-    from numpy.random import default_rng
-
-    parts = default_rng(seed).uniform(0.5, 1.5, (2, *x.shape)) * default_rng(seed + 1).choice(
-        (-1, 1), (2, *x.shape)
-    )
-    values = parts[0] if category_of(x) == FLOAT else parts[0] + 1j * parts[1]
-    return to_device(adapter_of(x).creation.from_numpy(array(values)), device_of(x))
-
-
 def _dot(left: Sequence[Tensor], right: Sequence[Tensor]) -> Tensor:
     terms = [reductions.sum(real(a * conj(b))) for a, b in zip(left, right, strict=True)]
     return sum(terms[1:], terms[0])
@@ -102,7 +91,7 @@ def _derivative(
         outputs = [_in_64_bits(y) for y in tensors_in(call(inputs)) if category_of(y) >= FLOAT]
         if not outputs:
             raise GradError("gradcheck needs a function that returns a floating tensor")
-        value = _dot(outputs, [_noise(y, 100 + seed) for seed, y in enumerate(outputs)])
+        value = _dot(outputs, [noise_like(y, 100 + seed) for seed, y in enumerate(outputs)])
         # Bent, so that a backward pass gets a gradient that depends on the inputs itself.
         value = value + sin(value * 0.01) * 50
         for _ in range(order):
