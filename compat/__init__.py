@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from compat import (
         autograd as autograd,
         cuda as cuda,
+        distributed as distributed,
         fft as fft,
         linalg as linalg,
         nn as nn,

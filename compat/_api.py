@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 # Not `from compat import ...`, which would ask the package for the names being loaded.
 import compat.autograd as autograd
 import compat.cuda as cuda
+import compat.distributed as distributed
 import compat.fft as fft
 import compat.linalg as linalg
 import compat.nn as nn

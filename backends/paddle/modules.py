@@ -16,8 +16,18 @@ from .dtypes import DIFFERENTIABLE, cast
 from .parameters import is_parameter, parameter, replace_data
 from .versions import IS_CURRENT, too_old
 
-__all__ = ["Base", "Native", "children_of", "is_parameter", "load", "parameter", "transform"]
+__all__ = [
+    "TABLES",
+    "Base",
+    "Native",
+    "children_of",
+    "is_parameter",
+    "load",
+    "parameter",
+    "transform",
+]
 
+TABLES = ("_parameters", "_buffers", "_sub_layers", "_non_persistable_buffer_names_set")
 _EXTRA = "_extra_state"
 
 

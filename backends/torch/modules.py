@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 Native = Base = torch.nn.Module
+TABLES = ("_parameters", "_buffers", "_modules", "_non_persistent_buffers_set")
 
 
 def parameter(data: torch.Tensor, /) -> torch.Tensor:

@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Protocol
 
-    from compat._contract import devices as on_devices, grad as on_grad, kernels, models
+    from compat._contract import (
+        devices as on_devices,
+        distributed as on_groups,
+        grad as on_grad,
+        kernels,
+        models,
+    )
 
     class Adapter(Protocol):
         @property
@@ -74,6 +80,8 @@ if TYPE_CHECKING:
         def modules(self) -> models.Modules: ...
         @property
         def optim(self) -> models.Optimizers: ...
+        @property
+        def distributed(self) -> on_groups.Distributed: ...
 
     # mypy holds both adapters to the contract here. At run time they are `compat.backends.*`.
     from backends import paddle, torch

@@ -17,6 +17,10 @@ class Modules(Protocol):
     def Base(self) -> type[Any]:
         """`Native`, with torch's methods, and torch's `_parameters`, `_buffers` and `_modules`."""
 
+    @property
+    def TABLES(self) -> Sequence[str]:
+        """The attributes in which a module keeps its members."""
+
     def parameter(self, data: Tensor, /) -> Tensor:
         """Return a parameter that shares memory with `data`, and takes no gradient yet."""
 
