@@ -14,7 +14,7 @@ import safetensors.numpy
 
 import compat
 from compat._dtypes import CATEGORY
-from tests.helpers import dtype_of, needs_both, other, run, values
+from tests.helpers import dtype_of, needs_both, other, paddle_before, run, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 Pair = collections.namedtuple("Pair", "left right")
@@ -139,6 +139,8 @@ def test_it_loads_to_a_device_and_saves_from_one(path, compat_device):
 
 
 def test_random_states_survive(path):
+    if paddle_before(3, 0):
+        pytest.xfail("its generators' states are opaque before Paddle 3.0")
     generator = compat.Generator(1)
     compat.manual_seed(0)
     state, position = through(path, [compat.get_rng_state(), generator.get_state()])

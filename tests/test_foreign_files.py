@@ -17,7 +17,7 @@ import pytest
 import compat
 from tests.helpers import dtype_of, run_script, values
 
-pytestmark = pytest.mark.usefixtures("compat_backend")
+pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 FILES = Path(__file__).parent / "files"
 TORCH = ["zip.pt", "stream.pt"]
 PADDLE = ["protocol-2.pdparams", "protocol-4.pdparams"]

@@ -59,3 +59,32 @@ def test_a_missing_framework_fails_the_run(pytester):
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines(["*found neither*"])
+
+
+USES_ONE = "import compat\ndef test_it(compat_backend): assert compat.ones(1).item() == 1"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_one_framework(pytester, name):
+    hidden = {"torch": "paddle", "paddle": "torch"}[name]
+    pytester.makeconftest(f"import sys; sys.modules[{hidden!r}] = None")
+    pytester.makepyfile(USES_ONE + "\ndef test_parity(): compat.testing.assert_parity(abs, 1)")
+    result = pytester.runpytest_subprocess("-v", "-rs")
+    result.assert_outcomes(passed=1, skipped=1)
+    result.stdout.fnmatch_lines([f"*test_it?{name}? PASSED*", f"*{hidden} is missing*"])
+
+
+def test_a_broken_framework_fails_its_own_tests_only(pytester):
+    pytester.makepyfile(**{"paddle/__init__": "raise OSError('libpaddle.so is damaged')"})
+    pytester.makefile("", **{"paddlepaddle-3.3.1.dist-info/METADATA": "Name: paddlepaddle"})
+    pytester.makepyfile(**{"paddle/base/__init__": "", "paddle/tensor/__init__": ""})
+    pytester.makepyfile(USES_ONE)
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(passed=int("torch" in NAMES), errors=1)
+    result.stdout.fnmatch_lines(["*paddle is installed but failed to load*is damaged*"])
+
+
+def test_under_xdist(pytester):
+    pytester.makepyfile(USES_ONE + "\ndef test_device(compat_device): pass")
+    result = pytester.runpytest_subprocess("-n", "2", "-k", "test_it or cpu")
+    result.assert_outcomes(passed=2 * len(NAMES))

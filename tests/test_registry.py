@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import compat
-from tests.helpers import ROOT, run, run_script
+from tests.helpers import ROOT, paddle_before, run, run_script
 
 OTHER = {"torch": "paddle", "paddle": "torch"}
 both = pytest.mark.skipif(len(compat.available_backends()) < 2, reason="needs both frameworks")
@@ -53,6 +53,8 @@ def test_import_loads_nothing_heavy_and_prints_nothing():
 
 
 def test_the_only_installed_framework_is_chosen_and_runs_the_quick_start(compat_backend, only):
+    if paddle_before(3, 0):
+        pytest.xfail("Paddle 2.6 cannot be imported under python -S")
     name = compat_backend.name
     options = only(name, COMPAT_BACKEND=" ")
     code = "import compat; print(compat.available_backends(), compat.get_backend().reason)"

@@ -23,3 +23,22 @@ def test_one_graph(function):
         print(len(CompileSIRCache().cache), OpcodeExecutorCache().translate_count)
     """
     assert run_script(code, cwd=ROOT) == "1 1"
+
+
+@pytest.mark.parametrize("network", ["conv_net", "transformer"])
+def test_a_module_is_one_graph_and_exports(network, tmp_path):
+    if paddle_before(3, 3):
+        pytest.xfail("tracing is supported from Paddle 3.3")
+    code = f"""
+        import copy, paddle, compat
+        from paddle.jit.sot.symbolic.compile_cache import CompileSIRCache
+        from tests.networks import batch, {network} as network
+        model, x = network(compat.nn).double().eval(), compat.asarray(batch(network, 0)[0])
+        for full_graph in (False, True):
+            traced = paddle.jit.to_static(copy.deepcopy(model), full_graph=full_graph)
+            compat.testing.assert_close(traced(x), model(x))
+        paddle.jit.save(traced, {str(tmp_path / "model")!r}, input_spec=[x])
+        compat.testing.assert_close(paddle.jit.load({str(tmp_path / "model")!r})(x), model(x))
+        print(len(CompileSIRCache().cache))
+    """
+    assert run_script(code, cwd=ROOT) == "1"

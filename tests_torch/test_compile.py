@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import compat
-from tests import compiled
+from tests import compiled, networks
 from tests.helpers import run_script
 
 
@@ -49,3 +49,10 @@ def test_the_first_use_may_be_inside_a_trace():
         print(traced(torch.ones(2, 2, dtype=int)).item())
     """
     assert run_script(code) == "2.0"
+
+
+@pytest.mark.parametrize("network", [networks.conv_net, networks.transformer])
+def test_a_module_is_one_graph(network):
+    model, x = network(compat.nn), torch.asarray(networks.batch(network, 0)[0])
+    traced = torch.compile(model.double(), fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(traced(x), model(x))

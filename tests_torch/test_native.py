@@ -26,3 +26,16 @@ def test_a_functions_graph_works_with_native_calls():
     assert torch.autograd.gradgradcheck(
         Double.apply, torch.rand(2, dtype=torch.float64, requires_grad=True)
     )
+
+
+def test_an_optimizer_is_torchs_own_kind():
+    x, steps = compat.nn.Parameter(compat.ones(1)), []
+    optimizer = compat.optim.SGD([x], lr=1.0)
+    assert isinstance(optimizer, torch.optim.Optimizer)
+    optimizer.register_step_post_hook(lambda *_: steps.append(x.item()))
+    schedule = torch.optim.lr_scheduler.ExponentialLR(optimizer, 0.5)
+    x.grad = compat.ones(1)
+    for _ in range(3):
+        optimizer.step()
+        schedule.step()
+    assert steps == [0, -0.5, -0.75]
