@@ -74,6 +74,7 @@ def test_the_installed_framework_saves_and_we_load(compat_backend, tmp_path):
 
 
 def test_reading_imports_no_second_framework(compat_backend):
+    compat.load(FILES / TORCH[0])  # here, an old Paddle may refuse
     run_script(f"""
         import sys, compat
         compat.set_backend({compat_backend.name!r})

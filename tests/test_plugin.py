@@ -76,8 +76,7 @@ def test_one_framework(pytester, name):
 
 def test_a_broken_framework_fails_its_own_tests_only(pytester):
     pytester.makepyfile(**{"paddle/__init__": "raise OSError('libpaddle.so is damaged')"})
-    pytester.makefile("", **{"paddlepaddle-3.3.1.dist-info/METADATA": "Name: paddlepaddle"})
-    pytester.makepyfile(**{"paddle/base/__init__": "", "paddle/tensor/__init__": ""})
+    pytester.makepyfile(**{"paddle/base/core": ""})
     pytester.makepyfile(USES_ONE)
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(passed=int("torch" in NAMES), errors=1)

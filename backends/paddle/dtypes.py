@@ -53,7 +53,8 @@ def widened(kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
 
 def _recast(value: Any, source: DType, target: DType) -> Any:
     if isinstance(value, (list, tuple)):
-        return type(value)([_recast(item, source, target) for item in value])
+        items = [_recast(item, source, target) for item in value]
+        return items if isinstance(value, list) else tuple(items)
     if isinstance(value, (paddle.Tensor, paddle.pir.Value)) and value.dtype in (source,):
         return paddle.cast(value, target)
     return value

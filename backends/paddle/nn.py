@@ -19,7 +19,7 @@ from .creation import full_beside
 from .dtypes import is_surely_finite
 from .elementwise import is_float32
 from .repairs import linear as multilinear
-from .tracing import records
+from .tracing import is_tracing, records
 
 silu = repaired(functional.silu, layers.silu)
 softmax = repaired(functional.softmax, layers.softmax)
@@ -34,7 +34,8 @@ batch_norm_with = composed.batch_norm_with  # Paddle's gradient is that of train
 
 
 def _relu(x: Tensor, /) -> Tensor:
-    return functional.hardtanh(x, 0.0, math.inf)  # Paddle's relu turns NaN into 0
+    # Paddle's relu turns NaN into 0. An infinite bound cannot be read back from jit.save.
+    return layers.relu(x) if is_tracing() else functional.hardtanh(x, 0.0, math.inf)
 
 
 def leaky_relu(x: Tensor, slope: float, /) -> Tensor:

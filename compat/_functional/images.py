@@ -124,15 +124,14 @@ class _Pooling:
 
     def __init__(
         self,
-        function: str,
-        input: Tensor,
+        image: Shape,
         kernel: ShapeLike,
         stride: ShapeLike | None,
         padding: ShapeLike,
         dilation: ShapeLike,
         ceil_mode: bool,
     ) -> None:
-        self.x = _batched(function, floating(function, input)[1][0], 2)
+        self.image = image  # not the tensor, at which Paddle's tracer would split its graph
         self.kernel = per_axis("kernel_size", kernel, 2, 1)
         self.stride = self.kernel if stride is None else per_axis("stride", stride, 2, 1)
         self.padding = per_axis("padding", padding, 2, 0)
@@ -150,7 +149,7 @@ class _Pooling:
 
     def _overhang(self, i: int) -> int:
         """Return how far a last, partial window reaches past the padding."""
-        size, stride = self.x.shape[2 + i], self.stride[i]
+        size, stride = self.image[i], self.stride[i]
         room = size + 2 * self.padding[i] - self.dilation[i] * (self.kernel[i] - 1) - 1
         start = -(-room // stride) * stride
         return int(start - room) if start < size + self.padding[i] else 0
@@ -166,12 +165,13 @@ def max_pool2d(
     return_indices: bool = False,
 ) -> Tensor:
     """Return each window's largest value, and with `return_indices` its flat position too."""
-    pool = _Pooling("max_pool2d", input, kernel_size, stride, padding, dilation, ceil_mode)
-    x = pad(pool.x, pool.overhang, constant_values=-math.inf) if pool.overhangs else pool.x
+    images = _batched("max_pool2d", floating("max_pool2d", input)[1][0], 2)
+    pool = _Pooling(tuple(images.shape[2:]), kernel_size, stride, padding, dilation, ceil_mode)
+    x = pad(images, pool.overhang, constant_values=-math.inf) if pool.overhangs else images
     geometry = (pool.kernel, pool.stride, pool.padding, pool.dilation)
     _output_size(x, *geometry)
     if return_indices or x.shape[0] == 0:
-        values, indices = composed.max_pool_with_indices(x, *geometry, pool.x.shape[3])
+        values, indices = composed.max_pool_with_indices(x, *geometry, images.shape[3])
         values = _unbatched(input, values)
         return (values, _unbatched(input, indices)) if return_indices else values
     adapter = adapter_of(x)
@@ -188,7 +188,8 @@ def avg_pool2d(
     divisor_override: int | None = None,
 ) -> Tensor:
     """Return each window's mean."""
-    pool = _Pooling("avg_pool2d", input, kernel_size, stride, padding, 1, ceil_mode)
+    images = _batched("avg_pool2d", floating("avg_pool2d", input)[1][0], 2)
+    pool = _Pooling(tuple(images.shape[2:]), kernel_size, stride, padding, 1, ceil_mode)
     if divisor_override == 0:
         raise ValueError("divisor_override cannot be 0")
     adapter, padded = adapter_of(input), max(pool.padding) > 0
@@ -202,10 +203,10 @@ def avg_pool2d(
             return constant(x, 0, (*x.shape[:2], *size))
         return adapter.dtypes.widened(adapter.nn.avg_pool2d, x, pool.kernel, pool.stride)
 
-    result = average(pool.x, 0)
+    result = average(images, 0)
     if divisor_override is not None:
         result = multiply(result, count_of(pool.kernel) / divisor_override)
     elif pool.overhangs or (padded and not count_include_pad):
-        counted = constant(result, 1, (1, 1, *pool.x.shape[2:]))
+        counted = constant(result, 1, (1, 1, *images.shape[2:]))
         result = divide(result, average(counted, int(count_include_pad)))
     return _unbatched(input, result)

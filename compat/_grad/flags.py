@@ -36,6 +36,8 @@ def detach(tree: Tree) -> Tree:
     adapter = dispatch.first
     if isinstance(tree, adapter.TYPES):
         return adapter.grad.detach(tree)  # type: ignore[no-any-return]
+    if isinstance(tree, (int, float)):
+        return tree  # an operand: Paddle's tracer would split its graph at the walk
     return map_tensors(lambda x: adapter_of(x).grad.detach(x), tree)
 
 

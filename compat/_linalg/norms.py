@@ -62,7 +62,5 @@ def matrix_norm(x: Tensor, /, *, keepdims: bool = False, ord: float | str = "fro
         if ord in ("nuc", 2, -2)
         else vector_norm(x, axis=-2 if ord in (1, -1) else -1, ord=1)
     )
-    norm = vector_norm(
-        sizes, axis=-1, ord=1 if isinstance(ord, str) else math.copysign(math.inf, ord)
-    )
+    norm = vector_norm(sizes, axis=-1, ord=1 if isinstance(ord, str) else math.inf * ord)
     return expand_dims(norm, (-2, -1)) if keepdims else norm

@@ -79,10 +79,12 @@ def matrix_power(x: Tensor, n: int, /) -> Tensor:
     require_square("matrix_power", x)
     if index(n) == 0:
         return positive(broadcast_to(identity_like(x), x.shape))
-    base = inv(x) if n < 0 else x
-    result = positive(base)
-    for bit in bin(abs(n))[3:]:
-        result = matmul(result, result)
-        if bit == "1":
-            result = matmul(result, base)
-    return result
+    return _squaring(inv(x) if n < 0 else x, abs(n))
+
+
+def _squaring(base: Tensor, n: int) -> Tensor:
+    if n == 1:
+        return positive(base)
+    half = _squaring(base, n // 2)
+    square = matmul(half, half)
+    return matmul(square, base) if n % 2 else square

@@ -51,7 +51,7 @@ class IntegerInfo(NamedTuple):
 
 
 def _name(value: DType | Tensor) -> str:
-    return dtype_name(value.dtype if is_tensor(value) else value)
+    return _dtypes.name_of(adapter_of(value), value) if is_tensor(value) else dtype_name(value)
 
 
 def _owner(*values: object) -> Adapter:

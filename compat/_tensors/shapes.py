@@ -90,8 +90,9 @@ def moveaxis(x: Tensor, source: int | Sequence[int], destination: int | Sequence
     if len(sources) != len(targets):
         raise ValueError("moveaxis needs one destination for each source")
     order = [axis for axis in range(x.ndim) if axis not in sources]
-    for target in sorted(targets):
-        order.insert(target, sources[targets.index(target)])
+    for target in range(x.ndim):
+        if target in targets:
+            order.insert(target, sources[targets.index(target)])
     return adapter.shapes.permute(x, tuple(order))
 
 
@@ -152,8 +153,8 @@ def meshgrid(*arrays: Tensor, indexing: str = "xy") -> tuple[Tensor, ...]:
     """Return coordinate grids from 1-d tensors. With "xy" the first two axes are swapped."""
     one_of("indexing", indexing, ("xy", "ij"))
     axes = list(range(len(arrays)))
-    if indexing == "xy":
-        axes[:2] = axes[:2][::-1]
+    if indexing == "xy" and len(axes) > 1:
+        axes = [1, 0, *axes[2:]]
     lines = []
     for axis, x in zip(axes, arrays):
         require_tensor(x)
