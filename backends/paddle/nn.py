@@ -19,7 +19,7 @@ from .creation import full_beside
 from .dtypes import is_surely_finite
 from .elementwise import is_float32
 from .repairs import linear as multilinear
-from .tracing import is_tracing, records
+from .tracing import records
 
 silu = repaired(functional.silu, layers.silu)
 softmax = repaired(functional.softmax, layers.softmax)
@@ -34,8 +34,7 @@ batch_norm_with = composed.batch_norm_with  # Paddle's gradient is that of train
 
 
 def _relu(x: Tensor, /) -> Tensor:
-    # Paddle's relu turns NaN into 0. An infinite bound cannot be read back from jit.save.
-    return layers.relu(x) if is_tracing() else functional.hardtanh(x, 0.0, math.inf)
+    return functional.hardtanh(x, 0.0, math.inf)  # Paddle's relu turns NaN into 0
 
 
 def leaky_relu(x: Tensor, slope: float, /) -> Tensor:
@@ -119,8 +118,9 @@ def _max_pool2d(
     # Paddle drops NaN, and gives the lowest finite number for a window of -inf.
     ranks = paddle.cast(paddle.isnan(x), x.dtype) * 2 + paddle.cast(x > -math.inf, x.dtype)
     rank = functional.max_pool2d(ranks.detach(), *geometry)
-    pooled = paddle.where(rank < 1, paddle.full_like(pooled, -math.inf), pooled)
-    return paddle.where(rank > 1, paddle.full_like(pooled, math.nan), pooled)
+    lowest = paddle.full_like(pooled.detach(), -math.inf)
+    # A constant NaN cannot be read back from jit.save.
+    return paddle.where(rank > 1, lowest - lowest, paddle.where(rank < 1, lowest, pooled))
 
 
 @multilinear
