@@ -17,9 +17,7 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 
 bench: .venv/ready
-	$(BIN)/python benchmarks/import_time.py
-	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/overhead.py
-	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/autograd.py
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/run.py $(BENCH_FLAGS)
 
 test-versions: .venv/ready
 	$(BIN)/nox $(NOX_FLAGS)

@@ -1,39 +1,9 @@
-"""Times a training step and a custom function beside the same written natively."""
+"""Times a custom function beside a native one, and the cost of higher orders."""
 
-import argparse
-
-from timing import best_times
+from timing import compare, for_each_backend
 
 import compat
 from compat.nn import functional
-
-
-def training_steps(native, width, batch):
-    """Return one step of a three-layer network with a squared error, native and in compat."""
-    is_torch = native.__name__ == "torch"
-    x, target = compat.randn((batch, width)), compat.randn((batch, width))
-
-    def parameters():
-        return [
-            (
-                compat.full((width, width), 0.01, requires_grad=True),
-                compat.zeros(width, requires_grad=True),
-            )
-            for _ in range(3)
-        ]
-
-    def step(layers, api, tanh, gradient):
-        y = x
-        for weight, bias in layers:
-            y = tanh(api.linear(y, weight, bias))
-        return gradient(api.mse_loss(y, target), [p for layer in layers for p in layer])
-
-    theirs, ours = parameters(), parameters()
-    native_gradient = native.autograd.grad if is_torch else native.grad
-    return [
-        lambda: step(theirs, native.nn.functional, native.tanh, native_gradient),
-        lambda: step(ours, functional, compat.tanh, compat.grad),
-    ]
 
 
 def custom_functions(native):
@@ -74,30 +44,37 @@ def repair(f, x):
     ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("backends", nargs="*", default=compat.available_backends())
-    for name in parser.parse_args().backends:
-        backend = compat.set_backend(name)
-        x = compat.rand((8, 8, 64, 64), requires_grad=True)
-        kernel = compat.rand((8, 8, 3, 3))
-        cases = {
-            "training step, width 512, batch 256": training_steps(backend.native, 512, 256),
-            "training step, width 256, batch 128": training_steps(backend.native, 256, 128),
-            "training step, width 16, batch 4": training_steps(backend.native, 16, 4),
-            "Function, forward and backward": custom_functions(backend.native),
-            "higher_order: softmax": repair(lambda x: functional.softmax(x, -1), x),
-            "higher_order: gelu": repair(functional.gelu, x),
-            "higher_order: layer_norm": repair(lambda x: functional.layer_norm(x, 64), x),
-            "higher_order: cumulative_sum": repair(lambda x: compat.cumulative_sum(x, axis=-1), x),
-            "higher_order: conv2d": repair(lambda x, k=kernel: functional.conv2d(x, k), x),
-            "higher_order: max_pool2d": repair(lambda x: functional.max_pool2d(x, 2), x),
-        }
-        print(f"\n{backend.name} {backend.version}{'baseline µs':>36}{'ratio':>8}")
-        for title, pair in cases.items():
-            base, ours = best_times(pair, {}, rounds=30, seconds=0.01)
-            print(f"{title:40}{base * 1e6:12.0f}{ours / base:8.2f}")
+def force_loss_steps(native):
+    """Return a step that trains on a network's gradient by its input, as force fields do."""
+    x = compat.randn((256, 64), requires_grad=True)
+    weights = [compat.full((64, 64), 0.01, requires_grad=True) for _ in range(3)]
+
+    def step(api, grad):
+        y = x
+        for weight in weights:
+            y = api.tanh(api.matmul(y, weight))
+        (force,) = grad(api.sum(y), x, create_graph=True)
+        return grad(api.sum(force * force), weights)
+
+    native_grad = native.autograd.grad if native.__name__ == "torch" else native.grad
+    ours = compat.autograd.higher_order(lambda: step(compat, compat.grad))
+    return [lambda: step(native, native_grad), ours]
+
+
+def report(backend):
+    x, kernel = compat.rand((8, 8, 64, 64), requires_grad=True), compat.rand((8, 8, 3, 3))
+    cases = {
+        "Function, forward and backward": custom_functions(backend.native),
+        "a second-order step, 64 wide, batch 256": force_loss_steps(backend.native),
+        "higher_order: softmax": repair(lambda x: functional.softmax(x, -1), x),
+        "higher_order: gelu": repair(functional.gelu, x),
+        "higher_order: layer_norm": repair(lambda x: functional.layer_norm(x, 64), x),
+        "higher_order: cumulative_sum": repair(lambda x: compat.cumulative_sum(x, axis=-1), x),
+        "higher_order: conv2d": repair(lambda x: functional.conv2d(x, kernel), x),
+        "higher_order: max_pool2d": repair(lambda x: functional.max_pool2d(x, 2), x),
+    }
+    return compare(backend, cases)
 
 
 if __name__ == "__main__":
-    main()
+    for_each_backend(report, __doc__)

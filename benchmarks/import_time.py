@@ -1,16 +1,28 @@
-"""Times `import compat` beside `import torch`, each in fresh processes, taking turns."""
+"""Times `import compat` beside importing a framework, each in fresh processes, taking turns."""
 
 import subprocess
 import sys
 
-PROGRAM = "import time; start = time.perf_counter(); import {}; print(time.perf_counter() - start)"
+import compat
+
+PROGRAM = "import time; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
 
 
-def seconds(module):
-    return float(subprocess.check_output([sys.executable, "-c", PROGRAM.format(module)]))
+def seconds(code):
+    command = [sys.executable, "-W", "ignore", "-c", PROGRAM.format(code)]
+    return float(subprocess.check_output(command))
+
+
+def report(frameworks):
+    programs = ["import compat", "import compat; compat.ones", *map("import {}".format, frameworks)]
+    rounds = [list(map(seconds, programs)) for _ in range(7)]
+    bare, with_api, *others = map(min, zip(*rounds, strict=True))
+    for name, theirs in zip(frameworks, others, strict=True):
+        print(
+            f"import compat takes {bare / theirs:.1%} of the time of import {name}, "
+            f"and {with_api / theirs:.1%} with its API loaded"
+        )
 
 
 if __name__ == "__main__":
-    rounds = [(seconds("compat"), seconds("torch")) for _ in range(7)]
-    ours, theirs = map(min, zip(*rounds, strict=True))
-    print(f"import compat takes {ours * 1e3:.0f} ms: {ours / theirs:.1%} of import torch")
+    report(compat.available_backends())

@@ -83,7 +83,7 @@ def measure(backend, rows, columns, rounds, with_peers):
         yield call, base, [time and time / base for time in others]
 
 
-def report(backend, rounds):
+def report(backend, rounds=60):
     def cells(ratios):
         return "".join(f"{ratio:10.2f}" if ratio else f"{'-':>10}" for ratio in ratios)
 
@@ -105,6 +105,7 @@ def report(backend, rounds):
         if shared:
             title = f"compat on the {len(shared)} calls of {('array-api', 'autoray')[peer - 1]}"
             print(f"{title:44}{geometric_mean(shared):10.2f}")
+    return {call: row for (call, *_), row in zip(CALLS, table, strict=True)}
 
 
 def main():

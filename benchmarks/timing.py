@@ -1,7 +1,10 @@
 """Timing that is fair on a busy machine: the candidates take turns, and each keeps its best."""
 
+import argparse
 import math
 import timeit
+
+import compat
 
 
 def best_times(statements, names, rounds, seconds=0.002):
@@ -27,3 +30,21 @@ def best_times(statements, names, rounds, seconds=0.002):
 def geometric_mean(ratios):
     known = [ratio for ratio in ratios if ratio is not None]
     return math.exp(sum(map(math.log, known)) / len(known))
+
+
+def compare(backend, cases, rounds=30, seconds=0.01):
+    """Print and return, for each case of a baseline and ours, our time over the baseline's."""
+    print(f"\n{f'{backend.name} {backend.version}':48}{'baseline µs':>12}{'ratio':>8}")
+    ratios = {}
+    for title, pair in cases.items():
+        base, ours = best_times(pair, {}, rounds, seconds)
+        ratios[title] = ours / base
+        print(f"{title:48}{base * 1e6:12.0f}{ratios[title]:8.2f}", flush=True)
+    return ratios
+
+
+def for_each_backend(report, description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("backends", nargs="*", default=compat.available_backends())
+    for name in parser.parse_args().backends:
+        report(compat.set_backend(name))

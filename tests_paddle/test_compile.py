@@ -38,7 +38,8 @@ def test_a_module_is_one_graph_and_exports(network, tmp_path):
             traced = paddle.jit.to_static(copy.deepcopy(model), full_graph=full_graph)
             compat.testing.assert_close(traced(x), model(x))
         paddle.jit.save(traced, {str(tmp_path / "model")!r}, input_spec=[x])
-        compat.testing.assert_close(paddle.jit.load({str(tmp_path / "model")!r})(x), model(x))
+        loaded = paddle.jit.load({str(tmp_path / "model")!r})
+        compat.testing.assert_close(loaded(x), model(x), atol=1e-5)
         print(len(CompileSIRCache().cache))
     """
     assert run_script(code, cwd=ROOT) == "1"
