@@ -1,4 +1,7 @@
-"""Times the 40 most used functions beside the native call, array-api-compat and autoray."""
+"""Times the 40 most used functions beside the native call, array-api-compat and autoray.
+
+"bare" is a Python function that only makes the native call: the least that any wrapper costs.
+"""
 
 import argparse
 import importlib
@@ -79,6 +82,9 @@ def measure(backend, rows, columns, rounds, with_peers):
         native = (own[:1] if backend.name == "torch" else own[1:]) or [call]
         native = f"x{native[0]}" if native[0].startswith(".") else f"native.{native[0]}"
         statements = [native, f"compat.{call}", f"aac.{call}", _in_autoray(call, backend.name)]
+        if with_peers:
+            names["bare"] = eval(f"lambda x, y: {native}", names)
+            statements.append("bare(x, y)")
         base, *others = best_times(statements, names, rounds)
         yield call, base, [time and time / base for time in others]
 
@@ -88,9 +94,8 @@ def report(backend, rounds=60):
         return "".join(f"{ratio:10.2f}" if ratio else f"{'-':>10}" for ratio in ratios)
 
     print(f"\n{backend.name} {backend.version}: time over the native call's")
-    print(
-        f"{'':34}{'native µs':>10}{'compat':>10}{'array-api':>10}{'autoray':>10}{'compat 1M':>10}"
-    )
+    titles = ("native µs", "compat", "array-api", "autoray", "bare", "compat 1M")
+    print(" " * 34 + "".join(f"{title:>10}" for title in titles))
     table = []
     large = list(measure(backend, 1000, 1000, rounds // 6, with_peers=False))
     for (call, base, ratios), (_, _, at_size) in zip(

@@ -24,6 +24,7 @@ def test_figures_follow_a_tensor(compat_device):
     assert compat.memory_allocated(compat_device) - start == pytest.approx(64 * MIB, rel=0.02)
     assert compat.memory_reserved(compat_device) >= 64 * MIB
     del x
+    compat.empty_cache("cpu")  # the CPU's peak would count freed memory that is still resident
     block(96, compat_device)  # comes and goes between two readings
     assert compat.memory_allocated(compat_device) - start == pytest.approx(0, abs=MIB)
     assert compat.max_memory_allocated(compat_device) - start == pytest.approx(96 * MIB, rel=0.1)

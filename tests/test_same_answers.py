@@ -180,3 +180,11 @@ def test_dropout_scales_what_it_keeps():
 def test_softmax_without_an_axis_warns_and_follows_torch():
     with pytest.warns(xp.CompatWarning, match="dim="):
         assert values(F.softmax(xp.ones((2, 1, 1)))) == [[[0.5]], [[0.5]]]
+
+
+def test_cross_entropys_graph_can_be_retained(compat_backend):
+    logits = leaf([[0.0, 0.0], [0.0, log(3)]])
+    loss = F.cross_entropy(logits, xp.asarray([0, 1]), reduction="sum")
+    for times in (1, 2):
+        xp.backward(loss, retain_graph=True)
+        xp.testing.assert_close(logits.grad, np.array([[-0.5, 0.5], [0.25, -0.25]]) * times)

@@ -1,9 +1,11 @@
 """compat under `paddle.jit.to_static`."""
 
+import textwrap
+
 import pytest
 
 from tests import compiled
-from tests.helpers import ROOT, paddle_before, run_script
+from tests.helpers import ROOT, paddle_before, run, run_script
 
 
 @pytest.mark.parametrize("function", [function.__name__ for function in compiled.FUNCTIONS])
@@ -43,3 +45,26 @@ def test_a_module_is_one_graph_and_exports(network, tmp_path):
         print(len(CompileSIRCache().cache))
     """
     assert run_script(code, cwd=ROOT) == "1"
+
+
+@pytest.mark.parametrize("full_graph", [False, True])
+def test_running_figures_and_devices_inside_a_trace(full_graph, tmp_path):
+    if paddle_before(3, 3):
+        pytest.xfail("tracing is supported from Paddle 3.3")
+    code = f"""
+        import paddle, compat
+        class Model(compat.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.norm = compat.nn.BatchNorm1d(1, momentum=0.5)
+            def forward(self, x):
+                return self.norm(x) + compat.ones(1, device=compat.device_of(x))
+        model = paddle.jit.to_static(Model(), full_graph={full_graph})
+        for _ in range(2):
+            compat.backward(compat.sum(model(compat.asarray([[1.0], [3.0]]))))
+        norm = model.norm
+        print(norm.running_mean.item(), norm.num_batches_tracked.item(), norm.bias.grad.item())
+    """
+    (tmp_path / "model.py").write_text(textwrap.dedent(code))  # full_graph reads the source
+    result = run(tmp_path / "model.py")
+    assert result.stdout.strip() == "1.5 2 4.0", result.stderr

@@ -7,14 +7,16 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import paddle
-from paddle.base import core
+from paddle.base import core, framework
 
 from compat._devices.spec import Device, locate_place
 from compat._typing import Place, Tensor
 
 from . import creation
 from .accelerators import Cuda, Kind, Plugin, Xpu
+from .dtypes import is_on_host
 from .link import link
+from .tracing import is_tracing
 from .versions import too_old
 
 if TYPE_CHECKING:
@@ -31,8 +33,9 @@ def accelerators() -> Mapping[str, Accelerator]:
 
 
 def locate(x: Tensor, /) -> tuple[str, int | None]:
-    place = x.place
-    return ("cpu", None) if place is None or place.is_cpu_place() else locate_place(place)
+    if is_on_host(x):
+        return "cpu", None
+    return locate_place(framework._current_expected_place() if is_tracing() else x.place)
 
 
 def move(x: Tensor, place: Place, non_blocking: bool, /) -> Tensor:

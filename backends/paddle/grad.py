@@ -6,9 +6,9 @@ import re
 import sys
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from types import FrameType
+from typing import TypeVar
 
 import paddle
 
@@ -16,10 +16,12 @@ from compat._errors import GradError
 from compat._grad import messages
 from compat._typing import Tensor
 
-from .creation import full_beside
+from .creation import untraced_full
 from .dtypes import DIFFERENTIABLE
 from .link import current_pass, set_recording
+from .tracing import is_tracing
 
+Result = TypeVar("Result")
 is_enabled = paddle.is_grad_enabled
 set_enabled = set_recording
 # paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
@@ -43,16 +45,17 @@ def detach(x: Tensor, /) -> Tensor:
     return x.detach()
 
 
-@contextmanager
-def _backward_pass(outputs: Sequence[Tensor], retain_graph: bool) -> Iterator[None]:
-    if any(id(output) in _spent for output in outputs):
+def _backward_pass(
+    engine: Callable[[], Result], outputs: Sequence[Tensor], retain_graph: bool
+) -> Result:
+    if _spent and any(id(output) in _spent for output in outputs):
         raise messages.graph_freed()
     outer, current_pass.releases = current_pass.releases, []
     current_pass.error = None
     recording = paddle.is_grad_enabled()
     try:
         try:
-            yield
+            result = engine()
         except OSError:
             if current_pass.error is None:
                 raise
@@ -60,6 +63,7 @@ def _backward_pass(outputs: Sequence[Tensor], retain_graph: bool) -> Iterator[No
             raise current_pass.error
         for release in () if retain_graph else current_pass.releases:
             release()
+        return result
     finally:
         current_pass.error, current_pass.releases = None, outer
         set_recording(recording)  # an error in a hook leaves it off
@@ -86,13 +90,13 @@ def grad(
             "Use compat.backward for the inner or the outer one."
         )
     # Under no_grad Paddle would ignore create_graph.
-    with (
-        _one_at_a_time,
-        _backward_pass(outputs, retain_graph),
-        paddle.set_grad_enabled(create_graph),
-    ):
-        gradients: list[Tensor] = paddle.grad(
-            outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
+    with _one_at_a_time, paddle.set_grad_enabled(create_graph):
+        gradients: list[Tensor] = _backward_pass(
+            lambda: paddle.grad(
+                outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
+            ),
+            outputs,
+            retain_graph,
         )
     if not retain_graph:
         _spent.update({id(output): output for output in outputs if not output.is_leaf})
@@ -100,8 +104,7 @@ def grad(
 
 
 def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
-    with _backward_pass([output], retain_graph):
-        output.backward(seed, retain_graph)
+    _backward_pass(lambda: output.backward(seed, retain_graph), [output], retain_graph)
 
 
 def explain(error: Exception, /) -> Exception | None:
@@ -126,11 +129,13 @@ def explain(error: Exception, /) -> Exception | None:
 def clear_grad(x: Tensor, /) -> None:
     if x.is_leaf and x._grad_ivar() is not None:
         # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
-        x._copy_gradient_from(full_beside(x, (1,), 0, x.dtype))
+        x._copy_gradient_from(untraced_full(0.0, x))
         x.clear_gradient(False)
 
 
 def assign(x: Tensor, value: Tensor, /) -> None:
-    if 0 not in x.shape:
+    if is_tracing():  # where an alias is another variable
+        paddle.assign(value, x)
+    elif 0 not in x.shape:
         # Through an alias, since assign resets its target's gradient flag and graph.
         paddle.assign(value.clone() if value._is_shared_buffer_with(x) else value, x.detach())

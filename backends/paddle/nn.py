@@ -16,15 +16,15 @@ from compat._tensors.checks import absent, count_of
 from compat._typing import Shape, Tensor
 
 from .creation import full_beside
-from .dtypes import is_surely_finite
+from .dtypes import is_readable, is_surely_finite
 from .elementwise import is_float32
 from .repairs import linear as multilinear
 from .tracing import records
+from .versions import IS_CURRENT
 
 silu = repaired(functional.silu, layers.silu)
 softmax = repaired(functional.softmax, layers.softmax)
 log_softmax = composed.log_softmax  # Paddle's is floored at -64
-cross_entropy = composed.cross_entropy  # so is this, and its mean counts ignored rows
 attention = composed.attention  # Paddle's has other layouts, and no CPU kernel
 group_norm = composed.group_norm
 mse_loss = composed.mse_loss
@@ -61,6 +61,23 @@ def _gelu(x: Tensor, approximate: str, /) -> Tensor:
 def linear(x: Tensor, weight: Tensor, bias: Tensor, /) -> Tensor:
     product = paddle.matmul(x, weight, False, True)
     return product if absent(bias) else product + bias
+
+
+def _cross_entropy(
+    logits: Tensor, weight: Tensor, target: Tensor, ignored: int, reduction: str, smoothing: float
+) -> Tensor:
+    # Paddle's log_softmax caps a loss at 64, so it serves only where the result can be looked at.
+    # Not its fused cross entropy, whose backward pass overwrites what a second one needs.
+    if absent(weight) and not smoothing and is_readable(logits) and is_readable(target):
+        shape = logits.shape
+        if len(shape) == 2 and shape[0] and not 0 <= ignored < shape[1] and IS_CURRENT:
+            classes = target.numpy()
+            if 0 <= classes.min() <= classes.max() < shape[1]:
+                scores = functional.log_softmax(logits, 1)
+                losses = functional.nll_loss(scores, target, reduction="none")
+                if losses.numpy().max() < 60:
+                    return composed.reduced(losses, reduction)
+    return composed.cross_entropy(logits, weight, target, ignored, reduction, smoothing)
 
 
 def _dropout(x: Tensor, p: float, /) -> Tensor:
@@ -147,6 +164,7 @@ relu = repaired(_relu, layers.relu)
 elu = repaired(_elu, composed.elu)
 softplus = repaired(_softplus, composed.softplus)
 gelu = repaired(_gelu, layers.gelu)
+cross_entropy = repaired(_cross_entropy, composed.cross_entropy)
 dropout = repaired(_dropout, lambda x, p: x * _dropout(paddle.ones_like(x), p))
 layer_norm = repaired(_layer_norm, layers.layer_norm)
 batch_norm = repaired(_batch_norm, layers.batch_norm)

@@ -17,7 +17,7 @@ from paddle.base import core, framework
 from compat._errors import UnsupportedError
 from compat._typing import Tensor
 
-from .creation import CPU, contiguous, full
+from .creation import CPU, contiguous, full, untraced_full
 from .dtypes import COMPLEX, FLOATS
 from .elementwise import sqrt
 from .grad import assign
@@ -62,14 +62,14 @@ class Update:
     def __init__(self, group: dict[str, Any]) -> None:
         self.group, self.lr, self.decay = group, float(group["lr"]), float(group["weight_decay"])
         self.slots: list[str] = []
-        self._numbers: dict[tuple[object, ...], Tensor] = {}
+        self._numbers: dict[float, Tensor] = {}
+        self._dtype = self._place = None  # of the numbers
 
     def number(self, value: float, like: Tensor) -> Tensor:
-        place = like.place
-        key = (value, like.dtype, place.is_cpu_place() or str(place))
-        if key not in self._numbers:
-            self._numbers[key] = full((1,), value, like.dtype, place)
-        return self._numbers[key]
+        """Return `value` as a tensor beside `like`, the parameter that is being updated."""
+        if value not in self._numbers:
+            self._numbers[value] = untraced_full(float(value), like)
+        return self._numbers[value]
 
     def descend(self, x: Tensor, direction: Tensor) -> None:
         _C_ops.sgd_(x, self.number(self.lr, x), direction, None, False)
@@ -77,6 +77,9 @@ class Update:
     def apply(self, x: Tensor, gradient: Tensor, states: MutableMapping[Tensor, Any]) -> None:
         if not gradient.is_dense():
             raise UnsupportedError("sparse gradients are not portable. Use a dense embedding.")
+        dtype, place = (x.dtype,), x.place
+        if not (self._dtype in dtype and place._equals(self._place)):
+            self._dtype, self._place, self._numbers = dtype[0], place, {}
         state = states[x] if self.slots else {}
         step = 1 if not state else 2  # all that an update without a count needs to know
         if self.counts_steps:
@@ -85,14 +88,14 @@ class Update:
             step = int(_C_ops.increment_(state["step"], 1.0).numpy())
         for name in self.slots:
             if name not in state:
-                state[name] = full(x.shape, 0, x.dtype, x.place)
-            elif state[name].dtype not in (x.dtype,):
+                state[name] = full(x.shape, 0, x.dtype, place)
+            elif state[name].dtype not in dtype:
                 raise RuntimeError(
                     "a parameter was cast after its first step. Make a new optimizer."
                 )
         tensors = [x, *[state[name] for name in self.slots]]
-        if x.dtype in FLOATS and x.is_contiguous():
-            self._run(step, contiguous(gradient), *tensors)
+        if dtype[0] in FLOATS and x.is_contiguous() and gradient.is_contiguous():
+            self._run(step, gradient, *tensors)
         else:
             floats = [_as_floats(tensor) for tensor in tensors]
             self._run(step, _as_floats(gradient), *floats)
@@ -145,10 +148,11 @@ class Adam(Update):
         super().__init__(group)
         if group["amsgrad"] and VERSION < (3, 0):
             raise too_old("amsgrad", "3.0")
+        self._betas = [float(beta) for beta in group["betas"]]
         self.slots = ["exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * bool(group["amsgrad"])]
 
     def move(self, step: int, gradient: Tensor, x: Tensor, *slots: Tensor) -> None:
-        beta1, beta2 = map(float, self.group["betas"])
+        beta1, beta2 = self._betas
         # The kernel's own powers of the betas are held at 0, and their effect is folded in here.
         root, zero = math.sqrt(1 - beta2**step), self.number(0.0, x)
         rate = self.number(self.lr * root / (1 - beta1**step), x)

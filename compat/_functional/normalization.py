@@ -78,7 +78,7 @@ def batch_norm(
         "batch_norm", input, weight, bias, running_mean, running_var
     )
     _channels("batch_norm", x, weight=weight, bias=bias, running_mean=mean, running_var=var)
-    if (mean is None) != (var is None) or (mean is None and not training):
+    if absent(mean) != absent(var) or (absent(mean) and not training):
         raise ValueError("give both running_mean and running_var; only training can do without")
     if 0 in x.shape:
         return positive(x)

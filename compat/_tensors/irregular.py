@@ -170,10 +170,12 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
         ValueError: for an integer to a negative integer power. On an accelerator a tensor of
             exponents is not checked.
     """
-    if isinstance(x2, float) or (isinstance(x2, int) and x2 >= 0):
-        return _power(x1, x2)
     adapter = dispatch.first
     if isinstance(x1, adapter.TYPES) and x1.dtype in adapter.FLOATS:
+        if isinstance(x2, (int, float)) and "pow" in adapter.elementwise.WITH_SCALAR:
+            return adapter.elementwise.WITH_SCALAR["pow"](x1, float(x2))
+        return _power(x1, x2)
+    if isinstance(x2, float) or (isinstance(x2, int) and x2 >= 0):
         return _power(x1, x2)
     adapter, (base, exponent) = promoted("pow", NUMERIC, x1, x2)
     if category_of(base) < FLOAT:

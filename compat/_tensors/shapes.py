@@ -243,7 +243,7 @@ def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
         except REFUSALS:
             pass
     tensors = _alike("stack", arrays, None)
-    ndim = tensors[0].ndim
+    ndim = len(tensors[0].shape)
     if ndim >= MAX_AXES:
         as_shape((1, *tensors[0].shape))
     position = as_axis(axis, ndim + 1)
@@ -267,9 +267,9 @@ def _alike(function: str, arrays: Sequence[Tensor], axis: int | None) -> Sequenc
     """Return the tensors with one dtype."""
     adapter = adapter_of(_listed(function, arrays)[0])
     dtype = (arrays[0].dtype,)
-    plain = True
-    for x in arrays:
-        # Paddle skips an empty tensor instead of checking it.
+    # Paddle skips an empty tensor instead of checking it.
+    plain = 0 not in arrays[0].shape
+    for x in arrays[1:]:
         plain = plain and isinstance(x, adapter.TYPES) and x.dtype in dtype and 0 not in x.shape
     if plain:
         return arrays

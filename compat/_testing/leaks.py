@@ -6,10 +6,11 @@ import gc
 from collections.abc import Callable
 from itertools import pairwise
 
-from compat._devices.cards import best_device, synchronize
-from compat._devices.spec import CPU, Device
+from compat._devices.cards import present_kinds
+from compat._devices.spec import CPU, Device, named
 from compat._grad.graph import graph_size
 from compat._memory.figures import memory_allocated
+from compat._registry.selection import active_adapter
 
 _WINDOWS = 4
 
@@ -19,7 +20,7 @@ def assert_no_leak(
 ) -> None:
     """Assert that calling `step()` again and again holds on to no more and more.
 
-    After `warmup` calls, memory on the CPU and the best device is read five times over `steps`
+    After `warmup` calls, memory on the CPU and each card in use is read five times over `steps`
     calls. It is a leak if it grows by more than `tolerance` bytes a step every time, so a cache
     that fills once is none. If `step` returns its state, a graph that keeps growing behind
     those tensors is a leak too, however small.
@@ -31,18 +32,18 @@ def assert_no_leak(
     if steps < _WINDOWS or warmup < 0 or tolerance < 0:
         raise ValueError(f"steps must be {_WINDOWS} or more, and warmup and tolerance 0 or more")
     window = steps // _WINDOWS
-    devices = list(dict.fromkeys([CPU, best_device()]))
     counts = [max(warmup, 1), *[window] * (_WINDOWS - 1), window + steps % _WINDOWS]
-    readings = [_reading(step, count, devices) for count in counts]
-    *bytes_grown, nodes_grown = [
-        min((b - a) / count for (a, b), count in zip(pairwise(series), counts[1:], strict=True))
-        for series in zip(*readings, strict=True)
-    ]
-    faults = [
-        f"{grown / 1024:,.1f} KiB on {device}"
-        for device, grown in zip(devices, bytes_grown, strict=True)
-        if grown > tolerance
-    ] + [f"{nodes_grown:.3g} graph nodes behind its result"] * (nodes_grown > 0)
+    readings = [_reading(step, count) for count in counts]
+    faults = []
+    for key in readings[-1]:
+        grown = min(
+            (after.get(key, 0) - before.get(key, 0)) / count
+            for (before, after), count in zip(pairwise(readings), counts[1:], strict=True)
+        )
+        if key is None and grown > 0:
+            faults.append(f"{grown:.3g} graph nodes behind its result")
+        elif key is not None and grown > tolerance:
+            faults.append(f"{grown / 1024:,.1f} KiB on {key}")
     if faults:
         raise AssertionError(
             f"the step leaks: each call keeps {' and '.join(faults)}. Look for state that is "
@@ -50,10 +51,12 @@ def assert_no_leak(
         )
 
 
-def _reading(step: Callable[[], object], count: int, devices: list[Device]) -> list[int]:
+def _reading(step: Callable[[], object], count: int) -> dict[Device | None, int]:
+    """Return the bytes on each device, and under `None` the size of the last result's graph."""
     for _ in range(count - 1):
         step()
     nodes = graph_size(step())
     gc.collect()
-    synchronize()
-    return [*map(memory_allocated, devices), nodes]
+    kinds = present_kinds(active_adapter())
+    devices = [CPU, *[named(kind.type, index) for kind in kinds for index in kind.cards_in_use()]]
+    return {**{device: memory_allocated(device) for device in devices}, None: nodes}
