@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench test-versions test-device
+.PHONY: demo test lint docs bench test-versions test-device
 
 demo: .venv/ready
 	$(BIN)/python examples/side_by_side.py
@@ -15,12 +15,17 @@ lint: .venv/ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mypy tests/user_program.py
+	$(BIN)/pyright --pythonpath $(BIN)/python
+
+docs: .venv/ready
+	$(BIN)/mkdocs build --strict --quiet
 
 bench: .venv/ready
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/run.py $(BENCH_FLAGS)
 
 test-versions: .venv/ready
-	$(BIN)/nox $(NOX_FLAGS)
+	$(BIN)/nox $(or $(NOX_FLAGS),--tags main)
 
 # This one runs in your own environment, which has the framework build for your card:
 # install compat into it first, with: pip install -e ".[test]"

@@ -9,6 +9,7 @@ from scipy import special
 
 import compat
 from examples.rnnt_loss import rnnt_loss
+from tests import user_program
 from tests.helpers import ROOT, assert_close, leaf, paddle_before, run
 
 TYPES = ["regular", "modified", "constrained"]
@@ -57,6 +58,11 @@ def test_the_manuals_code_runs(compat_backend, page):
     for code in re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M):
         exec(compile(code, page, "exec"), names)
     assert compat.is_grad_enabled()
+
+
+@pytest.mark.old_paddle_may_refuse
+def test_the_typed_program_runs(compat_backend, tmp_path):
+    assert user_program.main(tmp_path) > 0.9
 
 
 def all_paths(scores, symbols, frames, kind, t=0, s=0):

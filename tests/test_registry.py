@@ -2,7 +2,6 @@
 
 import json
 import sys
-import textwrap
 import types
 from importlib.util import find_spec
 from pathlib import Path
@@ -239,23 +238,23 @@ def test_two_frameworks_in_one_call(compat_backend, name):
 
 
 def test_a_third_backend_needs_only_what_it_uses():
-    code = textwrap.dedent("""
-        import types, numpy, pytest, compat
-        adapter = types.SimpleNamespace(
-            native=numpy, TYPES=(numpy.ndarray,), FLOATS=(numpy.float64,),
-            elementwise=types.SimpleNamespace(exp=numpy.exp),
-        )
-        compat.register_backend("Plain", lambda: adapter)
+    code = """
+        import numpy, pytest, compat
+        from tests import numpy_backend
+        compat.register_backend("Plain", lambda: numpy_backend)
         assert "plain" in compat.available_backends()
         assert compat.set_backend("plain").version == numpy.__version__
         with compat.no_grad():
-            print(compat.exp(numpy.zeros(1)))
+            x = compat.exp(compat.add(compat.asarray([[0, 0], [1, 1]]), compat.ones(2)))
+            print(compat.divide(x, compat.sum(x, axis=1, keepdims=True)).tolist(), x.dtype)
+        with pytest.raises(ValueError, match="do not broadcast"):
+            compat.add(x, compat.ones(3))
         with pytest.raises(compat.UnsupportedError, match="plain backend has no elementwise.sin"):
-            compat.sin(numpy.zeros(1))
+            compat.sin(x)
         with pytest.raises(compat.UnsupportedError):
             compat.zeros(1)
-    """)
-    assert run_script(code) == "[1.]"
+    """
+    assert run_script(code, cwd=ROOT) == "[[0.5, 0.5], [0.5, 0.5]] float32"
 
 
 def test_a_taken_name_cannot_be_registered():

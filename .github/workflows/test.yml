@@ -4,38 +4,65 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 4 * * 1" # the newest releases
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:
+  cells:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    outputs:
+      cells: ${{ steps.list.outputs.cells }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Read the matrix from noxfile.py
+        id: list
+        env:
+          TAG: ${{ github.event_name == 'schedule' && 'weekly' || 'main' }}
+        run: |
+          cells=$(pipx run nox --list --json --tags "$TAG" | jq -c 'map({session, python})')
+          echo "cells=$cells" >> "$GITHUB_OUTPUT"
+
   test:
+    needs: cells
+    name: ${{ matrix.session }}
     runs-on: ubuntu-latest
     timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.10", "3.11", "3.12", "3.13"]
-        frameworks:
-          - torch==2.13.0
-          - paddlepaddle==3.3.1 setuptools
-          - torch==2.13.0 paddlepaddle==3.3.1 setuptools
-        include:
-          - python: "3.11"
-            frameworks: paddlepaddle==2.6.2 setuptools
+        include: ${{ fromJSON(needs.cells.outputs.cells) }}
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
-      - name: Install
-        env:
-          FRAMEWORKS: ${{ matrix.frameworks }}
-        run: echo "$FRAMEWORKS" | xargs pip install -e ".[test]"
-      - run: python -m pytest -q -n auto
+          python-version: ${{ matrix.python || '3.11' }}
+      - run: pip install nox
+      - env:
+          SESSION: ${{ matrix.session }}
+        run: nox --error-on-missing-interpreters --sessions "$SESSION"
+
+  gpt2:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make .venv/ready
+      - run: .venv/bin/python -m conformance.gpt2

@@ -1,0 +1,92 @@
+"""What has been released keeps working: no public name or parameter may go, or change.
+
+`python -m tests.test_public_api` adds what is new to public_api.json. It never removes.
+"""
+
+import inspect
+import json
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+RECORD = Path(__file__).with_name("public_api.json")
+MODULES = ["", ".autograd", ".cuda", ".xpu", ".fft", ".linalg", ".distributed", ".testing"]
+MODULES += [".nn", ".nn.functional", ".nn.init", ".nn.utils"]
+MODULES += [".optim", ".optim.differentiable", ".optim.lr_scheduler"]
+_MARKS = {"POSITIONAL_ONLY": "/", "KEYWORD_ONLY": ":", "VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
+
+
+def parameters(function):
+    """Return each parameter as text: a mark for its kind, its name, and its default."""
+    try:
+        found = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [
+        _MARKS.get(p.kind.name, "") + p.name + ("" if p.default is p.empty else f"={p.default!r}")
+        for p in found
+    ]
+
+
+def members(cls):
+    own = [base for base in cls.__mro__ if base.__module__.startswith("compat")]
+    for name in sorted({name for base in own for name in vars(base)}):
+        if not name.startswith("_") or name in ("__init__", "__new__"):
+            yield name, getattr(cls, name)
+
+
+def present():
+    found = {}
+    for suffix in MODULES:
+        module = import_module(f"compat{suffix}")
+        for name in getattr(module, "__all__", None) or [n for n in vars(module) if n[0] != "_"]:
+            value, path = getattr(module, name), f"compat{suffix}.{name}"
+            is_class = isinstance(value, type)
+            found[path] = [] if is_class else parameters(value)
+            if is_class:
+                found.update({f"{path}.{key}": parameters(item) for key, item in members(value)})
+    return found
+
+
+def still_fits(old, new):
+    """Whether every call that `old` took means the same to `new`: only optional ones are added."""
+
+    def by_position(texts):
+        return [text for text in texts if not text.startswith((":", "*"))]
+
+    added = [text for text in new if text not in old]
+    return (
+        set(old) <= set(new)
+        and by_position(new)[: len(by_position(old))] == by_position(old)
+        and all("=" in text or text.startswith("*") for text in added)
+    )
+
+
+def test_the_public_api_is_kept():
+    released, now = json.loads(RECORD.read_text()), present()
+    assert [name for name in released if name not in now] == []
+    assert {k: (old, now[k]) for k, old in released.items() if not still_fits(old, now[k])} == {}
+    assert now == released, "record the additions with: python -m tests.test_public_api"
+
+
+@pytest.mark.parametrize(
+    ("changed", "fits"),
+    [
+        (lambda x, /, y=1, w=0, *, v=0, z=2: 0, True),
+        (lambda x, /, y=1: 0, False),
+        (lambda x, /, y=2, *, z=2: 0, False),
+        (lambda x, /, w=0, y=1, *, z=2: 0, False),
+        (lambda x, /, *, y=1, z=2: 0, False),
+        (lambda x, /, y=1, *, z=2, w: 0, False),
+    ],
+)
+def test_what_counts_as_a_change_to_the_public_api(changed, fits):
+    assert still_fits(parameters(lambda x, /, y=1, *, z=2: 0), parameters(changed)) == fits
+
+
+if __name__ == "__main__":
+    record = json.loads(RECORD.read_text())
+    record.update({k: new for k, new in present().items() if still_fits(record.get(k, new), new)})
+    lines = [f"{json.dumps(name)}: {json.dumps(record[name])}" for name in sorted(record)]
+    RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")
