@@ -19,7 +19,7 @@ lint: .venv/ready
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
 docs: .venv/ready
-	$(BIN)/mkdocs build --strict --quiet
+	$(BIN)/mkdocs build --strict
 
 bench: .venv/ready
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/run.py $(BENCH_FLAGS)

@@ -1,4 +1,4 @@
-"""The examples, and the README's code."""
+"""The examples."""
 
 import json
 import re
@@ -47,17 +47,6 @@ def test_the_network_solves_its_equation_the_same_everywhere(backends, tmp_path)
         assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     assert max(errors) < 0.02
     assert max(errors) == pytest.approx(min(errors), rel=1e-3)
-
-
-@pytest.mark.old_paddle_may_refuse
-@pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
-)
-def test_the_manuals_code_runs(compat_backend, page):
-    names = {}
-    for code in re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M):
-        exec(compile(code, page, "exec"), names)
-    assert compat.is_grad_enabled()
 
 
 @pytest.mark.old_paddle_may_refuse

@@ -30,7 +30,11 @@ def parameters(function):
 
 
 def members(cls):
-    own = [base for base in cls.__mro__ if base.__module__.startswith("compat")]
+    """Yield what `cls` adds to its public bases, which have entries of their own."""
+    ours = [base for base in cls.__mro__ if base.__module__.startswith("compat")]
+    public = [base for base in ours[1:] if base.__name__[0] != "_"]
+    yield from ((f"<{base.__name__}>", None) for base in public)
+    own = [base for base in ours if base not in public]
     for name in sorted({name for base in own for name in vars(base)}):
         if not name.startswith("_") or name in ("__init__", "__new__"):
             yield name, getattr(cls, name)

@@ -1,0 +1,39 @@
+site_name: compat
+site_description: Write a Python library once, and run it on PyTorch or PaddlePaddle.
+theme: readthedocs
+exclude_docs: "*.py"
+hooks: [docs/reference.py]
+validation:
+  omitted_files: warn
+  anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            show_root_heading: true
+            separate_signature: true
+            show_root_full_path: false
+            show_source: false
+            merge_init_into_class: true
+            filters: ["!^_"]
+nav:
+  - Getting started: index.md
+  - Porting: porting.md
+  - Backends and versions: backends.md
+  - Devices: devices.md
+  - Memory: memory.md
+  - Tensor functions: tensors.md
+  - Autograd: autograd.md
+  - Models: models.md
+  - Checkpoints: checkpoints.md
+  - Across frameworks: interop.md
+  - Distributed: distributed.md
+  - Testing: testing.md
+  - Differences: differences.md
+  - Performance: performance.md
+  - Writing a backend: writing-a-backend.md
+  - API reference: reference.md
+  - Architecture: architecture.md
