@@ -114,6 +114,7 @@ def test_a_world_of_one(compat_device):
     assert not dist.is_initialized()
 
 
+@pytest.mark.old_paddle_may_refuse
 def test_mistakes_show_in_a_world_of_one_too(compat_backend):
     with pytest.raises(ValueError, match="'mean'"):
         dist.all_reduce(compat.ones(1), "avg")

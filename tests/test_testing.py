@@ -181,6 +181,7 @@ def test_parity_says_when_a_framework_is_missing():
     assert run_script(code).startswith("True assert_parity needs both frameworks, so nothing was")
 
 
+@pytest.mark.old_paddle_may_refuse
 def test_kept_tensors_are_a_leak_and_a_cache_is_not(compat_device):
     kept = []
 

@@ -20,6 +20,7 @@ from .creation import untraced_full
 from .dtypes import DIFFERENTIABLE
 from .link import current_pass, set_recording
 from .tracing import is_tracing
+from .versions import VERSION, too_old
 
 Result = TypeVar("Result")
 is_enabled = paddle.is_grad_enabled
@@ -84,6 +85,8 @@ def grad(
     create_graph: bool,
     /,
 ) -> Sequence[Tensor]:
+    if create_graph and VERSION < (3, 0):  # several of its second derivatives crash
+        raise too_old("create_graph", "3.0")
     if _inside_native_grad():
         raise GradError(
             "Paddle cannot run grad inside the backward pass of another grad. "
