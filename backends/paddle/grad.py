@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import sys
 import threading
@@ -14,13 +15,13 @@ import paddle
 
 from compat._errors import GradError
 from compat._grad import messages
-from compat._typing import Tensor
+from compat._typing import DType, Tensor
 
-from .creation import untraced_full
+from .creation import CPU, untraced_full
 from .dtypes import DIFFERENTIABLE
 from .link import current_pass, set_recording
 from .tracing import is_tracing
-from .versions import VERSION, too_old
+from .versions import IS_CURRENT, VERSION, too_old
 
 Result = TypeVar("Result")
 is_enabled = paddle.is_grad_enabled
@@ -129,10 +130,18 @@ def explain(error: Exception, /) -> Exception | None:
     return None
 
 
+@functools.cache
+def _zero(dtype: DType) -> Tensor:
+    return paddle._C_ops.full([1], 0.0, dtype, CPU)
+
+
 def clear_grad(x: Tensor, /) -> None:
     if x.is_leaf and x._grad_ivar() is not None:
         # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
-        x._copy_gradient_from(untraced_full(0.0, x))
+        if IS_CURRENT:
+            x._copy_gradient_from(paddle._C_ops.share_data(_zero(x.dtype)))  # allocates nothing
+        else:
+            x._copy_gradient_from(untraced_full(0.0, x))
         x.clear_gradient(False)
 
 

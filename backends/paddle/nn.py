@@ -18,6 +18,7 @@ from compat._typing import Shape, Tensor
 from .creation import full_beside
 from .dtypes import is_readable, is_surely_finite
 from .elementwise import is_float32
+from .reductions import mean
 from .repairs import linear as multilinear
 from .tracing import records
 from .versions import IS_CURRENT
@@ -71,11 +72,12 @@ def _cross_entropy(
     if absent(weight) and not smoothing and is_readable(logits) and is_readable(target):
         shape = logits.shape
         if len(shape) == 2 and shape[0] and not 0 <= ignored < shape[1] and IS_CURRENT:
-            classes = target.numpy()
-            if 0 <= classes.min() <= classes.max() < shape[1]:
+            if target.numpy().view("uint64").max() < shape[1]:  # a negative class is huge here
                 scores = functional.log_softmax(logits, 1)
-                losses = functional.nll_loss(scores, target, reduction="none")
+                losses, _ = paddle._C_ops.nll_loss(scores, target, None, -1, "none")
                 if losses.numpy().max() < 60:
+                    if reduction == "mean":
+                        return mean(losses, 0, False)
                     return composed.reduced(losses, reduction)
     return composed.cross_entropy(logits, weight, target, ignored, reduction, smoothing)
 

@@ -5,6 +5,7 @@ Those have no public form apart from Paddle's own optimizers, hence `_C_ops`.
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
@@ -54,6 +55,15 @@ def _write_back(x: Tensor, floats: Tensor) -> None:
     assign(x, paddle.as_complex(floats) if x.dtype in COMPLEX else floats.astype(x.dtype))
 
 
+def _count(steps: Tensor) -> int:
+    """Add one to a count of steps. Through its address where possible: a kernel takes 4 µs."""
+    if steps.dtype in (paddle.float32,) and not steps.shape and steps.place.is_cpu_place():
+        count = ctypes.c_float.from_address(steps.data_ptr())
+        count.value += 1
+        return int(count.value)
+    return int(_C_ops.increment_(steps, 1.0).item())
+
+
 class Update:
     """One step of one group."""
 
@@ -85,7 +95,7 @@ class Update:
         if self.counts_steps:
             if not state:
                 state["step"] = full((), 0, paddle.float32, CPU)
-            step = int(_C_ops.increment_(state["step"], 1.0).numpy())
+            step = _count(state["step"])
         for name in self.slots:
             if name not in state:
                 state[name] = full(x.shape, 0, x.dtype, place)
