@@ -18,7 +18,7 @@ from compat._grad import messages
 from compat._typing import DType, Tensor
 
 from .creation import CPU, untraced_full
-from .dtypes import DIFFERENTIABLE
+from .dtypes import DIFFERENTIABLE, FLOATS
 from .link import current_pass, set_recording
 from .tracing import is_tracing
 from .versions import IS_CURRENT, VERSION, too_old
@@ -138,7 +138,7 @@ def _zero(dtype: DType) -> Tensor:
 def clear_grad(x: Tensor, /) -> None:
     if x.is_leaf and x._grad_ivar() is not None:
         # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
-        if IS_CURRENT:
+        if IS_CURRENT and x.dtype in FLOATS:
             x._copy_gradient_from(paddle._C_ops.share_data(_zero(x.dtype)))  # allocates nothing
         else:
             x._copy_gradient_from(untraced_full(0.0, x))
