@@ -21,18 +21,18 @@ jobs:
       matrix:
         backend: [torch, paddle]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           path: compat
           persist-credentials: false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           repository: data-apis/array-api-tests
           ref: 55fcc60179efa2680ddd6cd926ddf17b83530e2b
           submodules: true
           path: array-api-tests
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
         with:
           python-version: "3.11"
       - run: pip install ./compat torch==2.13.0 paddlepaddle==3.3.1 setuptools -r array-api-tests/requirements.txt

@@ -27,7 +27,7 @@ jobs:
       COMPAT_BACKEND: ${{ inputs.backend }}
       DEVICE: ${{ inputs.device }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           persist-credentials: false
       - name: Install beside the runner's framework
