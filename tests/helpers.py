@@ -64,6 +64,8 @@ def paddle_before(*version):
 
 
 def is_old_paddles_refusal(error):
+    if group := getattr(error, "exceptions", None):  # as Hypothesis raises them
+        return all(map(is_old_paddles_refusal, group))
     refusal = r"needs Paddle 3\.\d or later, and this is (2|3\.[0-2])\."
     return isinstance(error, compat.UnsupportedError) and bool(re.search(refusal, str(error)))
 

@@ -12,7 +12,7 @@ import pytest
 import compat
 from compat import distributed as dist, nn
 from compat.testing import assert_close
-from tests.helpers import dtype_of, other
+from tests.helpers import dtype_of, other, paddle_before
 
 REALS = ["bool", "uint8", "int8", "int16", "int32", "int64"]
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
@@ -72,7 +72,7 @@ def views_leave_their_neighbours_alone(rank):
 @check
 def broadcast_and_gather_of_every_dtype_and_shape(rank):
     for dtype in REALS + FLOATS + COMPLEXES:
-        for shape in [(), (0, 2), (2, 1)]:
+        for shape in [(), (2, 1), *[(0, 2)] * (not paddle_before(3, 3))]:
             expected = [compat.full(shape, value, dtype=dtype) for value in (0, 1)]
             x = compat.full(shape, rank, dtype=dtype)
             assert_close(dist.all_gather(x), expected)

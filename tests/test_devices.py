@@ -137,6 +137,7 @@ def test_a_move_keeps_its_input_and_its_gradient(compat_device):
             compat.backward(loss)
 
 
+@pytest.mark.old_paddle_may_refuse
 def test_a_move_has_a_second_derivative(compat_device):
     x = leaf([1.0, 2.0], "float32")
     moved = compat.to_device(x, compat_device)

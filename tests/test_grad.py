@@ -86,6 +86,7 @@ def test_a_second_pass_needs_retain_graph(x, first, second):
         passes[second]()
 
 
+@pytest.mark.old_paddle_may_refuse
 def test_create_graph_works_under_no_grad(x):
     y = compat.sum(x * x * x)
     with compat.no_grad():

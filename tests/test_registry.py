@@ -52,8 +52,8 @@ def test_import_loads_nothing_heavy_and_prints_nothing():
 
 
 def test_the_only_installed_framework_is_chosen_and_runs_the_quick_start(compat_backend, only):
-    if paddle_before(3, 0):
-        pytest.xfail("Paddle 2.6 cannot be imported under python -S")
+    if paddle_before(3, 1):
+        pytest.xfail("Paddle 2.6 and 3.0 cannot be imported under python -S")
     name = compat_backend.name
     options = only(name, COMPAT_BACKEND=" ")
     code = "import compat; print(compat.available_backends(), compat.get_backend().reason)"

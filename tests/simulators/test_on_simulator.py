@@ -79,6 +79,7 @@ def test_synchronize_reaches_its_card():
     assert [simulators.waits(card) for card in (0, 1)] == [before[0], before[1] + 1]
 
 
+@pytest.mark.filterwarnings("ignore:empty_cache released nothing.* needs Paddle 3.2")
 def test_retry_recovers_from_a_full_card():
     sizes, start = [], compat.memory_allocated(CARDS[1])
 
