@@ -72,7 +72,8 @@ def _cross_entropy(
     if absent(weight) and not smoothing and is_readable(logits) and is_readable(target):
         shape = logits.shape
         if len(shape) == 2 and shape[0] and not 0 <= ignored < shape[1] and IS_CURRENT:
-            if target.numpy().view("uint64").max() < shape[1]:  # a negative class is huge here
+            classes = target.numpy().view("uint64")  # in which a negative one is huge
+            if classes.max() < shape[1]:
                 scores = functional.log_softmax(logits, 1)
                 losses, _ = paddle._C_ops.nll_loss(scores, target, None, -1, "none")
                 if losses.numpy().max() < 60:
