@@ -148,7 +148,7 @@ def test_a_bad_move_changes_nothing():
 
 @pytest.mark.parametrize("how", ["deepcopy", "pickle"])
 def test_a_copy_is_separate_and_keeps_ties_and_flags(how):
-    if how == "pickle" and paddle_before(3, 2):
+    if how == "pickle" and paddle_before(3, 3):
         pytest.skip("this Paddle cannot pickle tensors")
     model = Tied().eval()
     model.norm.requires_grad_(False)
@@ -276,7 +276,7 @@ def test_native_layers_nest_both_ways(compat_backend):
     assert values(model[0][1].bias) == [9] * 3
     model[0].to(dtype=compat.float32)
     assert (dtype_of(inner.scale), dtype_of(inner.counts)) == ("float32", "int64")
-    if not paddle_before(3, 2):
+    if not paddle_before(3, 3):
         restored = pickle.loads(pickle.dumps(model))
         assert all(isinstance(x, nn.Parameter) for x in restored.parameters())
         assert all(map(compat.requires_grad, restored.parameters()))

@@ -108,7 +108,7 @@ def scaled_dot_product_attention(
     require_probability("dropout_p", dropout_p)
     shapes = [tuple(x.shape) for x in (query, key, value)]
     if (
-        min(map(len, shapes)) < 2 + enable_gqa
+        min(query.ndim, key.ndim, value.ndim) < 2 + enable_gqa
         or shapes[0][-1] != shapes[1][-1]
         or shapes[1][-2] != shapes[2][-2]
     ):
