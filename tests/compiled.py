@@ -15,7 +15,7 @@ def layers_and_mixed_dtypes(x, weight):
     labels = compat.argmax(weight, axis=0)
     y = functional.layer_norm(functional.gelu(compat.take(weight, labels, axis=0)), 4)
     y = compat.divide(compat.sqrt(compat.abs(y)), compat.add(compat.arange(4), 1))
-    return functional.cross_entropy(functional.softmax(y, 1), labels) + compat.mean(x)
+    return functional.cross_entropy(functional.softmax(y, 1), labels) + compat.sum(compat.mean(x))
 
 
 FUNCTIONS = [ten_calls, layers_and_mixed_dtypes]

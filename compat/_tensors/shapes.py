@@ -42,7 +42,7 @@ def _resolved(x: Tensor, shape: ShapeLike) -> Shape:
     sizes = as_ints(shape)
     count = count_of(x.shape)
     known = count_of(as_shape([1 if size == -1 else size for size in sizes]))
-    if sizes.count(-1) == 1 and known and count % known == 0:
+    if len([size for size in sizes if size == -1]) == 1 and known and count % known == 0:
         return tuple([count // known if size == -1 else size for size in sizes])
     if -1 in sizes or known != count:
         raise ValueError(f"cannot reshape a tensor of shape {tuple(x.shape)} to {sizes}")
