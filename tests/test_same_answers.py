@@ -120,6 +120,8 @@ GRADIENTS = {
     "logaddexp": (lambda x: xp.logaddexp(x[0], x[1]), [1, 1], [0.5, 0.5]),
     "logaddexp of -inf": (lambda x: xp.logaddexp(x[0], x[1]), [-inf, 1], [0, 1]),
     "clip": (lambda x: xp.clip(x, 0, 1), [0, 1, 2], [1, 1, 0]),
+    "sign of NaN": (xp.sign, [nan], [0]),
+    "clip of NaN": (lambda x: xp.clip(x, 0, 1), [nan], [0]),
     "leaky_relu": (lambda x: F.leaky_relu(x, 0.25), [0], [0.25]),
     "relu": (F.relu, [0], [0]),
     "abs": (xp.abs, [0], [0]),

@@ -73,6 +73,7 @@ tanh: Unary = torch.Tensor.tanh
 trunc: Unary = torch.Tensor.trunc
 _where = torch.where
 _IS_OLD = release(torch.__version__) < (2, 13)
+_STOPS_AT_BOUNDS = release(torch.__version__) >= (2, 14)  # clamp's gradient there is 0, not 1
 
 
 def expm1(x: torch.Tensor, /) -> torch.Tensor:
@@ -98,10 +99,13 @@ def atan2(x1: torch.Tensor, x2: torch.Tensor, /) -> torch.Tensor:
 
 def sign(x: torch.Tensor, /) -> torch.Tensor:
     # torch gives 0 for NaN.
-    return torch.where(torch.isnan(x), x, torch.sgn(x)) if x.is_floating_point() else torch.sgn(x)
+    signs = torch.sgn(x)
+    return torch.where(torch.isnan(x), x.detach(), signs) if x.is_floating_point() else signs
 
 
 def clip(x: torch.Tensor, low: float, high: float, /) -> torch.Tensor:
+    if _STOPS_AT_BOUNDS and x.requires_grad:
+        return _where((x >= low) & (x <= high), x, clip(x.detach(), low, high))
     try:
         return x.clamp(low, high)
     except RuntimeError:  # a bound past the dtype's range

@@ -92,7 +92,8 @@ def remainder_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor
 
 
 def clip(x: Tensor, low: float, high: float, /) -> Tensor:
-    return where(x < low, low, where(x > high, high, x))
+    beyond = where(x < low, low, where(x > high, high, detach(x)))  # or NaN
+    return where((x >= low) & (x <= high), x, beyond)
 
 
 def extreme_rule(g: Tensor, y: Tensor, x: Tensor, axis: Any, keepdims: bool) -> Tensor:
