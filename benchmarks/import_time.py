@@ -22,7 +22,7 @@ def report(frameworks):
     bare, with_api, *others = map(min, zip(*rounds, strict=True))
     for name, theirs in zip(frameworks, others, strict=True):
         print(
-            f"import compat takes {bare / theirs:.1%} of the time of import {name}, "
+            f"import compat takes {bare / theirs:.2%} of the time of import {name}, "
             f"and {with_api / theirs:.1%} with its API loaded"
         )
 

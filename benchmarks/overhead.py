@@ -8,7 +8,7 @@ import importlib
 
 import autoray
 import numpy as np
-from timing import best_times, geometric_mean
+from timing import geometric_mean, paired_times
 
 import compat
 
@@ -85,7 +85,7 @@ def measure(backend, rows, columns, rounds, with_peers):
         if with_peers:
             names["bare"] = eval(f"lambda x, y: {native}", names)
             statements.append("bare(x, y)")
-        base, *others = best_times(statements, names, rounds)
+        base, *others = paired_times(statements, names, rounds)
         yield call, base, [time and time / base for time in others]
 
 

@@ -1,14 +1,19 @@
-"""Timing that is fair on a busy machine: the candidates take turns, and each keeps its best."""
+"""Timing that is fair where the machine's speed drifts: the candidates take turns."""
 
 import argparse
 import math
 import timeit
+from operator import truediv
+from statistics import median
 
 import compat
 
 
-def best_times(statements, names, rounds, seconds=0.002):
-    """Return the seconds for one run of each statement, or `None` for one that fails."""
+def paired_times(statements, names, rounds, seconds=0.002):
+    """Return the seconds for one run of each statement, or `None` for one that fails.
+
+    Each is the first statement's median time, scaled by the median ratio to it within a round.
+    """
     timers = {}
     for position, statement in enumerate(statements):
         try:
@@ -20,11 +25,16 @@ def best_times(statements, names, rounds, seconds=0.002):
             continue
         timers[position] = timer
     number = max(1, round(seconds / min(timers[0].repeat(3, 1))))
-    best = dict.fromkeys(timers, math.inf)
+    times = {position: [] for position in timers}
     for _ in range(rounds):
         for position, timer in timers.items():
-            best[position] = min(best[position], timer.timeit(number) / number)
-    return [best.get(position) for position in range(len(statements))]
+            times[position].append(timer.timeit(number) / number)
+    return [
+        median(times[0]) * median(map(truediv, times[position], times[0]))
+        if position in times
+        else None
+        for position in range(len(statements))
+    ]
 
 
 def geometric_mean(ratios):
@@ -37,7 +47,7 @@ def compare(backend, cases, rounds=30, seconds=0.01):
     print(f"\n{f'{backend.name} {backend.version}':48}{'baseline µs':>12}{'ratio':>8}")
     ratios = {}
     for title, pair in cases.items():
-        base, ours = best_times(pair, {}, rounds, seconds)
+        base, ours = paired_times(pair, {}, rounds, seconds)
         ratios[title] = ours / base
         print(f"{title:48}{base * 1e6:12.0f}{ratios[title]:8.2f}", flush=True)
     return ratios
