@@ -31,7 +31,7 @@ def draw(tables, path):
         panel.set(ylim=(len(calls), -1), xlim=(0.35, 8))
         panel.minorticks_off()
         panel.grid(alpha=0.25)
-        panel.legend(loc="upper right")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "compat"}):
         figure.savefig(path, metadata={"Date": None} if path.endswith(".svg") else None)
 

@@ -64,6 +64,10 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor, /) -> Tensor:
     return product if absent(bias) else product + bias
 
 
+def _largest(vector: Any) -> Any:
+    return vector.item(vector.argmax())  # several times quicker than NumPy's max on a few values
+
+
 def _cross_entropy(
     logits: Tensor, weight: Tensor, target: Tensor, ignored: int, reduction: str, smoothing: float
 ) -> Tensor:
@@ -73,10 +77,10 @@ def _cross_entropy(
         shape = logits.shape
         if len(shape) == 2 and shape[0] and not 0 <= ignored < shape[1] and IS_CURRENT:
             classes = target.numpy().view("uint64")  # in which a negative one is huge
-            if classes.max() < shape[1]:
+            if _largest(classes) < shape[1]:
                 scores = functional.log_softmax(logits, 1)
                 losses, _ = paddle._C_ops.nll_loss(scores, target, None, -1, "none")
-                if losses.numpy().max() < 60:
+                if _largest(losses.numpy()) < 60:
                     if reduction == "mean":
                         return mean(losses, 0, False)
                     return composed.reduced(losses, reduction)

@@ -80,13 +80,15 @@ class _Elementwise(Optimizer):
         if closure is not None:
             with paddle.set_grad_enabled(True):
                 loss = closure()
-        with updates.plainly():
-            for group in self.param_groups:
-                update = self._update(group)
-                for x in group["params"]:
-                    if (gradient := x._grad_ivar()) is not None and 0 not in x.shape:
-                        update.apply(x, gradient, self.state)
+        updates.plainly(self._update_all)
         return loss
+
+    def _update_all(self) -> None:
+        for group in self.param_groups:
+            update = self._update(group)
+            for x in group["params"]:
+                if (gradient := x._grad_ivar()) is not None and 0 not in x.shape:
+                    update.apply(x, gradient, self.state)
 
 
 class SGD(_Elementwise):

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import ctypes
 import math
-from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager
+from collections.abc import Callable, MutableMapping
 from typing import Any
 
 import paddle
@@ -26,15 +25,14 @@ from .link import set_recording
 from .versions import VERSION, too_old
 
 
-@contextmanager
-def plainly() -> Iterator[None]:
-    """Neither record gradients nor narrow dtypes."""
+def plainly(function: Callable[[], None]) -> None:
+    """Call `function`, and neither record gradients nor narrow dtypes."""
     tracer = framework._dygraph_tracer()
     recording, level = paddle.is_grad_enabled(), tracer._amp_level
     set_recording(False)
     tracer._amp_level = core.AmpLevel.O0
     try:
-        yield
+        function()
     finally:
         tracer._amp_level = level
         set_recording(recording)
