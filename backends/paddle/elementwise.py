@@ -13,7 +13,7 @@ import paddle
 from compat._grad.higher_order import repaired
 from compat._repairs import elementwise as rules
 from compat._repairs.rules import with_rule
-from compat._tensors import composed
+from compat._tensors import composed, near_zero
 from compat._tensors.shapes import broadcast_arrays
 from compat._typing import Tensor
 
@@ -45,7 +45,6 @@ cos = paddle.cos
 cosh = sloped("cosh", paddle.cosh)
 divide = ruled(operator.truediv, rules.divide_rule)
 erf = sloped("erf", paddle.erf)
-expm1 = sloped("expm1", paddle.expm1)
 floor = sloped("floor", paddle.floor)
 floor_divide = paddle.floor_divide
 greater = operator.gt
@@ -59,7 +58,6 @@ less = operator.lt
 less_equal = operator.le
 log = paddle.log
 log10 = sloped("log10", paddle.log10)
-log1p = sloped("log1p", paddle.log1p)
 logaddexp = ruled(composed.logaddexp, rules.logaddexp_rule)  # Paddle gives NaN for infinities
 maximum = paddle.maximum
 minimum = paddle.minimum
@@ -108,6 +106,18 @@ def exp(x: Tensor, /) -> Tensor:
     across = paddle.where(no_angle, length, length * paddle.cos(angle))
     up = paddle.where(on_axis, paddle.zeros_like(angle), length * paddle.sin(angle))
     return paddle.cast(paddle.complex(across, up), x.dtype)
+
+
+def _expm1(x: Tensor, /) -> Tensor:
+    if x.dtype in FLOATS or x.dtype not in COMPLEX:
+        return paddle.expm1(x)
+    return near_zero.complex_expm1(x, paddle.expm1(x))
+
+
+def _log1p(x: Tensor, /) -> Tensor:
+    if x.dtype in FLOATS or x.dtype not in COMPLEX:
+        return paddle.log1p(x)
+    return near_zero.complex_log1p(x, paddle.log1p(x))
 
 
 def _log2(x: Tensor, /) -> Tensor:
@@ -191,6 +201,8 @@ def _sqrt(x: Tensor, /) -> Tensor:
 
 
 sqrt = sloped("sqrt", _sqrt)
+expm1 = sloped("expm1", _expm1)
+log1p = sloped("log1p", _log1p)
 log2 = sloped("log2", _log2)
 atan2 = ruled(_atan2, rules.atan2_rule)
 pow = ruled(_pow, rules.pow_rule)

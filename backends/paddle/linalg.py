@@ -6,6 +6,7 @@ Several native gradients are replaced outright: `det` gives 0 for a small determ
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
 import paddle
@@ -17,7 +18,7 @@ from compat._tensors.einsum import contract
 from compat._typing import Tensor
 
 from .creation import arange_beside
-from .dtypes import COMPLEX
+from .dtypes import COMPLEX, by_parts, is_on_host
 from .elementwise import sign
 
 einsum = contract  # Paddle's own takes neither integers nor every equation
@@ -26,7 +27,6 @@ det = with_rule(paddle.linalg.det, rules.det_rule)
 eigh = with_rule(paddle.linalg.eigh, rules.eigh_rule)
 eig = with_rule(paddle.linalg.eig, rules.eig_rule)
 svd = with_rule(paddle.linalg.svd, rules.svd_rule)
-qr = with_rule(paddle.linalg.qr, rules.qr_rule)
 
 
 def svdvals(x: Tensor, /) -> Tensor:
@@ -57,6 +57,18 @@ def _slogdet(x: Tensor) -> Sequence[Tensor]:
     return paddle.prod(signs, -1), paddle.sum(paddle.log(paddle.abs(pivot)), -1)
 
 
+def _qr(x: Tensor, mode: str) -> Sequence[Tensor]:
+    """Paddle's CPU kernel squares the entries: large ones give NaN, and small ones count as 0."""
+    if not is_on_host(x):
+        return tuple(paddle.linalg.qr(x, mode))
+    wide = paddle.cast(x, paddle.complex128 if x.dtype in COMPLEX else paddle.float64)
+    # Scaling a column leaves Q as it is, and by a power of two it rounds nothing.
+    exponent = paddle.floor(paddle.log2(paddle.max(paddle.abs(wide), -2, True)))
+    scale = paddle.pow(paddle.full_like(exponent, 2), paddle.clip(exponent, -1000, 1000))
+    q, r = paddle.linalg.qr(by_parts(operator.truediv)(wide, scale), mode)
+    return paddle.cast(q, x.dtype), paddle.cast(by_parts(operator.mul)(r, scale), x.dtype)
+
+
 def _solve(a: Tensor, b: Tensor) -> Tensor:
     # Paddle has no complex kernel.
     return paddle.linalg.inv(a) @ b if a.dtype in COMPLEX else paddle.linalg.solve(a, b)
@@ -75,6 +87,7 @@ def _cholesky(x: Tensor) -> Tensor:
     return paddle.complex(factor[..., 0, :, 0], factor[..., 1, :, 0])
 
 
+qr = with_rule(_qr, rules.qr_rule)
 slogdet = with_rule(_slogdet, rules.slogdet_rule)
 solve = with_rule(_solve, rules.solve_rule)
 cholesky = with_rule(_cholesky, rules.cholesky_rule)

@@ -25,8 +25,6 @@ all = takes_bool(paddle.all)
 any = takes_bool(paddle.any)
 cumprod = repaired(paddle.cumprod, rules.cumprod)
 logsumexp = composed.logsumexp  # Paddle gives NaN for a line of -inf
-var = composed.var  # Paddle takes no fractional correction
-std = composed.std  # Paddle's gradient is NaN for equal values
 
 
 # On the CPU Paddle adds float32 values along an axis one by one: five million times 0.1 comes out
@@ -65,6 +63,21 @@ def cumsum(x: Tensor, axis: int, /) -> Tensor:
 def prod(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:
     # Paddle's gradient is NaN at a zero.
     return composed.prod(x, axis, keepdims) if records(x) else paddle.prod(x, axis, keepdims)
+
+
+def _spread(kernel: Callable[..., Tensor]) -> Callable[[Tensor, Any, bool, float], Tensor]:
+    """On the CPU torch takes the squares in float64, where they neither overflow nor vanish."""
+
+    def call(x: Tensor, axis: Any, keepdims: bool, correction: float, /) -> Tensor:
+        if x.dtype in _WIDER and is_on_host(x):
+            return _in_64_bits(kernel, x, axis, keepdims, correction)
+        return kernel(x, axis, keepdims, correction)
+
+    return call
+
+
+var = _spread(composed.var)  # Paddle takes no fractional correction
+std = _spread(composed.std)  # Paddle's gradient is NaN for equal values
 
 
 def norm(x: Tensor, axis: Any, keepdims: bool, /) -> Tensor:

@@ -9,6 +9,7 @@ import torch
 
 from compat._contract.kernels import Binary, Unary
 from compat._registry.loading import release
+from compat._tensors.near_zero import complex_log1p
 
 abs: Unary = torch.Tensor.abs
 acos: Unary = torch.Tensor.acos
@@ -86,7 +87,8 @@ def expm1(x: torch.Tensor, /) -> torch.Tensor:
 def log1p(x: torch.Tensor, /) -> torch.Tensor:
     if not x.is_complex():
         return torch.log1p(x)
-    return torch.where(torch.isfinite(x), torch.log1p(x), torch.log(x))  # as in expm1
+    # As in expm1. It also gives NaN near 0, if the imaginary part is subnormal.
+    return complex_log1p(x, torch.where(torch.isfinite(x), torch.log1p(x), torch.log(x.detach())))
 
 
 def atan2(x1: torch.Tensor, x2: torch.Tensor, /) -> torch.Tensor:
