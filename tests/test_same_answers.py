@@ -124,6 +124,7 @@ GRADIENTS = {
     "clip of NaN": (lambda x: xp.clip(x, 0, 1), [nan], [0]),
     "leaky_relu": (lambda x: F.leaky_relu(x, 0.25), [0], [0.25]),
     "relu": (F.relu, [0], [0]),
+    "silu far from 0": (F.silu, [-1000, 1000], [0, 1]),
     "abs": (xp.abs, [0], [0]),
     "sqrt": (xp.sqrt, [0], [inf]),
     "power of 0": (lambda x: xp.pow(x, 0), [0], [0]),

@@ -23,7 +23,6 @@ from .repairs import linear as multilinear
 from .tracing import records
 from .versions import IS_CURRENT
 
-silu = repaired(functional.silu, layers.silu)
 softmax = repaired(functional.softmax, layers.softmax)
 log_softmax = composed.log_softmax  # Paddle's is floored at -64
 attention = composed.attention  # Paddle's has other layouts, and no CPU kernel
@@ -36,6 +35,11 @@ batch_norm_with = composed.batch_norm_with  # Paddle's gradient is that of train
 
 def _relu(x: Tensor, /) -> Tensor:
     return functional.hardtanh(x, 0.0, math.inf)  # Paddle's relu turns NaN into 0
+
+
+def silu(x: Tensor, /) -> Tensor:
+    # Paddle's gradient is NaN once exp(-x) overflows: below -88 in float32.
+    return layers.silu(x) if records(x) else functional.silu(x)
 
 
 def leaky_relu(x: Tensor, slope: float, /) -> Tensor:

@@ -84,7 +84,7 @@ def expm1(x: torch.Tensor, /) -> torch.Tensor:
     return torch.where(torch.isfinite(x), torch.expm1(x), torch.exp(x) - 1)
 
 
-def log1p(x: torch.Tensor, /) -> torch.Tensor:
+def log1p(x: torch.Tensor, /) -> Any:
     if not x.is_complex():
         return torch.log1p(x)
     # As in expm1. It also gives NaN near 0, if the imaginary part is subnormal.

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from compat._grad.flags import detach
-from compat._tensors.calling import adapter_of
+from compat._registry.dispatch import adapter_of
 from compat._tensors.elementwise import abs, atan2, cos, exp, expm1, log1p, sin, square
 from compat._tensors.irregular import imag, real, where
 from compat._typing import Tensor
