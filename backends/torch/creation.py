@@ -56,8 +56,13 @@ def arange_beside(x: torch.Tensor, count: int, /) -> torch.Tensor:
     return torch.arange(count, device=x.device)
 
 
+def with_memory(x: torch.Tensor) -> torch.Tensor:
+    """A gradient of zeros may have none: it cannot be written, and torch 2.6 reads stray bytes."""
+    return x.clone() if x._is_zerotensor() else x
+
+
 def to_numpy(x: torch.Tensor, /) -> Any:
-    array = x.numpy(force=True)
+    array = with_memory(x).numpy(force=True)
     return array.copy() if x.is_cpu else array
 
 
@@ -68,7 +73,7 @@ def from_dlpack(source: Any, /) -> torch.Tensor:
 def dense(x: torch.Tensor, /) -> torch.Tensor:
     if x.layout != torch.strided or x.is_meta or x.is_nested:
         raise UnsupportedError("sparse, nested and meta tensors are not portable. Make it dense.")
-    return x.detach().resolve_conj().resolve_neg().contiguous()
+    return with_memory(x).detach().resolve_conj().resolve_neg().contiguous()
 
 
 def to_dlpack(x: torch.Tensor, /) -> Any:

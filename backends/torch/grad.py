@@ -10,6 +10,8 @@ import torch
 from compat._grad import messages
 from compat._typing import Tensor
 
+from .creation import with_memory
+
 is_enabled = torch.is_grad_enabled
 detach = torch.Tensor.detach
 
@@ -34,9 +36,10 @@ def grad(
     create_graph: bool,
     /,
 ) -> Sequence[Tensor]:
-    return torch.autograd.grad(
+    found: Sequence[Tensor] = torch.autograd.grad(
         outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
     )
+    return [None if gradient is None else with_memory(gradient) for gradient in found]
 
 
 def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
