@@ -72,23 +72,29 @@ def _largest(vector: Any) -> Any:
     return vector.item(vector.argmax())  # several times quicker than NumPy's max on a few values
 
 
+def _native_losses(logits: Tensor, target: Tensor, ignored: int) -> Tensor | None:
+    """Return each row's loss from Paddle's kernels, or `None` where they could be wrong.
+
+    Not from its fused cross entropy, whose backward pass overwrites what a second one needs.
+    """
+    if not (IS_CURRENT and is_readable(logits) and is_readable(target)):
+        return None
+    shape = logits.shape
+    if len(shape) != 2 or not shape[0] or 0 <= ignored < shape[1]:
+        return None
+    if _largest(target.numpy().view("uint64")) >= shape[1]:  # a negative class is huge there
+        return None
+    losses, _ = paddle._C_ops.nll_loss(functional.log_softmax(logits, 1), target, None, -1, "none")
+    return losses if _largest(losses.numpy()) < 60 else None  # log_softmax caps a loss at 64
+
+
 def _cross_entropy(
     logits: Tensor, weight: Tensor, target: Tensor, ignored: int, reduction: str, smoothing: float
 ) -> Tensor:
-    # Paddle's log_softmax caps a loss at 64, so it serves only where the result can be looked at.
-    # Not its fused cross entropy, whose backward pass overwrites what a second one needs.
-    if absent(weight) and not smoothing and is_readable(logits) and is_readable(target):
-        shape = logits.shape
-        if len(shape) == 2 and shape[0] and not 0 <= ignored < shape[1] and IS_CURRENT:
-            classes = target.numpy().view("uint64")  # in which a negative one is huge
-            if _largest(classes) < shape[1]:
-                scores = functional.log_softmax(logits, 1)
-                losses, _ = paddle._C_ops.nll_loss(scores, target, None, -1, "none")
-                if _largest(losses.numpy()) < 60:
-                    if reduction == "mean":
-                        return mean(losses, 0, False)
-                    return composed.reduced(losses, reduction)
-    return composed.cross_entropy(logits, weight, target, ignored, reduction, smoothing)
+    losses = _native_losses(logits, target, ignored) if absent(weight) and not smoothing else None
+    if absent(losses):
+        return composed.cross_entropy(logits, weight, target, ignored, reduction, smoothing)
+    return mean(losses, 0, False) if reduction == "mean" else composed.reduced(losses, reduction)
 
 
 def _dropout(x: Tensor, p: float, /) -> Tensor:

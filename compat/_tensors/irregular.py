@@ -172,6 +172,7 @@ def pow(x1: Operand, x2: Operand, /) -> Tensor:
     """
     adapter = dispatch.first
     if isinstance(x1, adapter.TYPES) and x1.dtype in adapter.FLOATS:
+        # As _power would do, but x ** 2 is common enough to spare it the second call.
         if isinstance(x2, (int, float)) and "pow" in adapter.elementwise.WITH_SCALAR:
             return adapter.elementwise.WITH_SCALAR["pow"](x1, float(x2))
         return _power(x1, x2)

@@ -29,6 +29,7 @@ def complex_log1p(x: Tensor, far: Tensor) -> Tensor:
 
 
 def complex_expm1(x: Tensor, far: Tensor) -> Tensor:
+    # Adding a difference from 0, unlike subtracting, takes -0 to the +0 that the standard wants.
     return _mended(
         x, far, lambda a, b: (expm1(a) * cos(b) + (0 - 2 * square(sin(b / 2))), exp(a) * sin(b))
     )
