@@ -14,13 +14,13 @@ import compat.optim as optim
 import compat.testing as testing
 import compat.xpu as xpu
 from compat._checkpoints.files import load as load, save as save
-from compat._devices.amp import GradScaler as GradScaler, autocast as autocast
-from compat._devices.cards import (
+from compat._devices.accelerators import (
     best_device as best_device,
     device_count as device_count,
     device_properties as device_properties,
     synchronize as synchronize,
 )
+from compat._devices.amp import GradScaler as GradScaler, autocast as autocast
 from compat._devices.placement import (
     default_device as default_device,
     device_of as device_of,
@@ -60,7 +60,11 @@ from compat._grad.modes import (
 )
 from compat._interop.bridge import bridge as bridge
 from compat._interop.convert import convert as convert
-from compat._memory.figures import (
+from compat._memory.oom import (
+    is_oom as is_oom,
+    retry_on_oom as retry_on_oom,
+)
+from compat._memory.stats import (
     empty_cache as empty_cache,
     max_memory_allocated as max_memory_allocated,
     max_memory_reserved as max_memory_reserved,
@@ -69,24 +73,16 @@ from compat._memory.figures import (
     memory_reserved as memory_reserved,
     reset_peak_memory_stats as reset_peak_memory_stats,
 )
-from compat._memory.oom import (
-    is_oom as is_oom,
-    retry_on_oom as retry_on_oom,
-)
 from compat._memory.tracking import track_memory as track_memory
-from compat._registry.dispatch import backend_of as backend_of, is_tensor as is_tensor
-from compat._registry.loading import (
-    Backend as Backend,
-    available_backends as available_backends,
-    register_backend as register_backend,
+from compat._ops.arithmetic import (
+    floor_divide as floor_divide,
+    nextafter as nextafter,
+    pow as pow,
+    remainder as remainder,
 )
-from compat._registry.selection import (
-    get_backend as get_backend,
-    set_backend as set_backend,
-    use_backend as use_backend,
-)
-from compat._tensors.checks import broadcast_shapes as broadcast_shapes
-from compat._tensors.conversion import (
+from compat._ops.checks import broadcast_shapes as broadcast_shapes
+from compat._ops.complex_parts import conj as conj, imag as imag, real as real
+from compat._ops.conversion import (
     asarray as asarray,
     assign as assign,
     contiguous as contiguous,
@@ -94,7 +90,8 @@ from compat._tensors.conversion import (
     from_dlpack as from_dlpack,
     to_numpy as to_numpy,
 )
-from compat._tensors.creation import (
+from compat._ops.copying import positive as positive
+from compat._ops.creation import (
     arange as arange,
     empty as empty,
     empty_like as empty_like,
@@ -107,7 +104,7 @@ from compat._tensors.creation import (
     zeros as zeros,
     zeros_like as zeros_like,
 )
-from compat._tensors.datatypes import (
+from compat._ops.datatypes import (
     __array_namespace_info__ as __array_namespace_info__,
     astype as astype,
     can_cast as can_cast,
@@ -116,8 +113,8 @@ from compat._tensors.datatypes import (
     isdtype as isdtype,
     result_type as result_type,
 )
-from compat._tensors.einsum import einsum as einsum
-from compat._tensors.elementwise import (
+from compat._ops.einsum import einsum as einsum
+from compat._ops.elementwise import (
     abs as abs,
     acos as acos,
     acosh as acosh,
@@ -172,7 +169,7 @@ from compat._tensors.elementwise import (
     tan as tan,
     tanh as tanh,
 )
-from compat._tensors.indexing import (
+from compat._ops.indexing import (
     index_add as index_add,
     nonzero as nonzero,
     pad as pad,
@@ -181,28 +178,14 @@ from compat._tensors.indexing import (
     take as take,
     take_along_axis as take_along_axis,
 )
-from compat._tensors.irregular import (
-    ceil as ceil,
-    clip as clip,
-    conj as conj,
-    floor as floor,
-    floor_divide as floor_divide,
-    imag as imag,
+from compat._ops.logic import (
     logical_and as logical_and,
     logical_not as logical_not,
     logical_or as logical_or,
     logical_xor as logical_xor,
-    nextafter as nextafter,
-    positive as positive,
-    pow as pow,
-    real as real,
-    remainder as remainder,
-    round as round,
-    trunc as trunc,
-    where as where,
 )
-from compat._tensors.products import matmul as matmul, tensordot as tensordot, vecdot as vecdot
-from compat._tensors.random import (
+from compat._ops.products import matmul as matmul, tensordot as tensordot, vecdot as vecdot
+from compat._ops.random import (
     Generator as Generator,
     get_rng_state as get_rng_state,
     manual_seed as manual_seed,
@@ -212,7 +195,7 @@ from compat._tensors.random import (
     randperm as randperm,
     set_rng_state as set_rng_state,
 )
-from compat._tensors.reductions import (
+from compat._ops.reductions import (
     all as all,
     allclose as allclose,
     any as any,
@@ -231,14 +214,16 @@ from compat._tensors.reductions import (
     sum as sum,
     var as var,
 )
-from compat._tensors.sets import (
+from compat._ops.rounding import ceil as ceil, floor as floor, round as round, trunc as trunc
+from compat._ops.selection import clip as clip, where as where
+from compat._ops.sets import (
     isin as isin,
     unique_all as unique_all,
     unique_counts as unique_counts,
     unique_inverse as unique_inverse,
     unique_values as unique_values,
 )
-from compat._tensors.shapes import (
+from compat._ops.shapes import (
     broadcast_arrays as broadcast_arrays,
     broadcast_to as broadcast_to,
     concat as concat,
@@ -258,14 +243,14 @@ from compat._tensors.shapes import (
     triu as triu,
     unstack as unstack,
 )
-from compat._tensors.sorting import (
+from compat._ops.sorting import (
     argsort as argsort,
     median as median,
     searchsorted as searchsorted,
     sort as sort,
     topk as topk,
 )
-from compat._tensors.torch_spellings import (
+from compat._ops.torch_spellings import (
     cat as cat,
     clamp as clamp,
     device as device,
@@ -275,6 +260,17 @@ from compat._tensors.torch_spellings import (
     permute as permute,
     tensor as tensor,
     unsqueeze as unsqueeze,
+)
+from compat._registry.dispatch import backend_of as backend_of, is_tensor as is_tensor
+from compat._registry.loading import (
+    Backend as Backend,
+    available_backends as available_backends,
+    register_backend as register_backend,
+)
+from compat._registry.selection import (
+    get_backend as get_backend,
+    set_backend as set_backend,
+    use_backend as use_backend,
 )
 
 if TYPE_CHECKING:

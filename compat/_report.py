@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import compat
-from compat._devices.cards import Card, find_card
+from compat._devices.accelerators import Card, find_card
 from compat._errors import BackendError
 from compat._registry.probe import FRAMEWORKS, probe
 from compat._registry.selection import active_adapter

@@ -1,6 +1,6 @@
 """The standard's Fourier transform extension. 16-bit floats are transformed in float32."""
 
-from compat._tensors.fourier import (
+from compat._ops.fourier import (
     fft,
     fftfreq,
     fftn,

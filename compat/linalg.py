@@ -4,8 +4,8 @@ Bools and integers are cast to the default floating dtype where a function needs
 16-bit floats are solved and decomposed in float32.
 """
 
-from compat._linalg.basics import cross, diagonal, outer, trace
-from compat._linalg.decompositions import (
+from compat._ops.linalg.basics import cross, diagonal, outer, trace
+from compat._ops.linalg.decompositions import (
     eig,
     eigh,
     eigvals,
@@ -16,10 +16,10 @@ from compat._linalg.decompositions import (
     svd,
     svdvals,
 )
-from compat._linalg.norms import matrix_norm, vector_norm
-from compat._linalg.solving import cholesky, det, inv, matrix_power, slogdet, solve
-from compat._tensors.products import matmul, tensordot, vecdot
-from compat._tensors.shapes import matrix_transpose
+from compat._ops.linalg.norms import matrix_norm, vector_norm
+from compat._ops.linalg.solving import cholesky, det, inv, matrix_power, slogdet, solve
+from compat._ops.products import matmul, tensordot, vecdot
+from compat._ops.shapes import matrix_transpose
 
 __all__ = [
     "cholesky",

@@ -38,7 +38,7 @@ def test_every_function_has_a_row():
         for prefix, namespace in namespaces.items()
         for name, value in inspect.getmembers(namespace)
         if inspect.isfunction(value)
-        and value.__module__.startswith(("compat._tensors", "compat._linalg", "compat._functional"))
+        and value.__module__.startswith(("compat._ops", "compat._ops.linalg", "compat._ops.nn"))
         and value.__module__.rpartition(".")[2] not in TESTED_ELSEWHERE
     }
     assert functions - CONVERSIONS - set(ROWS) == set()

@@ -14,8 +14,8 @@ from compat._typing import Place, Tensor
 
 from . import creation
 from .accelerators import Cuda, Kind, Plugin, Xpu
+from .custom_backward import link
 from .dtypes import is_on_host
-from .link import link
 from .tracing import is_tracing
 from .versions import too_old
 

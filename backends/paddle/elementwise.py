@@ -11,10 +11,9 @@ from typing import Any
 import paddle
 
 from compat._grad.higher_order import repaired
-from compat._repairs import elementwise as rules
-from compat._repairs.rules import with_rule
-from compat._tensors import composed, near_zero
-from compat._tensors.shapes import broadcast_arrays
+from compat._ops import composed_elementwise as composed, elementwise_rules as rules, near_zero
+from compat._ops.derivatives import with_rule
+from compat._ops.shapes import broadcast_arrays
 from compat._typing import Tensor
 
 from .creation import full_beside

@@ -13,14 +13,14 @@ from compat._errors import GradError, UnsupportedError
 from compat._grad import messages
 from compat._grad.function import run_forward
 from compat._grad.higher_order import mode
-from compat._tensors.reductions import sum as total
-from compat._tensors.shapes import reshape
+from compat._ops.reductions import sum as total
+from compat._ops.shapes import reshape
 from compat._typing import Tensor
 
 from .creation import full
+from .custom_backward import current_pass, link, set_recording
 from .dtypes import COMPLEX, DIFFERENTIABLE
 from .grad import requires_grad
-from .link import current_pass, link, set_recording
 
 
 class _Form:

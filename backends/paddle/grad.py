@@ -18,8 +18,8 @@ from compat._grad import messages
 from compat._typing import DType, Tensor
 
 from .creation import CPU, untraced_full
+from .custom_backward import current_pass, set_recording
 from .dtypes import DIFFERENTIABLE, FLOATS
-from .link import current_pass, set_recording
 from .tracing import is_tracing
 from .versions import IS_CURRENT, VERSION, too_old
 

@@ -16,7 +16,7 @@ from paddle.base import framework
 from compat._errors import GradError
 from compat._typing import Tensor
 
-from .link import in_hook
+from .custom_backward import in_hook
 from .versions import VERSION, too_old
 
 

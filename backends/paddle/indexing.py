@@ -6,7 +6,7 @@ import math
 
 import paddle
 
-from compat._repairs.elementwise import scatter_rule
+from compat._ops.indexing_rules import scatter_rule
 from compat._typing import Tensor
 
 from .dtypes import by_parts, is_readable, widening

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import paddle
 
-from compat._contract import kernels
 from compat._grad.higher_order import mode
-from compat._repairs import elementwise as rules
-from compat._repairs.rules import Kernel, with_rule
-from compat._tensors.indexing import from_front, require_in_range
+from compat._ops import elementwise_rules as rules
+from compat._ops.derivatives import Kernel, with_rule
+from compat._ops.indexing import from_front, require_in_range
+from compat._ops.reduction_rules import extreme_rule
 from compat._typing import Tensor
 
 from . import creation, elementwise, fft, indexing, linalg, nn, reductions, shapes
@@ -51,7 +52,9 @@ def _guarded(name: str, kernel: Kernel) -> Kernel:
 
 
 def _kernel_names(topic: ModuleType) -> list[str]:
-    protocol = getattr(kernels, topic.__name__.rpartition(".")[2].capitalize())
+    name = topic.__name__.rpartition(".")[2]
+    contract = import_module(f"compat._contract.{'linalg' if name == 'fft' else name}")
+    protocol = getattr(contract, {"dtypes": "DTypes"}.get(name, name.capitalize()))
     return [n for n in {*protocol.__annotations__, *vars(protocol)} if n.islower() and n[0] != "_"]
 
 
@@ -76,7 +79,7 @@ def _extreme(kernel: Kernel) -> Kernel:
         gaps = paddle.any(paddle.isnan(x), axis, keepdims)
         return paddle.where(gaps, paddle.full_like(found, math.nan), found)
 
-    return with_rule(call, rules.extreme_rule)
+    return with_rule(call, extreme_rule)
 
 
 def _checked(kernel: Kernel) -> Kernel:

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 import paddle
 
 from compat._grad.higher_order import repaired
-from compat._repairs import linalg as rules
-from compat._repairs.rules import with_rule
-from compat._tensors.einsum import contract
+from compat._ops.derivatives import with_rule
+from compat._ops.einsum import contract
+from compat._ops.linalg import rules
 from compat._typing import Tensor
 
 from .creation import arange_beside

@@ -9,7 +9,7 @@ from typing import Any
 import paddle
 from paddle.nn import Layer as Native
 
-from compat._tensors.conversion import assign as write
+from compat._ops.conversion import assign as write
 from compat._typing import Tensor
 
 from .dtypes import DIFFERENTIABLE, cast

@@ -8,11 +8,10 @@ from typing import Any
 import paddle
 from paddle.nn import functional
 
-from compat._functional import composed
 from compat._grad.higher_order import repaired
-from compat._repairs import layers
-from compat._repairs.rules import as_linear
-from compat._tensors.checks import absent, count_of
+from compat._ops.checks import absent, count_of
+from compat._ops.derivatives import as_linear
+from compat._ops.nn import composed, rules as layers
 from compat._typing import Shape, Tensor
 
 from .creation import full_beside

@@ -13,11 +13,11 @@ from typing import Any, ClassVar
 import paddle
 
 from compat._errors import UnsupportedError
-from compat._linalg.norms import vector_norm
 from compat._models.state import fill_gradients
-from compat._tensors.conversion import assign
-from compat._tensors.elementwise import multiply
-from compat._tensors.shapes import stack
+from compat._ops.conversion import assign
+from compat._ops.elementwise import multiply
+from compat._ops.linalg.norms import vector_norm
+from compat._ops.shapes import stack
 from compat._typing import Tensor
 
 from . import updates

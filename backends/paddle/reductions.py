@@ -8,10 +8,9 @@ from typing import Any
 import paddle
 
 from compat._grad.higher_order import repaired
-from compat._repairs import elementwise as rules
-from compat._tensors import composed
-from compat._tensors.checks import count_of
-from compat._tensors.reductions import count_along
+from compat._ops import composed_reductions as composed, reduction_rules as rules
+from compat._ops.checks import count_of
+from compat._ops.reductions import count_along
 from compat._typing import Tensor
 
 from .dtypes import FLOATS, is_on_host, is_surely_finite, takes_bool

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from compat._grad.higher_order import repaired
-from compat._repairs.elementwise import slope_rule
-from compat._repairs.rules import Kernel, Rule, as_linear, with_rule
+from compat._ops.derivatives import Kernel, Rule, as_linear, with_rule
+from compat._ops.elementwise_rules import slope_rule
 from compat._typing import Tensor
 
 from .dtypes import DIFFERENTIABLE

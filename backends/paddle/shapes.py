@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import paddle
 
-from compat._tensors.checks import broadcast_shapes
+from compat._ops.checks import broadcast_shapes
 from compat._typing import Shape, Tensor
 
 from .devices import move

@@ -18,10 +18,10 @@ from compat._errors import UnsupportedError
 from compat._typing import Tensor
 
 from .creation import CPU, contiguous, full, untraced_full
+from .custom_backward import set_recording
 from .dtypes import COMPLEX, FLOATS
 from .elementwise import sqrt
 from .grad import assign
-from .link import set_recording
 from .versions import VERSION, too_old
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from compat._contract.kernels import Binary, Unary
+from compat._ops.near_zero import complex_log1p
 from compat._registry.loading import release
-from compat._tensors.near_zero import complex_log1p
 
 abs: Unary = torch.Tensor.abs
 acos: Unary = torch.Tensor.acos

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from compat._contract.kernels import Binary, Unary
-from compat._repairs.linalg import det_rule
-from compat._repairs.rules import with_rule
+from compat._ops.derivatives import with_rule
+from compat._ops.linalg.rules import det_rule
 
 from .dtypes import is_readable
 

@@ -6,9 +6,8 @@ import torch
 from torch.nn import functional
 
 from compat._contract.kernels import AlongAxis, Unary
-from compat._functional import composed
 from compat._grad.higher_order import repaired
-from compat._repairs import layers
+from compat._ops.nn import composed, rules as layers
 from compat._typing import Tensor
 
 relu: Unary = torch.relu

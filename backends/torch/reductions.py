@@ -7,8 +7,8 @@ from typing import Any
 import torch
 
 from compat._contract.kernels import AlongAxis, Reduction
-from compat._tensors.composed import shifted
-from compat._tensors.sorting import flattened_last
+from compat._ops.composed_reductions import shifted
+from compat._ops.sorting import flattened_last
 
 sum: Reduction = torch.Tensor.sum
 mean: Reduction = torch.Tensor.mean

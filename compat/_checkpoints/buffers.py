@@ -13,8 +13,8 @@ from compat._devices.placement import to_device
 from compat._devices.spec import CPU, Device
 from compat._dtypes import BITS, WIDER_SIGNED, name_of
 from compat._errors import CheckpointError
+from compat._ops.checks import MAX_AXES, count_of
 from compat._registry.dispatch import adapter_of
-from compat._tensors.checks import MAX_AXES, count_of
 from compat._typing import Tensor
 
 if TYPE_CHECKING:

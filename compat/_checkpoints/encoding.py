@@ -20,8 +20,8 @@ from compat._checkpoints.errors import UnsavableTree, UnsavableType
 from compat._checkpoints.safetensors_file import dtype_of
 from compat._devices.spec import Device
 from compat._dtypes import dtype_name
+from compat._ops.checks import MAX_AXES
 from compat._registry.dispatch import adapter_of, is_tensor
-from compat._tensors.checks import MAX_AXES
 from compat._tree import MAX_DEPTH
 
 VERSION = 1

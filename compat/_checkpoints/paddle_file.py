@@ -9,7 +9,7 @@ import numpy as np
 from compat._checkpoints.buffers import Destination
 from compat._checkpoints.pickled_values import Builder
 from compat._checkpoints.pickles import Call, parse
-from compat._tensors.shapes import concat, reshape
+from compat._ops.shapes import concat, reshape
 
 
 class _Builder(Builder):

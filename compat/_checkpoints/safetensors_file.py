@@ -19,8 +19,8 @@ from compat._checkpoints.errors import UnsavableTree
 from compat._devices.placement import to_device
 from compat._dtypes import name_of
 from compat._errors import CheckpointError
+from compat._ops.checks import count_of
 from compat._registry.dispatch import adapter_of, is_tensor
-from compat._tensors.checks import count_of
 
 MAX_HEADER = 100_000_000  # the format's own limit
 _CODES = {

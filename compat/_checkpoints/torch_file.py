@@ -15,8 +15,8 @@ from compat._checkpoints.pickled_values import Builder, refuse
 from compat._checkpoints.pickles import Call, parse
 from compat._dtypes import CATEGORY, native_dtype
 from compat._errors import CheckpointError
-from compat._tensors.elementwise import negative
-from compat._tensors.irregular import conj
+from compat._ops.complex_parts import conj
+from compat._ops.elementwise import negative
 
 MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 """In the first pickle of the format that torch used before 1.6."""

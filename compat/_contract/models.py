@@ -31,14 +31,3 @@ class Modules(Protocol):
 
     def load(self, module: Any, values: Mapping[str, Any], assign: bool, /) -> None:
         """`values` are the framework's own, and have the right shapes. Some may be missing."""
-
-
-class Optimizers(Protocol):
-    @property
-    def ENGINES(self) -> Mapping[str, type[Any]]:
-        """Base classes that behave as torch's of the same name, but take `(groups, defaults)`."""
-
-    def clip_gradients(
-        self, parameters: Sequence[Tensor], limit: float, order: float, must_be_finite: bool, /
-    ) -> Tensor:
-        """Every parameter has a gradient. Return their norm before clipping."""

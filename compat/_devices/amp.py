@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from compat._devices.cards import device_name, find_card
+from compat._devices.accelerators import device_name, find_card
 from compat._dtypes import dtype_name
 from compat._errors import UnsupportedError, warn_once
 from compat._registry.selection import active_adapter

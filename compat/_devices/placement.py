@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from compat._devices.cards import device_name, find_card
+from compat._devices.accelerators import device_name, find_card
 from compat._devices.spec import CPU, Device, named
 from compat._registry.dispatch import adapter_of
 from compat._registry.selection import active_adapter

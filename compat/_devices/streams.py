@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, TypeVar
 
-from compat._devices.cards import Card, device_name, find_card
+from compat._devices.accelerators import Card, device_name, find_card
 from compat._devices.spec import Device, named
 from compat._errors import DeviceError, UnsupportedError
 from compat._registry.selection import active_adapter

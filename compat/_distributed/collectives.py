@@ -9,18 +9,19 @@ from typing import Any
 from compat._devices.placement import device_of, to_device
 from compat._devices.spec import CPU
 from compat._distributed.group import Group, others
-from compat._distributed.parcels import pack
+from compat._distributed.pickling import pack
 from compat._dtypes import BITS, CATEGORY, COMPLEX, FLOAT, name_of
 from compat._grad.modes import no_grad
 from compat._interop.convert import converted
+from compat._ops.checks import one_of
+from compat._ops.complex_parts import imag, real
+from compat._ops.conversion import assign, data_ptr, from_array_in, to_numpy
+from compat._ops.datatypes import astype
+from compat._ops.elementwise import divide, isnan, negative, not_equal
+from compat._ops.promotion import cast
+from compat._ops.selection import where
+from compat._ops.shapes import concat, reshape, split
 from compat._registry.dispatch import adapter_of
-from compat._tensors.calling import cast
-from compat._tensors.checks import one_of
-from compat._tensors.conversion import assign, data_ptr, from_array_in, to_numpy
-from compat._tensors.datatypes import astype
-from compat._tensors.elementwise import divide, isnan, negative, not_equal
-from compat._tensors.irregular import imag, real, where
-from compat._tensors.shapes import concat, reshape, split
 from compat._typing import Tensor
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from compat._contract.distributed import Layout
-from compat._devices.cards import Card, best_device, device_name, find_card
+from compat._devices.accelerators import Card, best_device, device_name, find_card
 from compat._devices.spec import CPU, Device
 from compat._distributed.launchers import launched_layout, launched_rank, launched_size
 from compat._errors import DeviceError

@@ -15,7 +15,7 @@ from compat._contract.distributed import Layout
 from compat._devices.spec import Device
 from compat._distributed.collectives import agree
 from compat._distributed.group import is_initialized, join, others, shutdown
-from compat._distributed.parcels import pack
+from compat._distributed.pickling import pack
 from compat._errors import CompatError
 from compat._registry.selection import get_backend, set_backend
 from compat._typing import DeviceLike

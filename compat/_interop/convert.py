@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from compat._devices.placement import device_of, place_for
 from compat._dtypes import name_of
+from compat._ops.checks import as_shape
 from compat._registry.dispatch import adapter_of
 from compat._registry.loading import Backend, known_name, load
-from compat._tensors.checks import as_shape
 from compat._tree import Tree, map_tensors
 from compat._typing import Tensor
 

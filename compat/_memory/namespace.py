@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import cast
 
 from compat._contract.devices import DeviceProperties
-from compat._devices import cards, streams
-from compat._devices.cards import Card
-from compat._memory import figures
+from compat._devices import accelerators, streams
+from compat._devices.accelerators import Card
+from compat._memory import stats
 from compat._typing import DeviceLike
 
 
@@ -31,7 +31,7 @@ class DeviceNamespace:
 
     def device_count(self) -> int:
         """Return how many cards of this kind are present."""
-        return cards.device_count(self._kind)
+        return accelerators.device_count(self._kind)
 
     def current_device(self) -> int:
         """Return the index of the current card."""
@@ -84,29 +84,29 @@ class DeviceNamespace:
 
     def empty_cache(self) -> int:
         """Give the cache of every card of this kind back, and return the bytes released."""
-        return figures.empty_cache(self._kind) if self.is_available() else 0
+        return stats.empty_cache(self._kind) if self.is_available() else 0
 
     def memory_allocated(self, device: DeviceLike = None) -> int:
         """Return the bytes that tensors hold on the card."""
-        return self._figure(figures.memory_allocated, device)
+        return self._figure(stats.memory_allocated, device)
 
     def memory_reserved(self, device: DeviceLike = None) -> int:
         """Return the bytes that the allocator holds on the card."""
-        return self._figure(figures.memory_reserved, device)
+        return self._figure(stats.memory_reserved, device)
 
     def max_memory_allocated(self, device: DeviceLike = None) -> int:
         """Return the peak of `memory_allocated`."""
-        return self._figure(figures.max_memory_allocated, device)
+        return self._figure(stats.max_memory_allocated, device)
 
     def max_memory_reserved(self, device: DeviceLike = None) -> int:
         """Return the peak of `memory_reserved`."""
-        return self._figure(figures.max_memory_reserved, device)
+        return self._figure(stats.max_memory_reserved, device)
 
     def reset_peak_memory_stats(self, device: DeviceLike = None) -> None:
         """Start both peaks again from the present figures."""
         if self.is_available():
-            figures.reset_peak_memory_stats(self._card(device).device)
+            stats.reset_peak_memory_stats(self._card(device).device)
 
     def mem_get_info(self, device: DeviceLike = None) -> tuple[int, int]:
         """Return the free and the total bytes of the card."""
-        return figures.mem_get_info(self._card(device).device) if self.is_available() else (0, 0)
+        return stats.mem_get_info(self._card(device).device) if self.is_available() else (0, 0)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Concatenate, ParamSpec, TypeVar, overload
 
-from compat._memory.figures import empty_cache
+from compat._memory.stats import empty_cache
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

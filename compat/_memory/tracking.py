@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
-from compat._devices.cards import Card, find_card
+from compat._devices.accelerators import Card, find_card
 from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike
 

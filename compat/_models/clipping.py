@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from compat._ops.creation import zeros
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
-from compat._tensors.creation import zeros
 from compat._typing import Tensor
 
 

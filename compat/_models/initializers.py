@@ -6,11 +6,11 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from compat._dtypes import name_of
+from compat._ops.checks import count_of, one_of
+from compat._ops.conversion import assign, from_array_in
+from compat._ops.promotion import ONLY_FLOATING, dtype_in
+from compat._ops.random import Generator, weights_rng
 from compat._registry.dispatch import adapter_of
-from compat._tensors.calling import ONLY_FLOATING, dtype_in
-from compat._tensors.checks import count_of, one_of
-from compat._tensors.conversion import assign, from_array_in
-from compat._tensors.random import Generator, weights_rng
 from compat._typing import Tensor
 
 if TYPE_CHECKING:

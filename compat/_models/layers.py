@@ -6,15 +6,15 @@ import math
 from typing import ClassVar
 
 from compat._errors import UnsupportedError
-from compat._functional.images import conv1d, conv2d, per_axis
-from compat._functional.layers import embedding, linear
 from compat._models import initializers
 from compat._models.module import Module
 from compat._models.parameter import Parameter
-from compat._tensors.checks import count_of, one_of
-from compat._tensors.conversion import assign
-from compat._tensors.creation import empty
-from compat._tensors.indexing import pad
+from compat._ops.checks import count_of, one_of
+from compat._ops.conversion import assign
+from compat._ops.creation import empty
+from compat._ops.indexing import pad
+from compat._ops.nn.conv import conv1d, conv2d, per_axis
+from compat._ops.nn.layers import embedding, linear
 from compat._typing import DeviceLike, DType, Shape, ShapeLike, Tensor
 
 _PAD_MODES = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}

@@ -10,8 +10,8 @@ from compat._devices.spec import Device
 from compat._grad.flags import set_requires_grad, zero_grad
 from compat._models import members, state
 from compat._models.state import IncompatibleKeys
-from compat._models.twins import twin_of
 from compat._registry.loading import Backend, load
+from compat._registry.native_subclass import native_subclass
 from compat._registry.selection import get_backend
 from compat._typing import DeviceLike, DType, Tensor
 
@@ -55,7 +55,7 @@ class Module:
     @classmethod
     def _blank(cls, name: str) -> Self:
         backend = load(name)
-        blank: Self = object.__new__(twin_of(cls, backend, backend._adapter.modules.Base))
+        blank: Self = object.__new__(native_subclass(cls, backend, backend._adapter.modules.Base))
         return blank
 
     def __init__(self) -> None:

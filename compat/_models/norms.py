@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from compat._functional.normalization import batch_norm, group_norm, layer_norm
 from compat._models.initializers import ones_, zeros_
 from compat._models.module import Module
 from compat._models.parameter import Parameter
-from compat._tensors.checks import absent, as_shape
-from compat._tensors.conversion import assign
-from compat._tensors.creation import ones, zeros
-from compat._tensors.elementwise import add
+from compat._ops.checks import absent, as_shape
+from compat._ops.conversion import assign
+from compat._ops.creation import ones, zeros
+from compat._ops.elementwise import add
+from compat._ops.nn.normalization import batch_norm, group_norm, layer_norm
 from compat._typing import DeviceLike, DType, ShapeLike, Tensor
 
 

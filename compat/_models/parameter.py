@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from compat._grad.flags import set_requires_grad
+from compat._ops.creation import empty
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.loading import Backend, imported_backends
-from compat._tensors.creation import empty
 from compat._typing import Tensor
 
 

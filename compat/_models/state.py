@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from compat._devices.cards import find_card
+from compat._devices.accelerators import find_card
 from compat._devices.placement import device_of, to_device
 from compat._devices.spec import CPU, Device
 from compat._dtypes import CATEGORY, COMPLEX, FLOAT, dtype_name, name_of
 from compat._interop.convert import converted
+from compat._ops.conversion import assign, from_array_in
+from compat._ops.promotion import cast, category_of
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.loading import Backend
-from compat._tensors.calling import cast, category_of
-from compat._tensors.conversion import assign, from_array_in
 from compat._typing import DeviceLike, DType, Tensor
 
 

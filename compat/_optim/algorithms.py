@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from compat._errors import UnsupportedError
+from compat._ops.checks import one_of
 from compat._optim.optimizer import Optimizer, Params
-from compat._tensors.checks import one_of
 
 
 def check_settings(settings: Mapping[str, Any]) -> None:

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, TypeAlias
 
-from compat._models.twins import twin_of
 from compat._optim import state as portable
 from compat._registry.dispatch import backend_of, is_tensor, require_same_framework
 from compat._registry.loading import Backend, load
+from compat._registry.native_subclass import native_subclass
 from compat._typing import Tensor
 
 Params: TypeAlias = Iterable[Tensor] | Iterable[dict[str, Any]] | Iterable[tuple[str, Tensor]]
@@ -45,7 +45,7 @@ class Optimizer:
 
     @classmethod
     def _twin(cls, backend: Backend) -> Any:
-        return twin_of(cls, backend, backend._adapter.optim.ENGINES[cls._engine])
+        return native_subclass(cls, backend, backend._adapter.optim.ENGINES[cls._engine])
 
     @classmethod
     def _blank(cls, name: str) -> Any:

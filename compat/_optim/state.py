@@ -8,8 +8,8 @@ from typing import Any
 from compat._devices.placement import device_of, to_device
 from compat._dtypes import FLOAT, name_of
 from compat._models.state import adopted
+from compat._ops.promotion import cast, category_of
 from compat._registry.dispatch import backend_of, is_tensor
-from compat._tensors.calling import cast, category_of
 from compat._typing import Tensor
 
 # They choose a kernel for this machine, and are no part of the run that is being resumed.

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
-from compat._registry import loading
+from compat._registry import loading, overrides
 from compat._registry.loading import Backend
 from compat._registry.probe import FRAMEWORKS
 
@@ -95,6 +95,7 @@ def _fill_slot(backend: Backend) -> None:
     global first, second
     if not first.TYPES:
         first = backend._adapter
+        overrides.install(backend._overrides, active=False)
     elif not second.TYPES:
         second = backend._adapter
 

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 from compat._errors import BackendError, UnsupportedError
+from compat._registry.overrides import Overrides, collect
 from compat._registry.probe import DISTRIBUTIONS, FRAMEWORKS, is_framework, is_imported, probe
 
 if TYPE_CHECKING:
@@ -42,6 +43,11 @@ class Backend:
         self.version = str(getattr(adapter.native, "__version__", "unknown"))
         self.reason = "its tensors were passed to compat"
         self._adapter = adapter
+        self._overrides = (
+            collect(import_module(f"compat.backends.{name}.overrides"))
+            if name in FRAMEWORKS
+            else Overrides()
+        )
 
     def _has(self, topic: str, name: str) -> bool:
         try:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from compat._errors import BackendError
-from compat._registry import dispatch
+from compat._registry import dispatch, overrides
 from compat._registry.loading import Backend, available_backends, known_name, load, lock
 from compat._registry.probe import FRAMEWORKS, is_imported, probe
 
@@ -60,6 +60,7 @@ def use_backend(name: str) -> Iterator[Backend]:
     finally:
         if previous is None:
             _active = None
+            overrides.install(backend._overrides, active=False)
         else:
             _activate(previous.name, reason)
 
@@ -87,4 +88,5 @@ def _activate(name: str, reason: str) -> Backend:
         backend = _active = load(name)
         backend.reason = reason
         dispatch.prefer(backend._adapter)
+        overrides.install(backend._overrides, active=True)
         return backend

@@ -8,8 +8,8 @@ from numbers import Number
 from typing import Any, NamedTuple
 
 from compat._dtypes import dtype_name, name_of
+from compat._ops.conversion import to_numpy
 from compat._registry.dispatch import adapter_of, backend_of, is_tensor
-from compat._tensors.conversion import to_numpy
 from compat._tree import branches_of, tensors_in
 
 _MOST_SHOWN = 10

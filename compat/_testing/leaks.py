@@ -6,10 +6,10 @@ import gc
 from collections.abc import Callable
 from itertools import pairwise
 
-from compat._devices.cards import present_kinds
+from compat._devices.accelerators import present_kinds
 from compat._devices.spec import CPU, Device, named
 from compat._grad.graph import graph_size
-from compat._memory.figures import memory_allocated
+from compat._memory.stats import memory_allocated
 from compat._registry.selection import active_adapter
 
 _WINDOWS = 4

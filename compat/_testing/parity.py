@@ -11,12 +11,12 @@ from compat._dtypes import FLOAT, name_of
 from compat._errors import BackendError
 from compat._grad.flags import detach
 from compat._grad.modes import enable_grad
+from compat._ops.conversion import asarray, to_numpy
+from compat._ops.promotion import category_of
+from compat._ops.random import get_rng_state, manual_seed, set_rng_state
 from compat._registry.dispatch import adapter_of, backend_of, is_tensor
 from compat._registry.probe import FRAMEWORKS, probe
 from compat._registry.selection import get_backend, use_backend
-from compat._tensors.calling import category_of
-from compat._tensors.conversion import asarray, to_numpy
-from compat._tensors.random import get_rng_state, manual_seed, set_rng_state
 from compat._testing.closeness import Comparison
 from compat._transforms.probing import noise_like
 from compat._transforms.recording import own_inputs, pull_back, record

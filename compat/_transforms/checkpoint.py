@@ -8,9 +8,9 @@ from typing import ParamSpec, TypeVar, cast
 from compat._grad import messages
 from compat._grad.higher_order import HigherOrder, mode
 from compat._grad.modes import enable_grad
+from compat._ops.random import restore_state, saved_state
 from compat._registry.dispatch import adapter_of
 from compat._registry.selection import active_adapter
-from compat._tensors.random import restore_state, saved_state
 from compat._tree import tensors_in
 
 Arguments = ParamSpec("Arguments")

@@ -13,11 +13,11 @@ from typing import Any
 from compat._dtypes import FLOAT
 from compat._errors import GradError
 from compat._grad.flags import detach, set_requires_grad
+from compat._ops.creation import positions, zeros_like
+from compat._ops.datatypes import astype
+from compat._ops.promotion import category_of, constant
+from compat._ops.shapes import reshape, stack
 from compat._registry.dispatch import is_tensor
-from compat._tensors.calling import category_of, constant
-from compat._tensors.creation import positions, zeros_like
-from compat._tensors.datatypes import astype
-from compat._tensors.shapes import reshape, stack
 from compat._transforms.recording import keeps_graph, own_inputs, pull_back, record
 from compat._tree import leaves_of, map_tensors, tensors_in
 from compat._typing import Tensor

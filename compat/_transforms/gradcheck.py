@@ -8,12 +8,12 @@ from typing import Any
 from compat._dtypes import FLOAT
 from compat._errors import GradError
 from compat._grad.flags import detach
+from compat._ops import reductions
+from compat._ops.complex_parts import conj, real
+from compat._ops.conversion import asarray
+from compat._ops.elementwise import sin
+from compat._ops.promotion import category_of
 from compat._registry.dispatch import is_tensor
-from compat._tensors import reductions
-from compat._tensors.calling import category_of
-from compat._tensors.conversion import asarray
-from compat._tensors.elementwise import sin
-from compat._tensors.irregular import conj, real
 from compat._transforms.probing import noise_like
 from compat._transforms.recording import own_inputs, pull_back, record
 from compat._tree import map_tensors, tensors_in

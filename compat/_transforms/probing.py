@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from compat._devices.placement import device_of, to_device
 from compat._dtypes import FLOAT
+from compat._ops.datatypes import astype
+from compat._ops.promotion import category_of
 from compat._registry.dispatch import adapter_of
-from compat._tensors.calling import category_of
-from compat._tensors.datatypes import astype
 from compat._typing import Tensor
 
 

@@ -11,9 +11,9 @@ from compat._grad.backprop import grad
 from compat._grad.flags import detach, requires_grad, set_requires_grad
 from compat._grad.higher_order import HigherOrder, mode
 from compat._grad.modes import enable_grad
+from compat._ops.copying import positive
+from compat._ops.creation import zeros_like
 from compat._registry.dispatch import adapter_of
-from compat._tensors.creation import zeros_like
-from compat._tensors.irregular import positive
 from compat._tree import map_tensors, tensors_in
 from compat._typing import Tensor
 

@@ -1,13 +1,6 @@
 """Modules and layers, with torch's signatures, weight layouts and state-dict keys."""
 
-from compat._models import twins as _twins
-from compat._models.containers import ModuleDict, ModuleList, ParameterList, Sequential
-from compat._models.functional_call import functional_call
-from compat._models.layers import Conv1d, Conv2d, Embedding, Linear
-from compat._models.module import Module
-from compat._models.norms import BatchNorm1d, BatchNorm2d, GroupNorm, LayerNorm
-from compat._models.parameter import Parameter, is_module
-from compat._models.plain_layers import (
+from compat._models.activations import (
     ELU,
     GELU,
     AvgPool2d,
@@ -24,6 +17,13 @@ from compat._models.plain_layers import (
     Softplus,
     Tanh,
 )
+from compat._models.containers import ModuleDict, ModuleList, ParameterList, Sequential
+from compat._models.functional_call import functional_call
+from compat._models.layers import Conv1d, Conv2d, Embedding, Linear
+from compat._models.module import Module
+from compat._models.norms import BatchNorm1d, BatchNorm2d, GroupNorm, LayerNorm
+from compat._models.parameter import Parameter, is_module
+from compat._registry import native_subclass as _native_subclass
 from compat.nn import functional, init, utils
 
 __all__ = [
@@ -63,4 +63,4 @@ __all__ = [
     "utils",
 ]
 
-_twins.publish(globals())
+_native_subclass.set_public_module(globals())

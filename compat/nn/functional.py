@@ -1,6 +1,6 @@
 """Layers and losses as functions, with torch's signatures, weight layouts and meanings."""
 
-from compat._functional.activations import (
+from compat._ops.nn.activations import (
     dropout,
     elu,
     gelu,
@@ -11,15 +11,16 @@ from compat._functional.activations import (
     softmax,
     softplus,
 )
-from compat._functional.images import avg_pool2d, conv1d, conv2d, max_pool2d
-from compat._functional.layers import embedding, linear, one_hot, scaled_dot_product_attention
-from compat._functional.losses import (
+from compat._ops.nn.conv import conv1d, conv2d
+from compat._ops.nn.layers import embedding, linear, one_hot, scaled_dot_product_attention
+from compat._ops.nn.losses import (
     binary_cross_entropy_with_logits,
     cross_entropy,
     l1_loss,
     mse_loss,
 )
-from compat._functional.normalization import batch_norm, group_norm, layer_norm, normalize
+from compat._ops.nn.normalization import batch_norm, group_norm, layer_norm, normalize
+from compat._ops.nn.pooling import avg_pool2d, max_pool2d
 
 __all__ = [
     "avg_pool2d",

@@ -1,8 +1,8 @@
 """Optimizers, with torch's signatures, `param_groups` and state dicts."""
 
-from compat._models import twins as _twins
 from compat._optim.algorithms import LBFGS, SGD, Adam, AdamW, RMSprop
 from compat._optim.optimizer import Optimizer
+from compat._registry import native_subclass as _native_subclass
 from compat.optim import differentiable, lr_scheduler
 
 __all__ = [
@@ -16,4 +16,4 @@ __all__ = [
     "lr_scheduler",
 ]
 
-_twins.publish(globals())
+_native_subclass.set_public_module(globals())

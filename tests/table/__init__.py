@@ -1,6 +1,12 @@
-"""One row for each tensor function: how to draw its arguments, and what NumPy says it gives."""
+"""One row for each tensor function: how to draw its arguments, and what it must give."""
 
-from tests.table import extensions, layers, standard  # noqa: F401
+from importlib import import_module
+from pkgutil import iter_modules
+
 from tests.table.rows import ROWS, Draw
 
 __all__ = ["ROWS", "Draw"]
+
+for _module in iter_modules(__path__):
+    if _module.name != "orders":  # it reads the finished table
+        import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,19 @@
+"""What an adapter provides for optimizers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from compat._typing import Tensor
+
+
+class Optimizers(Protocol):
+    @property
+    def ENGINES(self) -> Mapping[str, type[Any]]:
+        """Base classes that behave as torch's of the same name, but take `(groups, defaults)`."""
+
+    def clip_gradients(
+        self, parameters: Sequence[Tensor], limit: float, order: float, must_be_finite: bool, /
+    ) -> Tensor:
+        """Every parameter has a gradient. Return their norm before clipping."""

@@ -1,0 +1,94 @@
+"""Memory figures and `empty_cache`. Everywhere here, `device=None` means `best_device()`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from compat._devices import host
+from compat._devices.accelerators import find_card, present_kinds
+from compat._errors import UnsupportedError, warn_once
+from compat._memory import heap, tracking
+from compat._registry.selection import active_adapter
+from compat._typing import DeviceLike
+
+if TYPE_CHECKING:
+    from compat._contract.devices import Accelerator, Figure
+
+
+def empty_cache(device: DeviceLike = None) -> int:
+    """Give unused memory back, and return the bytes released.
+
+    On an accelerator that is the framework's cache; on the CPU it is the C heap. Without a
+    device it covers every card in use, or the CPU if there is no accelerator. With one, other
+    cards of its kind may be emptied too, and count towards the result. An accelerator that is
+    not in use is never started.
+
+    The result is 0 where the framework has no figures. Where it has no such call, this warns once.
+    """
+    adapter = active_adapter()
+    card = find_card(adapter, device)
+    if card is None:
+        return heap.trim()
+    return sum(map(_empty, present_kinds(adapter) if device is None else [card.kind]))
+
+
+def _empty(kind: Accelerator) -> int:
+    cards = kind.cards_in_use()
+    if not cards:
+        return 0
+
+    def reserved() -> int:
+        try:
+            return sum(kind.memory("memory_reserved", index) for index in cards)
+        except (RuntimeError, ValueError, AssertionError):
+            return 0  # missing figures must not stop the call
+
+    before = reserved()
+    try:
+        kind.empty_cache()
+    except UnsupportedError as error:
+        warn_once(f"empty_cache released nothing: {error}")
+        return 0
+    return max(0, before - reserved())
+
+
+def _read(figure: Figure, device: DeviceLike) -> int:
+    card = find_card(active_adapter(), device)
+    if card is None:
+        return heap.process.read(figure)
+    return max(card.kind.memory(figure, card.number), tracking.hidden_peak(card, figure))
+
+
+def memory_allocated(device: DeviceLike = None) -> int:
+    """Return the bytes that tensors hold. On the CPU: the C heap in use by the process."""
+    return _read("memory_allocated", device)
+
+
+def memory_reserved(device: DeviceLike = None) -> int:
+    """Return the bytes that the allocator holds. On the CPU: the resident memory."""
+    return _read("memory_reserved", device)
+
+
+def max_memory_allocated(device: DeviceLike = None) -> int:
+    """Return the peak of `memory_allocated`. On the CPU it is an estimate."""
+    return _read("max_memory_allocated", device)
+
+
+def max_memory_reserved(device: DeviceLike = None) -> int:
+    """Return the peak of `memory_reserved`."""
+    return _read("max_memory_reserved", device)
+
+
+def reset_peak_memory_stats(device: DeviceLike = None) -> None:
+    """Start both peaks again from the present figures."""
+    card = find_card(active_adapter(), device)
+    if card is None:
+        heap.process.reset_peaks()
+    else:
+        tracking.reset_peaks(card)
+
+
+def mem_get_info(device: DeviceLike = None) -> tuple[int, int]:
+    """Return the free and the total bytes of the device, over all processes."""
+    card = find_card(active_adapter(), device)
+    return host.free_and_total() if card is None else card.kind.free_and_total(card.number)

@@ -1,0 +1,124 @@
+"""Two ways to give a native kernel a derivative that can be differentiated again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from compat._grad.backprop import backward
+from compat._grad.flags import detach, requires_grad, set_requires_grad
+from compat._grad.function import Function
+from compat._grad.higher_order import HigherOrder
+from compat._grad.modes import enable_grad
+from compat._ops.promotion import constant
+from compat._registry.dispatch import adapter_of, is_tensor
+from compat._typing import Tensor
+
+Kernel: TypeAlias = Callable[..., Any]
+Rule: TypeAlias = Callable[..., Any]
+"""Takes the result's gradient, the result, and the kernel's arguments.
+
+It gives the gradient of the first argument, or a tuple with those of the first few. For a kernel
+with several results the first two are tuples.
+"""
+
+
+def _any_records(arguments: tuple[Any, ...]) -> bool:
+    return any([is_tensor(x) and requires_grad(x) for x in arguments])
+
+
+class _Ruled(Function):
+    @staticmethod
+    def forward(ctx: Any, kernel: Kernel, rule: Rule, *arguments: Any) -> Any:
+        with HigherOrder(False):
+            result = kernel(*detach(arguments))
+        ctx.rule, ctx.several = rule, not is_tensor(result)
+        ctx.options = [None if is_tensor(x) else x for x in arguments]
+        results = tuple(result) if ctx.several else (result,)
+        ctx.save_for_backward(*[x if is_tensor(x) else None for x in arguments], *results)
+        return results if ctx.several else result
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Any, ...]:
+        saved, count = ctx.saved_tensors, len(ctx.options)
+        arguments = [
+            option if x is None else x for x, option in zip(saved, ctx.options, strict=False)
+        ]
+        if ctx.several:
+            found = ctx.rule(gradients, saved[count:], *arguments)
+        else:
+            found = ctx.rule(gradients[0], saved[count], *arguments)
+        found = found if isinstance(found, tuple) else (found,)
+        return None, None, *found, *[None] * (count - len(found))
+
+
+def with_rule(kernel: Kernel, rule: Rule) -> Kernel:
+    """Return `kernel`, with `rule` as its derivative."""
+
+    def call(*arguments: Any) -> Any:
+        if _any_records(arguments):
+            return _Ruled.apply(kernel, rule, *arguments)
+        return kernel(*arguments)
+
+    return call
+
+
+class _Form:
+    """The number `sum(kernel(*tensors) * gradient)`, for a kernel that is linear in each tensor.
+
+    The kernel is the derivative of this by its last slot, the gradient, and the kernel's backward
+    passes are those by the other slots. So every derivative of any of them is again one of them.
+    """
+
+    def __init__(
+        self, kernel: Kernel, tensors: tuple[Tensor, ...], options: tuple[Any, ...]
+    ) -> None:
+        self._kernel, self._options = kernel, options
+        self._blanks = [(tuple(x.shape), adapter_of(x).dtypes.NAMES[x.dtype]) for x in tensors]
+
+    def derivative(self, slot: int, others: tuple[Tensor, ...]) -> Tensor:
+        if slot == len(others):
+            return self._kernel(*others, *self._options)
+        *tensors, gradient = others
+        blank = set_requires_grad(constant(gradient, 0, *self._blanks[slot]))
+        with enable_grad():
+            result = self._kernel(*tensors[:slot], blank, *tensors[slot:], *self._options)
+        backward(result, gradient)
+        return detach(blank.grad)
+
+
+class _Derivative(Function):
+    @staticmethod
+    def forward(ctx: Any, form: _Form, slot: int, *others: Tensor) -> Tensor:
+        ctx.form, ctx.slot = form, slot
+        ctx.save_for_backward(*others if len(others) > 1 else [None])
+        with HigherOrder(False):
+            return form.derivative(slot, detach(others))
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
+        others = ctx.saved_tensors
+        slots = [*others[: ctx.slot], gradient, *others[ctx.slot :]]
+        asked = [slot for slot in range(len(slots)) if slot != ctx.slot]
+        return (
+            None,
+            None,
+            *[
+                _Derivative.apply(ctx.form, slot, *slots[:slot], *slots[slot + 1 :])
+                if needed
+                else None
+                for slot, needed in zip(asked, ctx.needs_input_grad[2:], strict=True)
+            ],
+        )
+
+
+def as_linear(kernel: Kernel, count: int = 1) -> Kernel:
+    """Return `kernel`, which is linear in each of its first `count` arguments, for any order."""
+
+    def call(*arguments: Any) -> Any:
+        tensors = arguments[:count]
+        if _any_records(tensors):
+            return _Derivative.apply(_Form(kernel, tensors, arguments[count:]), count, *tensors)
+        return kernel(*arguments)
+
+    return call
