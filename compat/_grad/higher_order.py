@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
@@ -11,12 +12,33 @@ from compat._grad.scope import Function, OpenScopes, Scope
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
+_default = False
+_threads: weakref.WeakSet[_ThreadState] = weakref.WeakSet()
+
+
+class _ThreadState:
+    """Lets one thread reach the mode of another, for as long as that one lives."""
+
+    def __init__(self, attributes: dict[str, Any]) -> None:
+        self.attributes = attributes
+
+
 class _Mode(threading.local):
     def __init__(self) -> None:
-        self.on = False  # not a class default, whose changes torch's compiler would miss
+        self._state = _ThreadState(self.__dict__)
+        _threads.add(self._state)
+        self.on = _default  # not a class default, whose changes torch's compiler would miss
 
 
 mode = _Mode()
+
+
+def make_default() -> None:
+    """Turn the mode on for good, in every thread that runs or will run."""
+    global _default
+    _default = True
+    for thread in list(_threads):
+        thread.attributes["on"] = True
 
 
 class HigherOrder(Scope[bool]):
@@ -30,7 +52,7 @@ class HigherOrder(Scope[bool]):
         return saved
 
     def _restore(self, saved: bool) -> None:
-        mode.on = saved
+        mode.on = saved or (_default and not self._open.entries)
 
 
 @overload

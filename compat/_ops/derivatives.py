@@ -1,4 +1,4 @@
-"""Two ways to give a native kernel a derivative that can be differentiated again."""
+"""Ways to give a native kernel a derivative that can be differentiated again."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from compat._grad.backprop import backward
 from compat._grad.flags import detach, requires_grad, set_requires_grad
 from compat._grad.function import Function
-from compat._grad.higher_order import HigherOrder
+from compat._grad.higher_order import HigherOrder, mode
 from compat._grad.modes import enable_grad
 from compat._ops.promotion import constant
 from compat._registry.dispatch import adapter_of, is_tensor
@@ -21,6 +21,15 @@ Rule: TypeAlias = Callable[..., Any]
 It gives the gradient of the first argument, or a tuple with those of the first few. For a kernel
 with several results the first two are tuples.
 """
+
+
+def in_higher_order(kernel: Kernel, repeatable: Kernel) -> Kernel:
+    """Return a function that is `repeatable` inside `higher_order`, and `kernel` outside."""
+
+    def call(*arguments: Any) -> Any:
+        return repeatable(*arguments) if mode.on else kernel(*arguments)
+
+    return call
 
 
 def _any_records(arguments: tuple[Any, ...]) -> bool:

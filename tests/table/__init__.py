@@ -3,9 +3,9 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from tests.table.rows import ROWS, Draw
+from tests.table.rows import ROWS, TORCH_ROWS, Draw
 
-__all__ = ["ROWS", "Draw"]
+__all__ = ["ROWS", "TORCH_ROWS", "Draw"]
 
 for _module in iter_modules(__path__):
     if _module.name != "orders":  # it reads the finished table

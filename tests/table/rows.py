@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from operator import attrgetter
 
 import numpy as np
@@ -17,6 +18,7 @@ REAL = FLOAT + INT
 NUMERIC = REAL + COMPLEX
 ANY = NUMERIC + BOOL
 ROWS = {}
+TORCH_ROWS = {}
 
 
 def call(*args, **kwargs):
@@ -39,22 +41,75 @@ class Row:
     reads: bool = False
     """Whether the shape of the result depends on values."""
 
+    def function(self):
+        return attrgetter(self.name)(compat)
+
     def _apply(self, namespace, function, args, kwargs):
         if self.wrap:
             return self.wrap(namespace, function, *args, **kwargs)
         return function(*args, **kwargs)
 
     def actual(self, args, kwargs):
-        return self._apply(compat, attrgetter(self.name)(compat), args, kwargs)
+        return self._apply(compat, self.function(), args, kwargs)
 
     def expected(self, args, kwargs):
         with np.errstate(all="ignore"):
             return self._apply(np, self.reference or attrgetter(self.name)(np), args, kwargs)
 
 
+@dataclass(frozen=True)
+class Named:
+    """An argument that each namespace spells for itself, such as `Named("float64")`."""
+
+    name: str
+
+
+@dataclass
+class TorchRow(Row):
+    """A row whose reference is real torch's function of the same name."""
+
+    tolerance: float = 1
+    """Multiplies the usual tolerances, where torch's own kernel is less exact."""
+
+    @property
+    def _path(self):
+        return self.name.partition("[")[0].removeprefix("torch.")
+
+    def function(self):
+        if not self.name.startswith("torch."):
+            return attrgetter(self._path)(compat)
+        module, _, name = self._path.rpartition(".")
+        if module == "Tensor":
+            import_module("compat.torch")
+            return import_module("compat.torch._table").METHODS[name]
+        return getattr(import_module(f"compat.torch.{module}".rstrip(".")), name)
+
+    def _apply(self, namespace, function, args, kwargs):
+        spelled = mapped(lambda named: getattr(namespace, named.name), (args, kwargs), Named)
+        return super()._apply(namespace, function, *spelled)
+
+    def actual(self, args, kwargs):
+        namespace = import_module("compat.torch") if self.name.startswith("torch.") else compat
+        return self._apply(namespace, self.function(), args, kwargs)
+
+    def native(self, args, kwargs):
+        """Call real torch, with its own tensors."""
+        torch = import_module("torch")
+        return self._apply(torch, attrgetter(self._path)(torch), args, kwargs)
+
+
 def row(names, *args, **kwargs):
     for name in names.split():
         ROWS[name] = Row(name, *args, **kwargs)
+
+
+def torch_row(names, draw, dtypes=ANY, *, prefix="", **options):
+    """Add rows such as `torch.cumsum`, `torch.Tensor.view` or, for compat's, `nn.functional.pad`.
+
+    A label gives one function a further row: `torch.max[dim]`.
+    """
+    for name in names.split():
+        TORCH_ROWS[prefix + name] = TorchRow(prefix + name, draw, dtypes, **options)
 
 
 class Draw:
@@ -127,14 +182,14 @@ class Draw:
         return self.generic(size, size)
 
 
-def mapped(function, value):
+def mapped(function, value, kind=np.ndarray):
     """Apply `function` to each array in a nest of arguments."""
-    if isinstance(value, np.ndarray):
+    if isinstance(value, kind):
         return function(value)
     if isinstance(value, dict):
-        return {key: mapped(function, item) for key, item in value.items()}
+        return {key: mapped(function, item, kind) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return type(value)(mapped(function, item) for item in value)
+        return type(value)(mapped(function, item, kind) for item in value)
     return value
 
 
