@@ -10,6 +10,7 @@ from paddle.base import core
 from compat._typing import DType, Place, Shape, Tensor
 
 from .creation import full, made_on
+from .tracing import is_tracing
 from .versions import VERSION
 
 
@@ -41,13 +42,17 @@ def randperm(count: int, place: Place, /) -> Tensor:
 
 
 def seed(seed: int, /) -> None:
+    seed %= 2**63
     paddle.seed(seed)
-    # paddle.seed reaches a plugin's cards only while one of them is the current device.
-    for card in core.get_available_custom_device() or ():
-        kind, _, index = card.partition(":")
-        core.default_custom_device_generator(paddle.CustomPlace(kind, int(index or 0))).manual_seed(
-            seed
-        )
+    # paddle.seed reaches a plugin's devices only while one of them is the current device.
+    for device in core.get_available_custom_device() or ():
+        kind, _, index = device.partition(":")
+        place = paddle.CustomPlace(kind, int(index or 0))
+        core.default_custom_device_generator(place).manual_seed(seed)
+
+
+def initial_seed() -> int | None:
+    return None if is_tracing() else int(core.default_cpu_generator().initial_seed())
 
 
 def plain_state(state: Any) -> object:

@@ -27,6 +27,10 @@ def seed(seed: int, /) -> None:
     torch.manual_seed(seed)
 
 
+def initial_seed() -> int | None:
+    return None if torch.compiler.is_compiling() else torch.initial_seed()
+
+
 def host_state() -> object:
     return torch.get_rng_state().numpy().tobytes()
 
