@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from operator import index
 from typing import TYPE_CHECKING, Any
 
+from compat._errors import UnsupportedError
 from compat._typing import Axes, Scalar, Shape, ShapeLike
 
 if TYPE_CHECKING:
@@ -13,7 +14,12 @@ if TYPE_CHECKING:
 
 MAX_AXES = 9  # Paddle's limit
 REFUSALS = (RuntimeError, TypeError, ValueError, IndexError, AttributeError, OverflowError)
-"""What a kernel raises for input that it cannot take. torch's checkpoint ends by another error."""
+"""What a kernel raises for input that it cannot take.
+
+Not `Exception`: torch ends the recomputation of a checkpoint by raising one, which must pass.
+"""
+UNKNOWN = -1
+"""What a shape holds for a size that may vary, such as the batch, while a function is traced."""
 _MAX_ELEMENTS = 2**58  # past this, a size in bytes overflows
 
 
@@ -53,7 +59,10 @@ def as_shape(shape: ShapeLike) -> Shape:
             count = 1
             break
         if size < 0:
-            raise ValueError(f"a size cannot be negative, as in the shape {tuple(sizes)}")
+            raise ValueError(
+                f"a size cannot be negative, as in the shape {tuple(sizes)}. If it was read from "
+                "a traced tensor, give that axis a fixed size in the input specification."
+            )
         count *= size or 1
     if count > _MAX_ELEMENTS or len(sizes) > MAX_AXES:
         raise ValueError(
@@ -63,12 +72,27 @@ def as_shape(shape: ShapeLike) -> Shape:
     return sizes
 
 
+def known(size: int) -> int:
+    """Return a size that was read from a shape, for arithmetic: it must not be `UNKNOWN`."""
+    if size < 0:
+        raise UnsupportedError(
+            "this call computes with a size that is unknown while the function is traced. "
+            "Give that axis a fixed size in the input specification."
+        )
+    return size
+
+
 def count_of(sizes: Sequence[int]) -> int:
-    """`math.prod`, at which Paddle's tracer would split its graph."""
+    """Return the product of sizes, which must be known."""
     count = 1
     for size in sizes:
-        count *= size
+        count *= known(size)
     return count
+
+
+def merged(sizes: Sequence[int]) -> int:
+    """Return the size of these axes as one, for `reshape`: `UNKNOWN` if any of them is."""
+    return UNKNOWN if UNKNOWN in sizes else count_of(sizes)
 
 
 def as_scalar(value: Any) -> Scalar:
@@ -95,7 +119,7 @@ def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:
 
 def broadcast_shapes(*shapes: Sequence[int]) -> Shape:
     """Return the shape that `shapes` broadcast to."""
-    shapes = tuple([tuple(shape) for shape in shapes])
+    shapes = tuple([as_ints(shape) for shape in shapes])
     ndim = max([0, *[len(shape) for shape in shapes]])
     result = [1] * ndim
     for shape in shapes:
