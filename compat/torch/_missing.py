@@ -1,0 +1,74 @@
+"""Stands for a name that torch has and compat lacks, so that only its use fails."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NoReturn
+
+from compat._errors import UnsupportedError
+
+_OUT_OF_SCOPE = {
+    ("fx", "export", "onnx"): "tracing to a graph",
+    ("jit",): "TorchScript",
+    ("utils.cpp_extension", "ops", "classes"): "a C++ extension built against libtorch",
+    ("ao", "quant", "nn.quant", "nn.qat", "nn.intrinsic", "qint", "quint"): "quantization",
+    ("distributed.rpc", "distributed.fsdp", "distributed.tensor"): "RPC, FSDP or DTensor",
+    ("sparse", "Tensor.to_sparse", "Tensor.sparse"): "a sparse layout",
+}
+
+
+def unsupported(path: str) -> UnsupportedError:
+    """Return the error for using `path`, such as "torch.fx.Graph"."""
+    for prefixes, topic in _OUT_OF_SCOPE.items():
+        if path.removeprefix("torch.").startswith(prefixes):
+            return UnsupportedError(
+                f"{path} is {topic}, which compat leaves out. Run this part on torch itself."
+            )
+    return UnsupportedError(
+        f"torch has {path}, but compat does not. Write this part with other functions, or run it "
+        "on torch itself. `python -m compat check` lists every such name in a package."
+    )
+
+
+class Missing(type):
+    """A class that can be imported, annotated with and subclassed, and raises at any use."""
+
+    _torch_path: str
+
+    def __call__(cls, *args: object, **kwargs: object) -> NoReturn:
+        raise unsupported(cls._torch_path)
+
+    def __getattr__(cls, name: str) -> Missing:
+        if name.startswith("__") or not is_missing(cls):
+            raise AttributeError(f"type object {cls.__name__!r} has no attribute {name!r}")
+        return missing(f"{cls._torch_path}.{name}")
+
+    def __getitem__(cls, parameters: object) -> Missing:
+        return cls
+
+    def __bool__(cls) -> bool:
+        if is_missing(cls):  # it may stand for a flag
+            raise unsupported(cls._torch_path)
+        return True
+
+    def __iter__(cls) -> NoReturn:
+        raise unsupported(cls._torch_path)
+
+    def __repr__(cls) -> str:
+        return f"<{cls._torch_path}, which compat lacks>" if is_missing(cls) else super().__repr__()
+
+
+def _accept_keywords(cls: type, **keywords: object) -> None:
+    """An `__init_subclass__` for whatever keywords the real class takes."""
+
+
+@cache
+def missing(path: str) -> Missing:
+    module, _, name = path.rpartition(".")
+    members = {"_torch_path": path, "__module__": module, "__init_subclass__": _accept_keywords}
+    return Missing(name, (), members)
+
+
+def is_missing(value: Any) -> bool:
+    """Whether `value` is such a stand-in itself, and not a user's subclass of one."""
+    return type(value) is Missing and "_torch_path" in vars(value)

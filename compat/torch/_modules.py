@@ -1,0 +1,56 @@
+"""Gives `compat.torch` all of torch's module paths and names, on top of the files that it has."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from compat.torch import _names
+from compat.torch._missing import missing
+
+# The import system asks this entry of a `__path__` last. It names no folder, and unlike a finder
+# on `sys.meta_path` it is never asked about another package.
+_REST_OF_TORCH = os.path.join(os.path.dirname(os.path.abspath(__file__)), "<the rest of torch>")
+
+
+class _RestOfTorch:
+    """Finds and makes the modules that torch has and that are no file here."""
+
+    def find_spec(self, name: str, target: object = None) -> ModuleSpec | None:
+        if not _names.is_module(name.removeprefix("compat.")):
+            return None
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = complete(module.__name__)
+
+
+def complete(module_name: str) -> Callable[[str], Any]:
+    """Open a module to torch's submodules, and return its `__getattr__` for torch's other names."""
+    namespace = vars(sys.modules[module_name])
+    sys.path_importer_cache.setdefault(_REST_OF_TORCH, _RestOfTorch())  # type: ignore[arg-type]
+    namespace["__path__"] = [*namespace.get("__path__", ()), _REST_OF_TORCH]
+    module = module_name.removeprefix("compat.")
+
+    def __getattr__(name: str) -> Any:
+        path, home = f"{module}.{name}", _names.names_in(module).get(name)
+        if home is None and _names.is_listed_module(path):
+            return import_module(f"compat.{path}")
+        if name == "__all__":
+            return [key for key in _names.names_in(module) if not key.startswith("_")]
+        if home is None and (name.startswith("__") or not _names.is_open(module)):
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        if home in (None, path):
+            return missing(path)
+        where, _, alias = home.rpartition(".")
+        return getattr(import_module(f"compat.{where}"), alias)
+
+    return __getattr__
