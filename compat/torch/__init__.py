@@ -7,22 +7,9 @@ from math import e as e, inf as inf, nan as nan, pi as pi
 from typing import Any
 
 from compat import _dtypes
-from compat.torch import _modules, _types
-
-# The rest comes after this call, since submodules may import any of torch's paths.
-_rest = _modules.complete(__name__)
-
-
-def __getattr__(name: str) -> Any:
-    dtype_name = _types.DTYPE_ALIASES.get(name, name)
-    if dtype_name in _dtypes.CATEGORY:
-        return _dtypes.native_dtype(dtype_name)
-    return _table.FUNCTIONS.get(name) or _rest(name)
-
-
-from compat.torch import _table  # noqa: E402
-from compat.torch._tensor_class import Tensor as Tensor, typed_tensors as _typed_tensors  # noqa: E402
-from compat.torch._types import (  # noqa: E402
+from compat.torch import _functions as _functions, _modules, _table, _tensor_class, _types
+from compat.torch._tensor_class import Tensor as Tensor
+from compat.torch._types import (
     Size as Size,
     device as device,
     dtype as dtype,
@@ -31,9 +18,17 @@ from compat.torch._types import (  # noqa: E402
 )
 
 newaxis = None
-globals().update(**layout.__members__, **memory_format.__members__)
-globals().update(_typed_tensors(__name__, "cpu"))
+_rest = _modules.complete(__name__)
 
-from compat.torch import _functions as _functions  # noqa: E402
 
-globals().update(_table.FUNCTIONS)
+def __getattr__(name: str) -> Any:
+    dtype_name = _types.DTYPE_ALIASES.get(name, name)
+    return _dtypes.native_dtype(dtype_name) if dtype_name in _dtypes.CATEGORY else _rest(name)
+
+
+globals().update(
+    **_table.FUNCTIONS,
+    **layout.__members__,
+    **memory_format.__members__,
+    **_tensor_class.typed_tensors(__name__, "cpu"),
+)
