@@ -1,44 +1,18 @@
 """Derivatives of second and third order."""
 
-import contextlib
-import random
 import threading
 
 import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, strategies as st
 
 import compat
 from compat import GradError
 from compat.autograd import Function, gradcheck, higher_order
 from compat.nn import functional
 from tests.helpers import assert_close, leaf
-from tests.table import ROWS, Draw
-from tests.table.checks import check_derivatives, check_values
-from tests.table.orders import COMPLEX_VALUED, DIFFERENTIABLE
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
-
-
-@pytest.mark.parametrize("name", DIFFERENTIABLE)
-@settings(max_examples=4)
-@given(source=st.randoms(use_true_random=False))
-def test_every_function_is_right_to_third_order(name, source):
-    row, seed = ROWS[name], source.getrandbits(32)
-    with higher_order(), contextlib.suppress(*[GradError] * (name in COMPLEX_VALUED)):
-        check_values(row, Draw(random.Random(seed), "float64", smooth=True))
-        for order in (1, 2, 3):
-            check_derivatives(row, Draw(random.Random(seed), "float64", smooth=True), order)
-
-
-@pytest.mark.parametrize("name", DIFFERENTIABLE)
-def test_outside_the_mode_a_derivative_is_right_or_refused(name):
-    for seed in range(2):
-        for order in (2, 3):
-            with contextlib.suppress(GradError):
-                check_derivatives(
-                    ROWS[name], Draw(random.Random(seed), "float64", smooth=True), order
-                )
 
 
 STEPS = [

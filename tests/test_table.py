@@ -1,16 +1,15 @@
-"""Every tensor function against NumPy and finite differences."""
+"""Every tensor function against NumPy or real torch, and against finite differences."""
 
 import inspect
-import random
 
 import pytest
-from hypothesis import given, strategies as st
 
 import compat
-from tests.helpers import old_paddle_may_refuse
-from tests.table import ROWS, Draw
-from tests.table.checks import check_derivatives, check_values
+from tests.helpers import native_torch, paddle_before
+from tests.table import ROWS, TORCH_ROWS, passes
 
+ALL = [*ROWS.values(), *TORCH_ROWS.values()]
+DIFFERENTIABLE = [row for row in ALL if row.gradient and "float64" in row.dtypes]
 # These make tensors from other data, or return none. Their tests are in files of their own.
 TESTED_ELSEWHERE = {"creation", "random", "datatypes", "checks"}
 CONVERSIONS = {
@@ -23,7 +22,6 @@ CONVERSIONS = {
     "fft.fftfreq",
     "fft.rfftfreq",
 }
-DIFFERENTIABLE = [name for name, row in ROWS.items() if row.gradient]
 
 
 def test_every_function_has_a_row():
@@ -45,21 +43,54 @@ def test_every_function_has_a_row():
     assert len(functions) > 200
 
 
-@pytest.mark.parametrize("name", ROWS)
-@given(source=st.randoms(use_true_random=False))
-def test_values_shapes_and_dtypes(compat_backend, name, source):
-    row = ROWS[name]
-    # One drawing serves every dtype, so that none is left to chance.
-    seed = source.getrandbits(32)
-    for dtype in row.dtypes:
-        with old_paddle_may_refuse():
-            check_values(row, Draw(random.Random(f"{seed}{dtype}"), dtype, special=row.special))
+@pytest.fixture
+def row(compat_backend, request):
+    if request.param.name in TORCH_ROWS:
+        native_torch()
+        if paddle_before(3, 3):
+            pytest.skip("compat.torch is for Paddle 3.3 and later")
+    return request.param
 
 
-@pytest.mark.parametrize("name", DIFFERENTIABLE)
-@given(source=st.randoms(use_true_random=False))
-def test_gradients(compat_backend, name, source):
-    row = ROWS[name]
-    for dtype in sorted({"float64", "complex128"} & set(row.dtypes)):
-        with old_paddle_may_refuse():
-            check_derivatives(row, Draw(source, dtype, smooth=True))
+def over(rows):
+    return pytest.mark.parametrize("row", rows, indirect=True, ids=lambda row: row.name)
+
+
+@over(ALL)
+def test_values(row):
+    passes.values(row)
+
+
+@over([row for row in ALL if "float32" in row.dtypes])
+def test_long_tensors_with_nan(row):
+    passes.long_tensors_with_nan(row)
+
+
+@over([row for row in ALL if row.gradient])
+def test_first_order(row):
+    passes.first_order(row)
+
+
+@over(DIFFERENTIABLE)
+def test_gradient_by_each_result(row):
+    passes.gradient_by_each_result(row)
+
+
+@over(DIFFERENTIABLE)
+def test_empty_inputs(row):
+    passes.empty_inputs(row)
+
+
+@over([row for row in DIFFERENTIABLE if {"float16", "bfloat16"} & set(row.dtypes)])
+def test_narrow_gradients(row):
+    passes.narrow_gradients(row)
+
+
+@over(DIFFERENTIABLE)
+def test_every_order(row):
+    passes.every_order(row)
+
+
+@over(DIFFERENTIABLE)
+def test_right_or_refused_outside_the_mode(row):
+    passes.right_or_refused_outside_the_mode(row)

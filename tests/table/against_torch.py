@@ -2,28 +2,17 @@
 
 import re
 import warnings
+from itertools import compress, repeat
 
 import numpy as np
 
 import compat
 from tests.helpers import dtype_of
-from tests.table.rows import as_tensors, mapped
+from tests.table.rows import as_tensors, flattened, mapped, tensors_of
 
 _TOLERANCE = {"float16": 1e-2, "bfloat16": 6e-2, "float32": 3e-5, "complex64": 3e-5}
 _REFUSALS = (RuntimeError, ValueError, TypeError, IndexError)
 _NO_KERNEL = re.compile("not implemented|not supported|does not support|only supports?", re.I)
-
-
-def flattened(value):
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, (list, tuple)):
-        return [leaf for item in value for leaf in flattened(item)]
-    return [value]
-
-
-def tensors_of(value):
-    return list(filter(compat.is_tensor, flattened(value)))
 
 
 def torch_tensors(arguments, dtype):
@@ -110,17 +99,43 @@ def _weights(y, position):
 
 
 def _gradients(y, inputs, weights):
-    (seed,) = compat.convert([compat.asarray(weights)], compat.backend_of(y).name)
+    seed = compat.backend_of(y)._adapter.creation.from_numpy(weights)
     found = compat.grad(y, inputs, seed, retain_graph=True, allow_unused=True)
     return [compat.zeros_like(x) if g is None else g for x, g in zip(inputs, found, strict=True)]
 
 
-def check_gradients_like_torch(row, arguments, dtype):
-    """Compare the gradient of each result alone."""
+def _torch_differentiates(row, arguments, dtype, varied):
+    theirs = torch_tensors(arguments, dtype)
+    for x in compress(filter(_is_inexact, tensors_of(theirs)), varied):
+        x.requires_grad_()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            results = [y for y in tensors_of(row.native(*theirs)) if y.requires_grad]
+            if results:
+                sum(y.sum().real for y in results).backward()
+    except _REFUSALS:
+        return False
+    return bool(results)
+
+
+def variable_in_torch(row, arguments, dtype, count):
+    """Flag those of the `count` floating arguments by which torch can differentiate this call."""
+    if _torch_differentiates(row, arguments, dtype, [True] * count):
+        return [True] * count
+    alone = np.eye(count, dtype=bool)
+    return [count > 1 and _torch_differentiates(row, arguments, dtype, flags) for flags in alone]
+
+
+def check_gradients_like_torch(row, arguments, dtype, varied=None):
+    """Compare the gradient of each result alone, by all floating arguments or the `varied`."""
     note = f"the gradient of {row.name} of {dtype}: {arguments}"
     theirs, ours = torch_tensors(arguments, dtype), as_tensors(arguments, dtype)
     inputs = [
-        [compat.set_requires_grad(x) for x in tensors_of(side) if _is_inexact(x)]
+        [
+            compat.set_requires_grad(x)
+            for x in compress(filter(_is_inexact, tensors_of(side)), varied or repeat(True))
+        ]
         for side in (theirs, ours)
     ]
     try:

@@ -113,10 +113,15 @@ def torch_row(names, draw, dtypes=ANY, *, prefix="", **options):
 
 
 class Draw:
-    """Draws arguments from a `random.Random`. Smooth ones have no ties, kinks or empty axes."""
+    """Draws arguments from a `random.Random`. Smooth ones have no ties, kinks or empty axes.
 
-    def __init__(self, random, dtype, *, smooth=False, special=False):
+    `sizes` replaces the usual lengths of axes: one of them is picked for each, or, if it is an
+    iterator, the next.
+    """
+
+    def __init__(self, random, dtype, *, smooth=False, special=False, sizes=None):
         self.random, self.dtype, self.smooth, self.special = random, dtype, smooth, special
+        self.sizes = sizes or ((2, 3, 4) if smooth else (2, 3, 1, 4, 2, 3, 0))
         self.rng = np.random.default_rng(random.randint(0, 2**16))
 
     def pick(self, *options):
@@ -129,7 +134,8 @@ class Draw:
         return self.pick(False, True)
 
     def size(self, least=0):
-        return max(least, self.pick(2, 3, 4) if self.smooth else self.pick(2, 3, 1, 4, 2, 3, 0))
+        usual = self.pick(*self.sizes) if isinstance(self.sizes, tuple) else next(self.sizes)
+        return max(least, usual)
 
     def shape(self, least_axes=0, most_axes=3, least=0):
         return tuple(self.size(least) for _ in range(self.int(least_axes, most_axes)))
@@ -160,10 +166,15 @@ class Draw:
             return np.asarray(values + 1j * self.rng.uniform(low, high, shape), self.dtype)
         if not self.smooth:
             values = np.clip(np.round(values * 4) / 4, low, high)  # with ties, and exact in 16 bits
-        if self.special and self.flag():
-            oddities = self.rng.choice([np.nan, np.inf, -np.inf, 0.0], shape)
-            values = np.where(self.rng.random(shape) < 0.3, oddities, values)
+        if self.special:
+            values = self._with_oddities(values)
         return np.asarray(values, "float32" if self.dtype == "bfloat16" else self.dtype)
+
+    def _with_oddities(self, values):
+        if not self.flag():
+            return values
+        oddities = self.rng.choice([np.nan, np.inf, -np.inf, 0.0], np.shape(values))
+        return np.where(self.rng.random(np.shape(values)) < 0.3, oddities, values)
 
     def matrices(self, rows=None, columns=None):
         size = lambda given: self.size() if given is None else given  # noqa: E731
@@ -182,6 +193,24 @@ class Draw:
         return self.generic(size, size)
 
 
+class LongDraw(Draw):
+    """Draws a last axis that reaches the vectorised kernels, and few enough NaNs to tell apart."""
+
+    def __init__(self, random, dtype, *, special):
+        super().__init__(random, dtype, special=special, sizes=(2, 3, 2, 9))
+
+    def shape(self, least_axes=0, most_axes=3, least=0):
+        shape = super().shape(min(max(least_axes, 1), most_axes), most_axes, least)
+        return (*shape[:-1], 35) if shape else shape
+
+    def _with_oddities(self, values):
+        values = np.array(values)
+        for oddity in self.pick([np.nan], [np.inf], [-np.inf], [np.nan, np.inf, -np.inf]):
+            if values.size:
+                values.flat[self.int(0, values.size - 1)] = oddity
+        return values
+
+
 def mapped(function, value, kind=np.ndarray):
     """Apply `function` to each array in a nest of arguments."""
     if isinstance(value, kind):
@@ -193,12 +222,30 @@ def mapped(function, value, kind=np.ndarray):
     return value
 
 
+def arrays_of(arguments):
+    found = []
+    mapped(found.append, arguments)
+    return found
+
+
 def as_tensors(arguments, dtype, device=None):
     def convert(array):
         narrow = "bfloat16" if dtype == "bfloat16" and array.dtype == "float32" else None
         return compat.asarray(array, dtype=narrow, device=device, copy=True)
 
     return mapped(convert, arguments)
+
+
+def flattened(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, (list, tuple)):
+        return [leaf for item in value for leaf in flattened(item)]
+    return [value]
+
+
+def tensors_of(value):
+    return list(filter(compat.is_tensor, flattened(value)))
 
 
 def results_of(value):
