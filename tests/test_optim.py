@@ -1,4 +1,4 @@
-"""Optimizers and schedules, against `torch.optim`."""
+"""Optimizers, against `torch.optim`."""
 
 import copy
 import functools
@@ -26,6 +26,17 @@ VARIANTS = [
     ("Adam", {"lr": 0.1, "betas": (0.5, 0.5), "amsgrad": True}),
     ("AdamW", {}),
     ("RMSprop", {"momentum": 0.5, "centered": True, "weight_decay": 0.1, "eps": 1e-3}),
+    ("NAdam", {"lr": 0.1, "weight_decay": 0.1, "decoupled_weight_decay": True, "maximize": True}),
+    ("NAdam", {"lr": 0.1, "weight_decay": 0.1, "momentum_decay": 0.5}),
+    ("RAdam", {"lr": 0.1, "betas": (0.8, 0.9), "weight_decay": 0.1}),
+    ("Adamax", {"lr": 0.1, "betas": (0.8, 0.7), "weight_decay": 0.1, "eps": 1e-2}),
+    ("Adagrad", {"lr": 0.1, "lr_decay": 0.2, "initial_accumulator_value": 0.5, "eps": 1e-2}),
+    ("Adadelta", {"lr": 0.5, "rho": 0.8, "eps": 1e-2, "weight_decay": 0.1, "maximize": True}),
+    ("ASGD", {"lr": 0.1, "lambd": 0.1, "t0": 2, "weight_decay": 0.1}),
+    ("Rprop", {"lr": 0.1, "step_sizes": (0.04, 0.13), "maximize": True}),
+    ("Adafactor", {"lr": 0.5, "weight_decay": 0.1, "d": 1.1, "maximize": True}),
+    ("Muon", {"lr": 0.1}),
+    ("Muon", {"lr": 0.1, "nesterov": False, "adjust_lr_fn": "match_rms_adamw"}),
 ]
 
 
@@ -96,7 +107,11 @@ def test_a_run_resumes_on_the_other_framework(network, name, tmp_path):
 @pytest.mark.parametrize(("name", "options"), VARIANTS)
 def test_every_option_gives_torchs_update_and_state(name, options, dtype, tolerance):
     torch, rng = native_torch(), np.random.default_rng(0)
-    data = rng.standard_normal((6, 2, 3)) * (1 + 2j if "complex" in dtype else 1)
+    if not hasattr(torch.optim, name) or ("complex" in dtype and name in ("Adafactor", "Muon")):
+        pytest.skip("torch has no such step")
+    if name == "NAdam":  # torch holds its product of momenta in float32
+        tolerance = max(tolerance, 1e-7)
+    data = rng.standard_normal((9, 2, 3)) * (1 + 2j if "complex" in dtype else 1)
     x = leaf(data[0], dtype)
     reference = torch.tensor(data[0], dtype=getattr(torch, dtype), requires_grad=True)
     ours, theirs = (
@@ -116,6 +131,8 @@ def test_every_option_gives_torchs_update_and_state(name, options, dtype, tolera
     assert state["state"].keys() == expected["state"].keys()
     for key, entry in expected["state"].get(0, {}).items():
         assert_close(state["state"][0][key], compat.to_numpy(entry), tolerance)
+    ours.load_state_dict(expected)
+    assert ours.state[x].keys() == theirs.state[reference].keys()
 
 
 @pytest.mark.parametrize("name", MAIN)
@@ -251,30 +268,3 @@ def test_a_user_writes_an_optimizer_once():
     optimizer.step()
     assert values(layer.bias) == [-0.5]
     assert optimizer.state_dict()["param_groups"][0]["param_names"] == ["weight", "bias"]
-
-
-@pytest.mark.filterwarnings("ignore:Detected call of")
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda s, o: [s.StepLR(o, 3, 0.5)],
-        lambda s, o: [s.LambdaLR(o, lambda epoch: 1 / (1 + epoch))],
-        lambda s, o: [s.CosineAnnealingLR(o, 4, 0.01)],
-        lambda s, o: [s.CosineAnnealingLR(o, 20), s.StepLR(o, 2)],
-    ],
-)
-def test_schedules_follow_torch_and_resume_from_it(make):
-    torch = native_torch()
-    ours, theirs = optim.SGD([leaf(1)], lr=0.1), torch.optim.SGD([torch.ones(1)], lr=0.1)
-    pairs = list(
-        zip(make(optim.lr_scheduler, ours), make(torch.optim.lr_scheduler, theirs), strict=True)
-    )
-    for epoch in range(14):
-        for mine, reference in pairs:
-            if epoch == 7:
-                mine.last_epoch = 0
-                mine.load_state_dict(reference.state_dict())
-            mine.step()
-            reference.step()
-            assert mine.get_last_lr() == pytest.approx(reference.get_last_lr(), abs=1e-15)
-        assert ours.param_groups[0]["lr"] == pytest.approx(theirs.param_groups[0]["lr"], abs=1e-15)

@@ -27,9 +27,18 @@ def _engine(native: Any) -> type[Any]:
     return type(native.__name__, (native,), {"__init__": initialize, "step": step})
 
 
+def _subclasses(module: Any, base: type[Any]) -> dict[str, type[Any]]:
+    members = vars(module).items()
+    return {name: cls for name, cls in members if isinstance(cls, type) and issubclass(cls, base)}
+
+
 ENGINES: Mapping[str, type[Any]] = {
-    "Optimizer": torch.optim.Optimizer,
-    **{n: _engine(getattr(torch.optim, n)) for n in ("SGD", "Adam", "AdamW", "RMSprop", "LBFGS")},
+    name: cls if name == "Optimizer" else _engine(cls)
+    for name, cls in _subclasses(torch.optim, torch.optim.Optimizer).items()
+}
+SCHEDULERS: Mapping[str, type[Any]] = {
+    **_subclasses(torch.optim.lr_scheduler, torch.optim.lr_scheduler.LRScheduler),
+    "SWALR": torch.optim.swa_utils.SWALR,
 }
 
 

@@ -11,7 +11,14 @@ from compat._typing import Tensor
 class Optimizers(Protocol):
     @property
     def ENGINES(self) -> Mapping[str, type[Any]]:
-        """Base classes that behave as torch's of the same name, but take `(groups, defaults)`."""
+        """Base classes that behave as torch's of the same name, but take `(groups, defaults)`.
+
+        An optimizer that is left out runs compat's own rule.
+        """
+
+    @property
+    def SCHEDULERS(self) -> Mapping[str, type[Any]]:
+        """The framework's schedulers by torch's names, which compat's are to derive from."""
 
     def clip_gradients(
         self, parameters: Sequence[Tensor], limit: float, order: float, must_be_finite: bool, /

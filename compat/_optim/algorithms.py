@@ -5,40 +5,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
 
-from compat._errors import UnsupportedError
-from compat._ops.checks import one_of
+from compat._grad.modes import enable_grad
+from compat._optim import matrix_rules, rules, stepping
 from compat._optim.optimizer import Optimizer, Params
+from compat._optim.rule import Rule
+from compat._registry.dispatch import is_tensor
 
 
-def check_settings(settings: Mapping[str, Any]) -> None:
-    for name in ("lr", "eps", "weight_decay", "momentum", "alpha"):
-        if name in settings and not float(settings[name]) >= 0:
-            raise ValueError(f"{name} must be 0 or more, not {settings[name]}")
-    betas = settings.get("betas", (0, 0))
-    if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
-        raise ValueError(f"betas must be two numbers from 0 up to 1, not {betas}")
-    if settings.get("nesterov") and (not settings["momentum"] or settings["dampening"]):
-        raise ValueError("nesterov needs a momentum, and no dampening")
-    if settings.get("differentiable"):
-        raise UnsupportedError("differentiable=True is not portable. Use optim.differentiable.")
+class _Algorithm(Optimizer):
+    """Steps by the framework's optimizer of the same name if there is one, and else by a rule."""
 
+    _compat_rule: ClassVar[type[Rule]]
 
-class _Checked(Optimizer):
-    def _check(self, settings: Mapping[str, Any]) -> None:
-        check_settings(settings)
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Update each parameter that has a gradient, and return what `closure` returned."""
+        if self._compat_base and self._compat_base.__name__ == self._compat_rule.__name__:
+            return self._compat_base.step(self, closure)
+        loss = None if closure is None else enable_grad(closure)()
+        stepping.step(self._compat_rule, self.param_groups, self.state)
+        return loss
 
 
 def _settings(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {k: v for k, v in arguments.items() if k not in ("self", "params", "__class__")}
+    settings = {k: v for k, v in arguments.items() if k not in ("self", "params", "__class__")}
+    if "betas" in settings:  # torch's Adam refuses a mix of ints and floats
+        settings["betas"] = tuple(b if is_tensor(b) else float(b) for b in settings["betas"])
+    return settings
 
 
-class SGD(_Checked):
-    """Stochastic gradient descent, with optional momentum."""
+class SGD(_Algorithm):
+    """Stochastic gradient descent, with optional momentum.
 
-    _engine = "SGD"
+    >>> x = compat.nn.Parameter(compat.asarray([1.0, -2.0]))
+    >>> optimizer = compat.optim.SGD([x], lr=0.25)
+    >>> compat.backward(compat.sum(x * x))
+    >>> optimizer.step()
+    >>> x.tolist()
+    [0.5, -1.0]
+    """
+
+    _compat_rule = rules.SGD
 
     def __init__(
         self,
@@ -56,19 +65,11 @@ class SGD(_Checked):
     ) -> None:
         super().__init__(params, _settings(locals()))
 
-    def _slots(self, settings: Mapping[str, Any]) -> tuple[str, ...]:
-        return ("momentum_buffer",) if settings["momentum"] else ()
 
-
-class _Adam(_Checked):
-    def _slots(self, settings: Mapping[str, Any]) -> tuple[str, ...]:
-        return ("step", "exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * bool(settings["amsgrad"]))
-
-
-class Adam(_Adam):
+class Adam(_Algorithm):
     """Adam. Its weight decay is added to the gradient."""
 
-    _engine = "Adam"
+    _compat_rule = rules.Adam
 
     def __init__(
         self,
@@ -86,14 +87,13 @@ class Adam(_Adam):
         fused: bool | None = None,
         decoupled_weight_decay: bool = False,
     ) -> None:
-        betas = tuple(map(float, betas))  # type: ignore[assignment]
         super().__init__(params, _settings(locals()))
 
 
-class AdamW(_Adam):
+class AdamW(Adam):
     """Adam, with weight decay applied to the parameters directly."""
 
-    _engine = "AdamW"
+    _compat_rule = rules.AdamW
 
     def __init__(
         self,
@@ -110,14 +110,79 @@ class AdamW(_Adam):
         differentiable: bool = False,
         fused: bool | None = None,
     ) -> None:
-        betas = tuple(map(float, betas))  # type: ignore[assignment]
-        super().__init__(params, {**_settings(locals()), "decoupled_weight_decay": True})
+        super().__init__(params, **_settings(locals()), decoupled_weight_decay=True)
 
 
-class RMSprop(_Checked):
+class NAdam(_Algorithm):
+    """Adam with Nesterov's momentum."""
+
+    _compat_rule = rules.NAdam
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 2e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        momentum_decay: float = 4e-3,
+        decoupled_weight_decay: bool = False,
+        *,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        capturable: bool = False,
+        differentiable: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class RAdam(_Algorithm):
+    """Adam that adapts its rate only once the variance can be estimated."""
+
+    _compat_rule = rules.RAdam
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        decoupled_weight_decay: bool = False,
+        *,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        capturable: bool = False,
+        differentiable: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class Adamax(_Algorithm):
+    """Adam with the largest recent gradient in place of the root mean square."""
+
+    _compat_rule = rules.Adamax
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 2e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        foreach: bool | None = None,
+        *,
+        maximize: bool = False,
+        differentiable: bool = False,
+        capturable: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class RMSprop(_Algorithm):
     """Divides each gradient by its running root mean square."""
 
-    _engine = "RMSprop"
+    _compat_rule = rules.RMSprop
 
     def __init__(
         self,
@@ -135,15 +200,138 @@ class RMSprop(_Checked):
     ) -> None:
         super().__init__(params, _settings(locals()))
 
-    def _slots(self, settings: Mapping[str, Any]) -> tuple[str, ...]:
-        optional = {"momentum_buffer": settings["momentum"], "grad_avg": settings["centered"]}
-        return ("step", "square_avg", *[name for name in optional if optional[name]])
+
+class Adagrad(_Algorithm):
+    """Divides each gradient by the root of the sum of all its squares so far."""
+
+    _compat_rule = rules.Adagrad
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-2,
+        lr_decay: float = 0,
+        weight_decay: float = 0,
+        initial_accumulator_value: float = 0,
+        eps: float = 1e-10,
+        foreach: bool | None = None,
+        *,
+        maximize: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+        for group in self.param_groups:
+            for x in group["params"]:
+                stepping.start(rules.Adagrad(group), x, self.state[x])
 
 
-class LBFGS(_Checked):
+class Adadelta(_Algorithm):
+    """Scales each gradient by the ratio of recent steps to recent gradients."""
+
+    _compat_rule = rules.Adadelta
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1.0,
+        rho: float = 0.9,
+        eps: float = 1e-6,
+        weight_decay: float = 0,
+        foreach: bool | None = None,
+        *,
+        capturable: bool = False,
+        maximize: bool = False,
+        differentiable: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class ASGD(_Algorithm):
+    """Gradient descent that keeps, as `ax`, the average of the parameters after step `t0`."""
+
+    _compat_rule = rules.ASGD
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-2,
+        lambd: float = 1e-4,
+        alpha: float = 0.75,
+        t0: float = 1e6,
+        weight_decay: float = 0,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        differentiable: bool = False,
+        capturable: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class Rprop(_Algorithm):
+    """Follows the gradient's sign, by steps that grow while it holds and shrink when it turns."""
+
+    _compat_rule = rules.Rprop
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-2,
+        etas: tuple[float, float] = (0.5, 1.2),
+        step_sizes: tuple[float, float] = (1e-6, 50),
+        *,
+        capturable: bool = False,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        differentiable: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class Adafactor(_Algorithm):
+    """Keeps a matrix's squared gradients as one row and one column, to save memory."""
+
+    _compat_rule = matrix_rules.Adafactor
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-2,
+        beta2_decay: float = -0.8,
+        eps: tuple[float | None, float] = (None, 1e-3),
+        d: float = 1.0,
+        weight_decay: float = 0.0,
+        *,
+        foreach: bool | None = None,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class Muon(_Algorithm):
+    """Momentum whose every step is first made nearly orthogonal. For matrices only."""
+
+    _compat_rule = matrix_rules.Muon
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-3,
+        weight_decay: float = 0.1,
+        momentum: float = 0.95,
+        nesterov: bool = True,
+        ns_coefficients: tuple[float, float, float] = (3.4445, -4.775, 2.0315),
+        eps: float = 1e-7,
+        ns_steps: int = 5,
+        adjust_lr_fn: Literal["original", "match_rms_adamw"] | None = None,
+    ) -> None:
+        super().__init__(params, _settings(locals()))
+
+
+class LBFGS(_Algorithm):
     """Limited-memory BFGS, over one group. `line_search_fn` is `None` or "strong_wolfe"."""
 
-    _engine = "LBFGS"
+    _compat_rule = rules.LBFGS
 
     def __init__(
         self,
@@ -158,17 +346,6 @@ class LBFGS(_Checked):
     ) -> None:
         max_eval = max_iter * 5 // 4 if max_eval is None else max_eval
         super().__init__(params, _settings(locals()))
-
-    def _check(self, settings: Mapping[str, Any]) -> None:
-        super()._check(settings)
-        one_of("line_search_fn", settings["line_search_fn"], (None, "strong_wolfe"))
-        if min(settings["max_iter"], settings["history_size"]) < 1:
-            raise ValueError("max_iter and history_size must be at least 1")
-
-    def add_param_group(self, param_group: dict[str, Any]) -> None:
-        if self.param_groups:
-            raise ValueError("LBFGS takes one group of parameters only")
-        super().add_param_group(param_group)
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Take up to `max_iter` steps. `closure` clears the gradients and computes them anew."""

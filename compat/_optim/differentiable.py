@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from compat._ops.elementwise import add, divide, greater, multiply, sqrt, subtract
 from compat._ops.promotion import ONLY_FLOATING, promoted
 from compat._ops.selection import where
-from compat._optim.algorithms import check_settings
+from compat._optim import rules
 from compat._registry.dispatch import is_tensor
 from compat._tree import Tree, leaves_of, map_tensors, tensors_in
 from compat._typing import Operand, Tensor
@@ -17,7 +17,7 @@ State: TypeAlias = list[dict[str, Any]]
 _Rule: TypeAlias = Callable[[Tensor, Tensor, dict[str, Any]], tuple[Tensor, dict[str, Any]]]
 
 
-class Transform:
+class PureOptimizer:
     """An update rule over a tree of parameters. It changes nothing in place."""
 
     def __init__(self, rule: _Rule) -> None:
@@ -77,9 +77,9 @@ def sgd(
     dampening: float = 0.0,
     weight_decay: Operand = 0.0,
     nesterov: bool = False,
-) -> Transform:
+) -> PureOptimizer:
     """Return `optim.SGD` as a pure function. `lr` may be a tensor that takes gradients."""
-    check_settings(
+    rules.SGD.check(
         _numbers(
             lr=lr,
             momentum=momentum,
@@ -99,7 +99,7 @@ def sgd(
             direction = _plus(gradient, momentum, direction) if nesterov else direction
         return subtract(x, multiply(direction, lr)), state
 
-    return Transform(rule)
+    return PureOptimizer(rule)
 
 
 def _safe_root(x: Tensor) -> Tensor:
@@ -113,9 +113,9 @@ def adam(
     betas: tuple[float, float] = (0.9, 0.999),
     eps: float = 1e-8,
     weight_decay: Operand = 0.0,
-) -> Transform:
+) -> PureOptimizer:
     """Return `optim.Adam` as a pure function. `lr` may be a tensor that takes gradients."""
-    check_settings(_numbers(lr=lr, betas=betas, eps=eps, weight_decay=weight_decay))
+    rules.Adam.check(_numbers(lr=lr, betas=betas, eps=eps, weight_decay=weight_decay))
     beta1, beta2 = betas
 
     def rule(x: Tensor, gradient: Tensor, state: dict[str, Any]) -> tuple[Tensor, dict[str, Any]]:
@@ -130,4 +130,4 @@ def adam(
         moved = subtract(x, multiply(divide(mean, scale), lr / (1 - beta1**step)))
         return moved, {"step": step, "exp_avg": mean, "exp_avg_sq": square}
 
-    return Transform(rule)
+    return PureOptimizer(rule)
