@@ -1,5 +1,6 @@
 """Optimizers, against `torch.optim`."""
 
+import contextlib
 import copy
 import functools
 
@@ -8,6 +9,7 @@ import pytest
 
 import compat
 from compat import nn, optim
+from compat._registry import overrides
 from tests import networks
 from tests.helpers import assert_close, leaf, native_torch, needs_both, other, values
 
@@ -105,10 +107,13 @@ def test_a_run_resumes_on_the_other_framework(network, name, tmp_path):
     [("float64", 1e-12), ("float32", 1e-5), ("complex128", 1e-12), ("bfloat16", 0.05)],
 )
 @pytest.mark.parametrize(("name", "options"), VARIANTS)
-def test_every_option_gives_torchs_update_and_state(name, options, dtype, tolerance):
+@pytest.mark.parametrize("kernels", [contextlib.nullcontext, overrides.disabled])
+def test_every_option_gives_torchs_update_and_state(name, options, dtype, tolerance, kernels):
     torch, rng = native_torch(), np.random.default_rng(0)
     if not hasattr(torch.optim, name) or ("complex" in dtype and name in ("Adafactor", "Muon")):
         pytest.skip("torch has no such step")
+    if dtype == "bfloat16" and options.get("nesterov") is False:
+        pytest.skip("torch's Muon then normalises its own momentum, through an alias")
     if name == "NAdam":  # torch holds its product of momenta in float32
         tolerance = max(tolerance, 1e-7)
     data = rng.standard_normal((9, 2, 3)) * (1 + 2j if "complex" in dtype else 1)
@@ -122,7 +127,8 @@ def test_every_option_gives_torchs_update_and_state(name, options, dtype, tolera
         ours.zero_grad()
         compat.backward(compat.positive(x), compat.asarray(gradient, dtype=dtype))
         reference.grad = torch.tensor(gradient, dtype=reference.dtype)
-        ours.step()
+        with kernels():
+            ours.step()
         theirs.step()
     assert compat.requires_grad(x)
     assert_close(x, compat.to_numpy(reference), tolerance)
@@ -147,11 +153,12 @@ def test_a_parameter_without_a_gradient_does_not_move(name, compat_device):
     assert values(used)[0] < values(dropped)[0] == after_one < 1
 
 
-def test_a_step_makes_older_graphs_stale():
+@pytest.mark.parametrize("name", ["Adam", "Adamax"])
+def test_a_step_makes_older_graphs_stale(name):
     x = leaf([2.0])
     loss = compat.sum(x * x)
     compat.backward(loss, retain_graph=True)
-    optim.Adam([x]).step()
+    getattr(optim, name)([x]).step()
     with pytest.raises(compat.GradError, match="in place"):
         compat.backward(loss)
 

@@ -111,7 +111,7 @@ def test_lbfgs_takes_any_number_from_its_closure(finish):
         compat.backward(loss := compat.sum((x - 1) * (x - 1)))
         return finish(compat.detach(loss))
 
-    assert float(optimizer.step(closure)) == 4
+    assert values(compat.asarray(optimizer.step(closure))) in (4, [4])
     assert_close(x, [1], 1e-6)
 
 

@@ -85,7 +85,7 @@ def test_a_schedule_follows_torch_and_they_resume_from_each_other(make, optimize
             states = [copy.deepcopy(schedule.state_dict()) for schedule in (theirs, ours)]
             assert states[0].keys() == states[1].keys()
             for schedule, state in zip((ours, theirs), states, strict=True):
-                schedule.last_epoch = 0
+                vars(schedule).update(dict.fromkeys(state.keys() & {"last_epoch", "T_cur"}, 0))
                 schedule.load_state_dict(state)
         ours.step()
         theirs.step()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, SupportsFloat
 
 from compat._ops.checks import one_of
+from compat._optim.rule import as_float
 from compat._optim.scheduler import LRScheduler, attach, for_each_group, rates_of, set_rates
 
 
@@ -53,7 +54,7 @@ class ReduceLROnPlateau(LRScheduler):
 
     def step(self, metrics: SupportsFloat, epoch: int | None = None) -> None:  # type: ignore[override]
         """Take note of this epoch's metric."""
-        metric = float(metrics)
+        metric = as_float(metrics)
         self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
         self.num_bad_epochs += 1
         if self._is_better(metric, self.best):

@@ -16,13 +16,18 @@ _NOT_NEGATIVE = (
 )
 
 
+def as_float(value: Any) -> float:
+    """Paddle's tensors take `float` only without axes, and torch's with any one element."""
+    return float(value.item() if is_tensor(value) else value)
+
+
 def _plain(value: Any) -> Any:
     """Turn tensors and NumPy's scalars into floats."""
     if value is None or type(value) in (float, bool, int, str):
         return value
     if isinstance(value, (tuple, list)):
         return tuple(map(_plain, value))
-    return float(value) if is_tensor(value) or hasattr(value, "__float__") else value
+    return as_float(value) if hasattr(value, "__float__") else value
 
 
 class _Settings:
@@ -58,10 +63,10 @@ class Rule:
         for name in settings.keys() & _NOT_NEGATIVE:
             given = settings[name]
             for value in given if isinstance(given, (tuple, list)) else [given]:
-                if value is not None and not float(value) >= 0:
+                if value is not None and not as_float(value) >= 0:
                     raise ValueError(f"{name} must be 0 or more, not {given}")
         betas = settings.get("betas", (0, 0))
-        if len(betas) != 2 or not all(0 <= float(beta) < 1 for beta in betas):
+        if len(betas) != 2 or not all(0 <= as_float(beta) < 1 for beta in betas):
             raise ValueError(f"betas must be two numbers from 0 up to 1, not {betas}")
         if settings.get("fused") and settings.get("foreach"):
             raise RuntimeError("fused and foreach choose different kernels. Give one of them.")

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from compat._ops.conversion import assign
+from compat._optim.rule import as_float
 from compat._registry.dispatch import backend_of, is_tensor
 from compat._registry.native_subclass import declared_class, native_subclass
 
@@ -116,7 +117,7 @@ def attach(scheduler: LRScheduler, optimizer: Any) -> None:
 
 def rates_of(optimizer: Any, key: str = "lr") -> list[float]:
     return [
-        float(group[key]) if is_tensor(group[key]) else group[key]
+        as_float(group[key]) if is_tensor(group[key]) else group[key]
         for group in optimizer.param_groups
     ]
 
@@ -125,7 +126,7 @@ def set_rates(optimizer: Any, rates: Iterable[float]) -> list[float]:
     """Set the groups' rates, and return them. A rate that is a tensor is changed in place."""
     for group, rate in zip(optimizer.param_groups, rates, strict=False):
         if is_tensor(group["lr"]):
-            assign(group["lr"], float(rate))
+            assign(group["lr"], as_float(rate))
         else:
             group["lr"] = rate
     return rates_of(optimizer)

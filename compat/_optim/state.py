@@ -11,7 +11,7 @@ from compat._devices.placement import device_of, to_device
 from compat._dtypes import FLOAT, name_of
 from compat._models.state import adopted
 from compat._ops.promotion import cast, category_of
-from compat._optim.rule import Rule
+from compat._optim.rule import Rule, as_float
 from compat._optim.stepping import scalar_beside
 from compat._registry.dispatch import backend_of, is_tensor
 from compat._registry.loading import Backend
@@ -83,7 +83,7 @@ def _check_entries(rule: Rule, entries: dict[str, Any], position: object, x: Ten
     for name in rule.scalars():
         shapes[name] = ()
         if entries.get(name) is not None and (name == "step" or not is_tensor(entries[name])):
-            entries[name] = scalar_beside(x, float(entries[name]))
+            entries[name] = scalar_beside(x, as_float(entries[name]))
     for name, shape in shapes.items():
         if not is_tensor(entries.get(name)) or tuple(entries[name].shape) != shape:
             raise ValueError(

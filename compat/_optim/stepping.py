@@ -14,7 +14,7 @@ from compat._ops.complex_parts import imag, real
 from compat._ops.elementwise import add, multiply
 from compat._ops.promotion import cast, category_of
 from compat._ops.shapes import stack
-from compat._optim.rule import Rule
+from compat._optim.rule import Rule, as_float
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
 from compat._typing import Tensor
@@ -116,7 +116,7 @@ def apply_all(rule: Rule, updates: Sequence[Update]) -> None:
 def apply(rule: Rule, update: Update) -> None:
     """Move one parameter. Gradients are not being recorded."""
     x, adapter = update.parameter, adapter_of(update.parameter)
-    numbers = {name: float(update.state[name]) for name in rule.scalars()}
+    numbers = {name: as_float(update.state[name]) for name in rule.scalars()}
     if "step" in numbers:
         numbers["step"] += 1
     buffers = dict(zip(rule.buffers(x), update.buffers, strict=True))
