@@ -1,217 +1,224 @@
-"""Paddle's layers, with the methods and behaviour of torch's modules."""
+"""Makes a module with torch's methods a `Layer` that Paddle's own tools can work with."""
 
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import paddle
+from paddle.base.dygraph.base import _convert_into_variable, in_to_static_mode
+from paddle.jit.dy2static.program_translator import StaticFunction
 from paddle.nn import Layer as Native
 
-from compat._ops.conversion import assign as write
+from compat._errors import UnsupportedError
 from compat._typing import Tensor
 
-from .dtypes import DIFFERENTIABLE, cast
-from .parameters import is_parameter, parameter, replace_data
-from .versions import IS_CURRENT, too_old
+from .dtypes import DIFFERENTIABLE
+from .parameters import Parameter, is_parameter, parameter, parameter_of_class, replace_data
 
 __all__ = [
+    "BEHIND",
     "TABLES",
     "Base",
     "Native",
+    "Parameter",
     "children_of",
+    "counterpart",
     "is_parameter",
-    "load",
     "parameter",
-    "transform",
+    "parameter_of_class",
+    "replace_data",
+    "share_memory",
+    "train",
 ]
 
 TABLES = ("_parameters", "_buffers", "_sub_layers", "_non_persistable_buffer_names_set")
-_EXTRA = "_extra_state"
+# Paddle's names for what a module keeps under torch's.
+_RENAMED = {
+    "_sub_layers": "_modules",
+    "_non_persistable_buffer_names_set": "_non_persistent_buffers_set",
+    "_forward_post_hooks": "_forward_hooks",
+    "_forward_post_hooks_with_kwargs_flag": "_forward_hooks_with_kwargs",
+    "_forward_post_hooks_always_called": "_forward_hooks_always_called",
+    "_forward_pre_hooks_with_kwargs_flag": "_forward_pre_hooks_with_kwargs",
+}
+# What `Layer.__init__` would set. Models use the names `_dtype` and `_built` for their own ends.
+_ON_DEMAND = (
+    "_full_name",
+    "_helper",
+    "_init_in_dynamic_mode",
+    "_cast_to_low_precision",
+    "_original_funcs",
+    "_loaddict_holder",
+    "_customized_attrs",
+    "_op_recorder",
+)
 
 
-class Base(Native):  # type: ignore[misc]
-    """A method's second keyword for one meaning is Paddle's, which Paddle itself passes."""
+class _Spare:
+    """An attribute of `Layer` that gives way to whatever a module stores under its name."""
 
-    @property
-    def _modules(self) -> Any:
-        return self._sub_layers
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, module: Any, owner: type[Any]) -> Any:
+        name = self.name
+        if module is None:
+            return getattr(Native, name)
+        own = module.__dict__
+        if any(name in own.get(table, ()) for table in ("_parameters", "_buffers", "_modules")):
+            raise AttributeError(name)  # `__getattr__` has it
+        if name in _RENAMED:
+            return getattr(module, _RENAMED[name])
+        if name in _ON_DEMAND:
+            return own.setdefault(name, vars(Native(owner.__name__.lower()))[name])
+        if name == "backward" or name in _RENAMED.values():
+            raise AttributeError(name)
+        return vars(Native)[name].__get__(module, owner)
+
+
+class _Layer(Native):  # type: ignore[misc]
+    """`Layer`, without the state and the attribute rules that a module has from torch."""
+
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def register_forward_post_hook(self, hook: Callable[..., Any], **options: bool) -> Any:
+        return self.register_forward_hook(hook, **options)
+
+    def register_state_dict_hook(self, hook: Callable[[Any], Any]) -> Any:
+        return self._register_state_dict_hook(lambda _, state, prefix, metadata: hook(state))
+
+
+_SPARE_NAMES = frozenset([*_RENAMED, *_ON_DEMAND, *vars(Native)]) - vars(_Layer).keys()
+for _name in _SPARE_NAMES:
+    if not _name.startswith("__"):
+        setattr(_Layer, _name, _Spare(_name))
+BEHIND = (_Layer,)
+
+
+class Base:
+    """Takes the keywords that Paddle passes to a layer, and turns tensors into traced values."""
+
+    _compat_spare_names = _SPARE_NAMES
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        own = self.__dict__
+        if "_modules" in own:
+            if name in own["_modules"]:
+                return own["_modules"][name]
+            table = own["_parameters"] if name in own["_parameters"] else own["_buffers"]
+            if name in table:
+                return _convert_into_variable(table[name]) if in_to_static_mode() else table[name]
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        own = self.__dict__
-        taken = name in own.get("_parameters", ()) or name in own.get("_sub_layers", ())
-        is_plain_tensor = isinstance(value, paddle.Tensor) and not is_parameter(value)
-        # Paddle would call a setter twice, and make a buffer of a plain tensor.
-        if isinstance(getattr(type(self), name, None), property) or (
-            is_plain_tensor and not taken and name not in own.get("_buffers", ())
-        ):
-            object.__setattr__(self, name, value)
-        else:
-            super().__setattr__(name, value)
+        if isinstance(value, StaticFunction):
+            value._patched_name = name
+        super().__setattr__(name, value)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        if "_modules" not in state:  # from when `Layer.__init__` made the tables
+            unused = (*_ON_DEMAND, "_dtype", "_built")
+            state = {_RENAMED.get(key, key): x for key, x in state.items() if key not in unused}
+        super().__setstate__(state)  # type: ignore[misc]
         restored: dict[int, tuple[Tensor, Tensor]] = {}
-        for _, layer in _walk(self, set(), "", True):
-            for name, x in vars(layer).get("_parameters", {}).items():
-                # Those of native layers come out of a pickle as plain tensors.
-                if x is not None and not is_parameter(x):
-                    layer._parameters[name] = restored.setdefault(id(x), (x, parameter(x)))[1]
-                    layer._parameters[name].stop_gradient = x.stop_gradient
+        for child in children_of(self).values():
+            _restore_parameters(child, restored)
 
-    def register_parameter(self, name: str, param: Tensor) -> None:
-        self._parameters[name] = param
+    def _set_persistence(self, name: str, persistent: bool, persistable: bool = True) -> None:
+        super()._set_persistence(name, persistent and persistable)  # type: ignore[misc]
 
-    def register_buffer(
-        self, name: str, tensor: Tensor, persistent: bool = True, persistable: bool = True
-    ) -> None:
-        self._buffers[name] = tensor
-        self._non_persistable_buffer_names_set.discard(name)
-        if not (persistent and persistable):
-            self._non_persistable_buffer_names_set.add(name)
-
-    def add_module(self, name: str, module: Any) -> None:
-        self._sub_layers[name] = module
-
-    def named_modules(
-        self, memo: set[Any] | None, prefix: str, remove_duplicate: bool
-    ) -> Iterator[tuple[str, Any]]:
-        return _walk(self, set() if memo is None else memo, prefix, remove_duplicate)
-
-    def named_parameters(
-        self, prefix: str, recurse: bool, remove_duplicate: bool, include_sublayers: bool = True
-    ) -> Iterator[tuple[str, Tensor]]:
-        return _tensors(
-            self, "_parameters", prefix, recurse and include_sublayers, remove_duplicate
-        )
-
-    def named_buffers(
-        self, prefix: str, recurse: bool, remove_duplicate: bool, include_sublayers: bool = True
-    ) -> Iterator[tuple[str, Tensor]]:
-        return _tensors(self, "_buffers", prefix, recurse and include_sublayers, remove_duplicate)
-
-    def train(self, mode: bool) -> None:
-        if not isinstance(mode, bool):
-            raise ValueError(f"the training mode is True or False, not {mode!r}")
-        _set_training(self, mode)
-
-    def state_dict(
-        self, destination: Any = None, *, prefix: str = "", keep_vars: bool = False, **native: Any
+    def _named_members(
+        self,
+        get_members_fn: Any,
+        prefix: str = "",
+        recurse: bool = True,
+        remove_duplicate: bool = True,
+        include_sublayers: bool = True,
     ) -> Any:
-        if native:
-            return super().state_dict(destination, **native)
-        return _gather(
-            self, OrderedDict() if destination is None else destination, prefix, keep_vars
+        return super()._named_members(  # type: ignore[misc]
+            get_members_fn, prefix, recurse and include_sublayers, remove_duplicate
         )
 
-    def register_forward_pre_hook(self, hook: Callable[..., Any], **options: bool) -> Any:
-        return super().register_forward_pre_hook(hook, **_hook_options(options))
+    def _gather_state(self, state: Any, prefix: str, keep_vars: bool, **native: Any) -> Any:
+        if native:
+            return self._state_dict_impl(state, **native)
+        return super()._gather_state(state, prefix, keep_vars)  # type: ignore[misc]
 
-    def register_forward_hook(self, hook: Callable[..., Any], **options: bool) -> Any:
-        return self.register_forward_post_hook(hook, **_hook_options(options))
+    def _state_dict_impl(
+        self,
+        destination: Any = None,
+        include_sublayers: bool = True,
+        structured_name_prefix: str = "",
+        include_non_persistable_buffer: bool = False,
+        use_hook: bool = True,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """Paddle would call the module's state-dict hooks with other arguments than torch's."""
+        state = OrderedDict() if destination is None else destination
+        options = include_sublayers, structured_name_prefix, include_non_persistable_buffer
+        Native._state_dict_impl(self, state, *options, False, *args, **kwargs)
+        return state
 
-    def _apply(self, func: Callable[..., Tensor], *args: Any, **kwargs: Any) -> None:
-        """A native parent's `to` comes through here, and would cast integer buffers."""
+    def _apply(self, fn: Callable[..., Tensor], recurse: Any = True, *native: Any) -> Any:
+        if not native:
+            return super()._apply(fn, recurse)  # type: ignore[misc]
+        # A native parent's `to`, which would cast integer buffers, and writes into its argument.
+        device, (dtype, blocking, *below) = recurse, native
 
-        def floats_only(x: Tensor, device: Any, dtype: Any, blocking: Any) -> Tensor:
-            return func(x, device, dtype if x.dtype in DIFFERENTIABLE else None, blocking)
+        def change(x: Tensor) -> Tensor:
+            with paddle.no_grad():
+                return fn(x.clone(), device, dtype if x.dtype in DIFFERENTIABLE else None, blocking)
 
-        super()._apply(floats_only, *args, **kwargs)
+        return super()._apply(change, all(below))  # type: ignore[misc]
 
 
-def _hook_options(options: dict[str, bool]) -> dict[str, bool]:
-    chosen: dict[str, bool] = {name: value for name, value in options.items() if value}
-    if chosen and not IS_CURRENT:
-        raise too_old(f"a hook with {', '.join(chosen)}", "3.3")
-    return chosen
+def _restore_parameters(layer: Any, restored: dict[int, tuple[Tensor, Tensor]]) -> None:
+    """The parameters of native layers come out of a pickle as plain tensors."""
+    if layer is None or isinstance(layer, Base):
+        return
+    for name, x in vars(layer).get("_parameters", {}).items():
+        if x is not None and not is_parameter(x):
+            layer._parameters[name] = restored.setdefault(id(x), (x, parameter(x)))[1]
+            layer._parameters[name].stop_gradient = x.stop_gradient
+    for child in children_of(layer).values():
+        _restore_parameters(child, restored)
+
+
+def counterpart(name: str, /) -> None:
+    return None  # Paddle's layers have other weight layouts and keys
 
 
 def children_of(module: Any, /) -> Any:
-    return vars(module).get("_sub_layers", {})  # empty in a cycle that is being unpickled
-
-
-def _joined(prefix: str, name: str) -> str:
-    return f"{prefix}.{name}" if prefix else name
-
-
-def _walk(layer: Any, seen: set[Any], prefix: str, once: bool) -> Iterator[tuple[str, Any]]:
-    if layer not in seen:
-        if once:
-            seen.add(layer)
-        yield prefix, layer
-        for name, child in children_of(layer).items():
-            if child is not None:
-                yield from _walk(child, seen, _joined(prefix, name), once)
-
-
-def _tensors(
-    root: Any, table: str, prefix: str, recurse: bool, once: bool
-) -> Iterator[tuple[str, Tensor]]:
-    seen = set()
-    for path, layer in _walk(root, set(), prefix, once) if recurse else [(prefix, root)]:
-        for name, x in getattr(layer, table).items():
-            if x is not None and not (once and id(x) in seen):
-                seen.add(id(x))
-                yield _joined(path, name), x
+    # Empty in a cycle that is being unpickled.
+    return vars(module).get("_modules" if isinstance(module, Base) else "_sub_layers", {})
 
 
 def _overrides(layer: Any, method: str) -> bool:
-    return getattr(type(layer), method, None) is not getattr(Native, method, None)
+    return getattr(type(layer), method) is not getattr(Native, method)
 
 
-def _set_training(layer: Any, mode: bool) -> None:
-    # Not Layer.train, which sets a flag of the whole process and skips the children's overrides.
-    layer.training = mode
-    for child in layer.children():
-        if isinstance(child, Base):
-            child.train(mode)
-        elif _overrides(child, "train") or _overrides(child, "eval"):
-            (child.train if mode else child.eval)()
-        else:
-            _set_training(child, mode)
+def train(module: Any, mode: bool, /) -> None:
+    if isinstance(module, Base):
+        module.train(mode)
+    elif _overrides(module, "train") or _overrides(module, "eval"):
+        (module.train if mode else module.eval)()
+    else:  # not Layer.train, which sets a flag of the whole process and skips children's overrides
+        module.training = mode
+        for child in module.children():
+            train(child, mode)
 
 
-def _saved(layer: Any) -> dict[str, Tensor]:
-    unsaved = layer._non_persistable_buffer_names_set
-    buffers = {name: x for name, x in layer._buffers.items() if name not in unsaved}
-    return {name: x for name, x in {**layer._parameters, **buffers}.items() if x is not None}
-
-
-def _gather(layer: Any, found: Any, prefix: str, keep_vars: bool) -> Any:
-    for name, x in _saved(layer).items():
-        found[prefix + name] = x if keep_vars else x.detach()
-    if _overrides(layer, "get_extra_state"):
-        found[prefix + _EXTRA] = layer.get_extra_state()
-    for name, child in children_of(layer).items():
-        if isinstance(child, Base):
-            child.state_dict(destination=found, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
-        elif child is not None:
-            _gather(child, found, f"{prefix}{name}.", keep_vars)
-    return found
-
-
-def load(module: Any, values: Mapping[str, Any], assign: bool, /) -> None:
-    for path, layer in _walk(module, set(), "", False):
-        for name, own in _saved(layer).items():
-            value = values.get(_joined(path, name))
-            if value is None:
-                continue
-            if not assign:
-                write(own, value if value.dtype in (own.dtype,) else cast(value, own.dtype))
-            elif name in layer._buffers:
-                layer._buffers[name] = value
-            else:
-                taken = layer._parameters[name] = value if is_parameter(value) else parameter(value)
-                taken.stop_gradient = own.stop_gradient
-        if _joined(path, _EXTRA) in values and _overrides(layer, "set_extra_state"):
-            layer.set_extra_state(values[_joined(path, _EXTRA)])
-
-
-def transform(module: Any, function: Callable[[Tensor], Tensor], /) -> None:
-    for _, x in _tensors(module, "_parameters", "", True, True):
-        with paddle.no_grad():
-            if (data := function(x)) is not x:
-                replace_data(x, data, None if x.grad is None else function(x.grad))
-    for _, layer in _walk(module, set(), "", True):
-        layer._buffers.update({k: function(x) for k, x in layer._buffers.items() if x is not None})
+def share_memory(x: Tensor, /) -> NoReturn:
+    raise UnsupportedError(
+        "Paddle cannot keep weights in memory that other processes update. Send them a state "
+        "dict, or train with compat.distributed."
+    )

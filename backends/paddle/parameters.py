@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import deepcopy
+from importlib import import_module
 from typing import Any
 
 import paddle
@@ -16,12 +17,11 @@ class Parameter(EagerParamBase):  # type: ignore[misc]
     """Paddle's own comes back from a pickle as a plain tensor."""
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        from compat.nn import Parameter as Public
-
-        return Public, (self.detach(), not self.stop_gradient), _own_attributes(self)
+        public = import_module("compat.nn").Parameter  # a name that will last
+        return public, (self.detach(), not self.stop_gradient), _own_attributes(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
-        copy = memo[id(self)] = parameter(self.detach().clone())
+        copy = memo[id(self)] = parameter_of_class(type(self), self.detach().clone())
         copy.stop_gradient = self.stop_gradient
         copy.__dict__.update(deepcopy(_own_attributes(self), memo))
         return copy
@@ -32,11 +32,13 @@ def _own_attributes(x: Tensor) -> dict[str, Any]:
 
 
 def parameter(data: Tensor, /) -> Tensor:
-    made = Parameter(list(data.shape), dtype_name(data.dtype), trainable=False)
-    if 0 in data.shape:
-        made.get_tensor()._share_data_with(data.get_tensor())
-    else:
-        data.detach()._share_underline_tensor_to(made)
+    return parameter_of_class(Parameter, data)
+
+
+def parameter_of_class(cls: type[Any], data: Tensor, /) -> Tensor:
+    made = EagerParamBase.__new__(cls)
+    EagerParamBase.__init__(made, list(data.shape), dtype_name(data.dtype), trainable=False)
+    _rebind(made, data)
     return made
 
 
@@ -44,9 +46,15 @@ def is_parameter(x: object, /) -> bool:
     return isinstance(x, EagerParamBase)
 
 
-def replace_data(x: Tensor, data: Tensor, gradient: Tensor) -> None:
-    """Give the parameter `x` other data, of any dtype or device, and a gradient to match."""
-    x.get_tensor()._share_data_with(data.get_tensor())
+def _rebind(x: Tensor, data: Tensor) -> None:
+    if 0 in data.shape:  # which Paddle takes for a tensor without data, and will not share
+        x.get_tensor()._share_data_with(data.get_tensor())
+    else:
+        data.detach()._share_underline_tensor_to(x)
+
+
+def replace_data(x: Tensor, data: Tensor, gradient: Tensor | None, /) -> None:
+    _rebind(x, data)
     if gradient is not None:
         with paddle.no_grad():
             x._grad_ivar().get_tensor()._share_data_with(gradient.get_tensor())

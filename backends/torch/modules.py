@@ -2,34 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 import torch
 
 Native = Base = torch.nn.Module
+Parameter = torch.nn.Parameter
+BEHIND = ()
 TABLES = ("_parameters", "_buffers", "_modules", "_non_persistent_buffers_set")
 
 
+@cache
+def counterpart(name: str, /) -> Any:
+    for file in vars(torch.nn.modules).values():
+        found = getattr(file, name, None) if isinstance(file, ModuleType) else None
+        if getattr(found, "__module__", "").startswith("torch.nn.modules."):
+            return found
+    return None
+
+
 def parameter(data: torch.Tensor, /) -> torch.Tensor:
-    return torch.nn.Parameter(data.detach(), requires_grad=False)
+    return Parameter(data.detach(), requires_grad=False)
+
+
+def parameter_of_class(cls: type[Any], data: torch.Tensor, /) -> torch.Tensor:
+    return Parameter.__new__(cls, data.detach(), requires_grad=False)
 
 
 def is_parameter(x: object, /) -> bool:
-    return isinstance(x, torch.nn.Parameter)
+    return isinstance(x, Parameter)
+
+
+def replace_data(x: torch.Tensor, data: torch.Tensor, gradient: torch.Tensor | None, /) -> None:
+    x.data = data
+    x.grad = gradient
+
+
+def share_memory(x: torch.Tensor, /) -> torch.Tensor:
+    return x.share_memory_()  # type: ignore[no-untyped-call,no-any-return,unused-ignore]
 
 
 def children_of(module: torch.nn.Module, /) -> dict[str, Any]:
     return module._modules
 
 
-def transform(module: Any, function: Callable[[torch.Tensor], torch.Tensor], /) -> None:
-    module._apply(function)
-
-
-def load(module: torch.nn.Module, values: Mapping[str, Any], assign: bool, /) -> None:
-    # With the layers' present versions, or each would take the values for those of an old torch.
-    versioned = Native.state_dict(module, keep_vars=True)
-    versioned.clear()
-    versioned.update(values)
-    Native.load_state_dict(module, versioned, strict=False, assign=assign)
+def train(module: torch.nn.Module, mode: bool, /) -> None:
+    module.train(mode)

@@ -12,7 +12,7 @@ from compat._distributed.collectives import agree, broadcast
 from compat._distributed.group import Group, others
 from compat._errors import BackendError, DeviceError, UnsupportedError
 from compat._grad.flags import requires_grad
-from compat._models.module import Module
+from compat._models.module import TABLES, Module
 from compat._models.parameter import module_backend
 from compat._models.state import IncompatibleKeys
 from compat._tree import map_tensors, tensors_in
@@ -43,8 +43,8 @@ class DataParallel(Module):
 
     def __init__(self, carrier: _Carrier, engine: Any) -> None:
         super().__init__()
-        tables = self._backend()._adapter.modules.TABLES
-        self.__dict__.update({name: vars(carrier.inner)[name] for name in tables})
+        inner = self._compat_view(carrier.inner)
+        self.__dict__.update({name: vars(inner)[name] for name in TABLES})
         self.__dict__.update(_carrier=carrier, _engine=engine, training=carrier.inner.training)
 
     @property

@@ -60,7 +60,7 @@ class _Numbered(Module):
 
     def insert(self, index: int, module: Any) -> Self:
         """Add `module` before position `index`."""
-        members.admit_as("module", self, str(len(self)), module)
+        members.require_kind("module", str(index), module)
         modules = list(self)
         modules.insert(index, module)
         self._renumber(modules)

@@ -22,7 +22,7 @@ from compat._models.functional_call import functional_call
 from compat._models.layers import Conv1d, Conv2d, Embedding, Linear
 from compat._models.module import Module
 from compat._models.norms import BatchNorm1d, BatchNorm2d, GroupNorm, LayerNorm
-from compat._models.parameter import Parameter, is_module
+from compat._models.parameter import Buffer, Parameter, is_module
 from compat._registry import native_subclass as _native_subclass
 from compat.nn import functional, init, utils
 
@@ -32,6 +32,7 @@ __all__ = [
     "AvgPool2d",
     "BatchNorm1d",
     "BatchNorm2d",
+    "Buffer",
     "Conv1d",
     "Conv2d",
     "Dropout",
