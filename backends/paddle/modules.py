@@ -47,7 +47,6 @@ _RENAMED = {
 _ON_DEMAND = (
     "_full_name",
     "_helper",
-    "_init_in_dynamic_mode",
     "_cast_to_low_precision",
     "_original_funcs",
     "_loaddict_holder",
@@ -82,6 +81,7 @@ class _Layer(Native):  # type: ignore[misc]
     """`Layer`, without the state and the attribute rules that a module has from torch."""
 
     __setattr__, __delattr__ = object.__setattr__, object.__delattr__
+    _init_in_dynamic_mode = True
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         pass

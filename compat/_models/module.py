@@ -37,9 +37,7 @@ class _Definition(_Casts):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if (args or kwargs) and not self.call_super_init:
-            raise TypeError(
-                f"{type(self).__name__} gave arguments to Module.__init__, which has none"
-            )
+            raise TypeError(f"Module.__init__ takes no arguments, in {type(self).__name__}")
         self.__dict__.update(_empty_tables(), training=True, _is_full_backward_hook=None)
         if self.call_super_init:
             super().__init__(*args, **kwargs)
