@@ -1,4 +1,4 @@
-"""Making Paddle tensors. Each is given its device, since Paddle's own default may be a card."""
+"""Making Paddle tensors. Each is given its device, since Paddle's own default may be a GPU."""
 
 from __future__ import annotations
 
@@ -22,6 +22,10 @@ zeros_like = paddle.zeros_like
 ones_like = paddle.ones_like
 
 
+def _typed(place: Place) -> Place:
+    return framework._get_paddle_place(str(place)[6:-1])  # from "Place(gpu:0)"
+
+
 def made_on(place: Place, make: Callable[..., Tensor], *args: Any) -> Tensor:
     """Call a creation function of Paddle that may have no `device` argument."""
     if is_tracing():
@@ -29,11 +33,13 @@ def made_on(place: Place, make: Callable[..., Tensor], *args: Any) -> Tensor:
     current = framework._current_expected_place()
     if str(current) == str(place):
         return make(*args)
-    with framework._dygraph_place_guard(framework._get_paddle_place(str(place)[6:-1])):
+    with framework._dygraph_place_guard(_typed(place)):
         return make(*args)
 
 
 def full(shape: Shape, value: Scalar, dtype: DType, place: Place, /) -> Tensor:
+    if IS_CURRENT and not is_tracing():
+        return _C_ops.full(shape, value, dtype, place)
     if IS_CURRENT:
         return paddle.full(shape, value, dtype, device=place)
     if VERSION < (3, 0) and (
@@ -73,6 +79,9 @@ def full_beside(x: Tensor, shape: Shape, value: Scalar, dtype: DType, /) -> Tens
 
 
 def arange(count: int, place: Place, /) -> Tensor:
+    if IS_CURRENT and not is_tracing():
+        bounds = [_C_ops.full([1], bound, paddle.int64, CPU) for bound in (0, count, 1)]
+        return _C_ops.arange(*bounds, paddle.int64, place)
     if IS_CURRENT:
         return paddle.arange(0, count, 1, paddle.int64, device=place)
     return made_on(place, paddle.arange, 0, count, 1, paddle.int64)
@@ -120,5 +129,6 @@ def dense(x: Tensor, /) -> Tensor:
 
 def to_dlpack(x: Tensor, /) -> Any:
     if not x.place.is_cpu_place():
-        paddle.device.synchronize(x.place)  # a bare capsule names no stream to wait for
+        # A bare capsule names no stream to wait for. `synchronize` refuses an untyped place.
+        paddle.device.synchronize(_typed(x.place))
     return paddle.utils.dlpack.to_dlpack(x)

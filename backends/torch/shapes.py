@@ -5,6 +5,7 @@ from __future__ import annotations
 import torch
 
 from compat._contract.kernels import AlongAxis, WithShape
+from compat._typing import Shape
 
 reshape = torch.reshape
 permute: WithShape = torch.permute
@@ -25,3 +26,11 @@ triu: AlongAxis = torch.triu
 
 def diagonal(x: torch.Tensor, offset: int, /) -> torch.Tensor:
     return torch.diagonal(x, offset, -2, -1)
+
+
+def view_dtype(x: torch.Tensor, dtype: torch.dtype, /) -> torch.Tensor:
+    return x.view(dtype)
+
+
+def layout(x: torch.Tensor, /) -> tuple[Shape, int]:
+    return x.stride(), int(x.storage_offset())

@@ -9,7 +9,7 @@ from compat._contract.kernels import (
     AlongAxis,
     WithShape,
 )
-from compat._typing import Shape, Tensor
+from compat._typing import DType, Shape, Tensor
 
 
 class Shapes(Protocol):
@@ -35,3 +35,9 @@ class Shapes(Protocol):
     def roll(self, x: Tensor, shifts: Shape, axes: Shape, /) -> Tensor: ...
     def diagonal(self, x: Tensor, offset: int, /) -> Tensor:
         """Of the last two axes."""
+
+    def view_dtype(self, x: Tensor, dtype: DType, /) -> Tensor:
+        """Read the same bytes as another dtype. `x` is dense, and its last axis changes to fit."""
+
+    def layout(self, x: Tensor, /) -> tuple[Shape, int]:
+        """Return the strides of `x` and its offset in its storage, in elements."""

@@ -72,6 +72,12 @@ def as_shape(shape: ShapeLike) -> Shape:
     return sizes
 
 
+def require_rank(ndim: int) -> int:
+    if ndim > MAX_AXES:
+        raise ValueError(f"a tensor has at most {MAX_AXES} axes, and this one would have {ndim}")
+    return ndim
+
+
 def known(size: int) -> int:
     """Return a size that was read from a shape, for arithmetic: it must not be `UNKNOWN`."""
     if size < 0:

@@ -48,9 +48,14 @@ def asarray(
     A tensor stays in its own framework and keeps its gradient. A writable, C-ordered NumPy array
     is shared unless `copy` or `requires_grad` is true. Python floats get the default dtype.
     NumPy's uint16, uint32 and uint64 become the next signed dtype that holds their values.
+
+    >>> compat.asarray([[1, 2], [3, 4]], dtype="float32").tolist()
+    [[1.0, 2.0], [3.0, 4.0]]
     """
     if is_tensor(obj):
-        x = obj if dtype is None else astype(obj, dtype, copy=False)
+        # Cast on the CPU if either end is, since an accelerator may lack one of the dtypes.
+        x = obj if device is None or Device(device) != CPU else to_device(obj, CPU)
+        x = x if dtype is None else astype(x, dtype, copy=False)
         x = x if device is None else to_device(x, device)
         _allow_copy(copy, needed=x is not obj)
         adapter = adapter_of(x)
@@ -63,7 +68,7 @@ def asarray(
     name = None if dtype is None else dtype_name(dtype)
     if isinstance(obj, _SEQUENCES):
         _allow_copy(copy, needed=True)
-        return _from_sequence(obj, name, device, requires_grad)
+        return from_leaves(*leaves_of(obj), name, device, requires_grad)
     import numpy as np
 
     array = np.asarray(memoryview(obj) if isinstance(obj, (bytes, bytearray)) else obj)
@@ -78,7 +83,7 @@ def _allow_copy(copy: bool | None, *, needed: bool) -> None:
         raise ValueError("this conversion needs a copy. Leave out copy=False.")
 
 
-def _flatten(nest: Any) -> tuple[list[int], Sequence[Any]]:
+def leaves_of(nest: Any) -> tuple[list[int], Sequence[Any]]:
     """Return the shape and the leaves of a nested sequence, one level at a time."""
     shape: list[int] = []
     probe = nest
@@ -97,10 +102,15 @@ def _flatten(nest: Any) -> tuple[list[int], Sequence[Any]]:
     return shape, level
 
 
-def _from_sequence(nest: Any, name: str | None, device: DeviceLike, requires_grad: bool) -> Tensor:
+def from_leaves(
+    shape: list[int],
+    leaves: Sequence[Any],
+    name: str | None,
+    device: DeviceLike,
+    requires_grad: bool,
+) -> Tensor:
     import numpy as np
 
-    shape, leaves = _flatten(nest)
     kinds = set(map(type, leaves))
     if kinds <= _PYTHON_SCALARS.keys():
         category = max([_PYTHON_SCALARS[kind] for kind in kinds]) if kinds else _dtypes.FLOAT

@@ -237,7 +237,10 @@ def pad(
                 for n in (before, after)
             ]
             head, tail = [constant(x, value, as_shape(shape)) for shape in shapes]
-            result = concat([part for part in (head, result, tail) if part.shape[axis]], axis=axis)
+            result = concat(
+                [part for part in (head, result, tail) if part is result or part.shape[axis]],
+                axis=axis,
+            )
         elif before or after:
             result = take(result, _pad_sources(x, x.shape[axis], before, after, mode), axis=axis)
     return adapter.creation.clone(x) if result is x else result

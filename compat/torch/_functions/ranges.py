@@ -1,0 +1,225 @@
+"""Ranges, identity matrices, window functions and the indices of triangles."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from operator import index
+from typing import Any
+
+from compat import _dtypes
+from compat._devices.spec import CPU
+from compat._ops import creation
+from compat._ops.arithmetic import pow
+from compat._ops.checks import as_shape
+from compat._ops.conversion import asarray
+from compat._typing import DeviceLike, DType, Tensor
+from compat.torch._functions.creation import number_from, require_strided
+from compat.torch._table import export
+
+
+def _options(
+    *,
+    layout: Any = None,
+    device: DeviceLike = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> dict[str, Any]:
+    """Return those of torch's keywords for a new tensor that compat's functions take."""
+    require_strided(layout)
+    return {"device": device, "requires_grad": requires_grad}
+
+
+def _is_integer(dtype: DType) -> bool:
+    return dtype is not None and _dtypes.CATEGORY[_dtypes.dtype_name(dtype)] == _dtypes.INTEGER
+
+
+def _from_array(array: Any, dtype: DType, options: dict[str, Any]) -> Tensor:
+    return asarray(array, dtype=_dtypes.default if dtype is None else dtype, **_options(**options))
+
+
+@export()
+def arange(
+    start: Any = None, end: Any = None, step: Any = 1, *, dtype: DType = None, **options: Any
+) -> Tensor:
+    """Return the values from `start` up to `end`, `step` apart. One number alone is `end`.
+
+    >>> compat.torch.arange(1, 8, 3).tolist()
+    [1, 4, 7]
+    """
+    if end is None:
+        start, end = 0, start
+    elif start is None:
+        start = 0
+    if not type(start) is type(end) is type(step) is int:
+        start, end, step = map(number_from, (start, end, step))
+    if step and (end - start) * step < 0:
+        raise ValueError(f"a step of {step} leads from {start} away from {end}. Change its sign.")
+    if float in (type(start), type(end), type(step)) and _is_integer(dtype):
+        start, end, step = _whole_bounds(start, end, step, _dtypes.dtype_name(dtype))
+    return creation.arange(start, end, step, dtype=dtype, **_options(**options) if options else {})
+
+
+def _whole_bounds(start: float, end: float, step: float, name: str) -> tuple[int, int, int]:
+    """torch truncates the bounds and not the values, and counts by them for int64 alone."""
+    if not math.isfinite(start + end + step) or not int(step):
+        raise ValueError(f"a range of {name} needs finite bounds, and a step of at least 1")
+    if name == "int64":
+        return int(start), int(end), int(step)
+    return int(start), int(start) + int(step) * math.ceil((end - start) / step), int(step)
+
+
+@export(name="range")
+def closed_range(
+    start: Any = 0, end: Any = None, step: Any = 1, *, dtype: DType = None, **options: Any
+) -> Tensor:
+    """As `arange`, with `end` included, and of the default dtype unless one is given."""
+    first, last, stride = (float(number_from(bound).real) for bound in (start, end, step))
+    if _is_integer(dtype):
+        first, last, stride = int(first), int(last), int(stride)
+    if not stride or (last - first) * stride < 0:
+        raise ValueError(f"a step of {step} does not lead from {start} to {end}")
+    count = math.floor((last - first) / stride) + 1
+    dtype = _dtypes.default if dtype is None else dtype
+    past = first + (count - 0.5) * stride
+    return creation.arange(first, past, stride, dtype=dtype, **_options(**options))
+
+
+@export()
+def linspace(start: Any, end: Any, steps: int, *, dtype: DType = None, **options: Any) -> Tensor:
+    """Return `steps` evenly spaced values from `start` to `end`, both included."""
+    first, last = number_from(start), number_from(end)
+    if _is_integer(dtype) and not isinstance(first + last, complex):
+        return _from_array(_from_both_ends(int(first.real), int(last.real), steps), dtype, options)
+    return creation.linspace(first, last, steps, dtype=dtype, **_options(**options))
+
+
+def _from_both_ends(first: float, last: float, steps: int) -> Any:
+    """torch steps from the nearer end, which decides what is truncated to which integer."""
+    import numpy as np
+
+    (count,) = as_shape(index(steps))
+    places, step = np.arange(count), (last - first) / max(count - 1, 1)
+    near_start = places < max(count // 2, 1)
+    return np.where(near_start, first + step * places, last - step * (count - 1 - places))
+
+
+@export()
+def logspace(
+    start: Any, end: Any, steps: int, base: float = 10.0, *, dtype: DType = None, **options: Any
+) -> Tensor:
+    """Return `base` to the power of `steps` evenly spaced values from `start` to `end`."""
+    first, last = number_from(start), number_from(end)
+    is_complex = isinstance(first + last, complex)
+    if _is_integer(dtype) and not is_complex:
+        first, last = int(first.real), int(last.real)
+    if dtype is None:
+        dtype = _dtypes.default_for(_dtypes.COMPLEX if is_complex else _dtypes.FLOAT)
+    name = _dtypes.dtype_name(dtype)
+    wide = "complex128" if is_complex or _dtypes.CATEGORY[name] == _dtypes.COMPLEX else "float64"
+    if is_complex and _dtypes.CATEGORY[name] != _dtypes.COMPLEX:
+        raise TypeError(f"{name} cannot hold powers with complex exponents")
+    exponents = creation.linspace(first, last, steps, dtype=wide, device=CPU)
+    return creation.finished(pow(float(base), exponents), name, **_options(**options))
+
+
+@export()
+def eye(n: int, m: int | None = None, *, dtype: DType = None, **options: Any) -> Tensor:
+    """Return a matrix of `n` rows and `m` columns with ones on its diagonal."""
+    return creation.eye(n, m, dtype=dtype, **_options(**options))
+
+
+def _triangle_indices(row: int, col: int, first: Any, past: Any) -> Any:
+    """Return the indices of the columns from `first` up to `past` in each row."""
+    import numpy as np
+
+    first, past = np.clip(first, 0, col), np.clip(past, 0, col)
+    counts = np.broadcast_to(past - first, (row,))
+    starts = np.cumsum(counts) - counts
+    columns = np.arange(counts.sum()) - np.repeat(starts - first, counts)
+    return np.stack([np.repeat(np.arange(row), counts), columns])
+
+
+@export()
+def tril_indices(
+    row: int, col: int, offset: int = 0, *, dtype: DType = None, **options: Any
+) -> Tensor:
+    """Return the rows and the columns of the entries on and below a diagonal, as two rows."""
+    import numpy as np
+
+    indices = _triangle_indices(*as_shape((row, col)), 0, np.arange(row) + offset + 1)
+    return _from_array(indices, "int64" if dtype is None else dtype, options)
+
+
+@export()
+def triu_indices(
+    row: int, col: int, offset: int = 0, *, dtype: DType = None, **options: Any
+) -> Tensor:
+    """Return the rows and the columns of the entries on and above a diagonal, as two rows."""
+    import numpy as np
+
+    indices = _triangle_indices(*as_shape((row, col)), np.arange(row) + offset, col)
+    return _from_array(indices, "int64" if dtype is None else dtype, options)
+
+
+def _window(
+    length: int, periodic: bool, curve: Callable[[Any, Any], Any], options: dict[str, Any]
+) -> Tensor:
+    """Return `curve(numpy, t)`, for `t` from 0 to 1. A periodic window stops short of 1."""
+    import numpy as np
+
+    (count,) = as_shape(index(length))
+    dtype = options.pop("dtype", None)
+    if dtype is not None and _dtypes.CATEGORY[_dtypes.dtype_name(dtype)] < _dtypes.FLOAT:
+        raise TypeError(f"a window has a floating dtype, not {_dtypes.dtype_name(dtype)}")
+    if count <= 1:
+        return _from_array(np.ones(count), dtype, options)
+    return _from_array(curve(np, np.linspace(0, 1, count, endpoint=not periodic)), dtype, options)
+
+
+@export()
+def hamming_window(
+    window_length: int,
+    periodic: bool = True,
+    alpha: float = 0.54,
+    beta: float = 0.46,
+    **options: Any,
+) -> Tensor:
+    """Return the window `alpha - beta * cos(2 * pi * t)`."""
+    return _window(
+        window_length, periodic, lambda np, t: alpha - beta * np.cos(2 * np.pi * t), options
+    )
+
+
+@export()
+def hann_window(window_length: int, periodic: bool = True, **options: Any) -> Tensor:
+    """Return the window `sin(pi * t) ** 2`."""
+    return hamming_window(window_length, periodic, 0.5, 0.5, **options)
+
+
+@export()
+def blackman_window(window_length: int, periodic: bool = True, **options: Any) -> Tensor:
+    """Return Blackman's window, a sum of three cosines."""
+
+    def curve(np: Any, t: Any) -> Any:
+        return 0.42 - 0.5 * np.cos(2 * np.pi * t) + 0.08 * np.cos(4 * np.pi * t)
+
+    return _window(window_length, periodic, curve, options)
+
+
+@export()
+def bartlett_window(window_length: int, periodic: bool = True, **options: Any) -> Tensor:
+    """Return a triangular window."""
+    return _window(window_length, periodic, lambda np, t: 1 - abs(2 * t - 1), options)
+
+
+@export()
+def kaiser_window(
+    window_length: int, periodic: bool = True, beta: float = 12.0, **options: Any
+) -> Tensor:
+    """Return Kaiser's window, which a larger `beta` makes narrower."""
+
+    def curve(np: Any, t: Any) -> Any:
+        return np.i0(2 * beta * np.sqrt(t * (1 - t))) / np.i0(beta)
+
+    return _window(window_length, periodic, curve, options)
