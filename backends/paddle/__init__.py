@@ -6,6 +6,7 @@ from typing import Any
 import paddle
 
 from . import (
+    aliasing,
     amp,
     creation,
     devices,
@@ -34,6 +35,7 @@ __all__ = [
     "INDEX",
     "STRICT",
     "TYPES",
+    "aliasing",
     "amp",
     "creation",
     "devices",

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from . import (
+    aliasing,
     amp,
     creation,
     devices,
@@ -32,6 +33,7 @@ __all__ = [
     "INDEX",
     "STRICT",
     "TYPES",
+    "aliasing",
     "amp",
     "creation",
     "devices",

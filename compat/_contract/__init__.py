@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from compat._contract import (
         creation as on_creation,
+        aliasing as on_aliasing,
         devices as on_devices,
         distributed as on_groups,
         dtypes as on_dtypes,
@@ -57,6 +58,8 @@ if TYPE_CHECKING:
         def INDEX(self) -> tuple[Any, ...]: ...
         @property
         def devices(self) -> on_devices.Devices: ...
+        @property
+        def aliasing(self) -> on_aliasing.Aliasing: ...
         @property
         def amp(self) -> on_devices.MixedPrecision: ...
         @property

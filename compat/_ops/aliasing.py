@@ -1,31 +1,87 @@
-"""Writing in place, with gradients, and the views that must see it."""
+"""Writing in place as torch does: with gradients, and so that every view sees it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from compat._ops.conversion import assign
+from compat._devices.placement import device_of, to_device
+from compat._dtypes import COMPLEX, name_of
+from compat._errors import UnsupportedError
+from compat._ops.checks import as_scalar, count_of
+from compat._ops.complex_parts import real
+from compat._ops.creation import positions
+from compat._ops.indexing import put_along_axis
+from compat._ops.promotion import cast, category_of, constant
+from compat._ops.shapes import broadcast_to, concat, narrow, reshape
+from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._typing import Shape, Tensor
 
 
 def viewed(function: Callable[..., Any], x: Tensor, args: Any, kwargs: Any, always: bool) -> Any:
-    return function(x, *args, **kwargs)
+    """Return `function(x, *args, **kwargs)` as a view of `x`, or a tuple of views."""
+    return adapter_of(x).aliasing.viewed(function, x, args, kwargs, always)
 
 
 def before_write(x: Tensor) -> Tensor:
     """Return `x` for computing what is then written into it: `write(x, f(before_write(x)))`."""
-    return x
+    return adapter_of(x).aliasing.before_write(x)
+
+
+def fitted_to(x: Tensor, value: Any, shape: Shape) -> Tensor:
+    """Return `value` with the dtype and device of `x`, broadcast to `shape`."""
+    if not is_tensor(value):
+        return constant(x, as_scalar(value), shape)
+    adapter = adapter_of(x)
+    if value.dtype not in (x.dtype,):
+        require_same_framework(adapter, [value])
+        name = name_of(adapter, x)
+        drops_a_part = category_of(value) == COMPLEX != category_of(x) and name != "bool"
+        value = cast(adapter, real(value) if drops_a_part else value, name)
+    if adapter.devices.locate(value) != adapter.devices.locate(x):
+        value = to_device(value, device_of(x))
+    return value if tuple(value.shape) == shape else broadcast_to(value, shape)
 
 
 def write(x: Tensor, value: Any, fresh: bool = False) -> Tensor:
     """`x.copy_(value)` as in torch. `fresh` says that nothing else holds `value`."""
-    return assign(x, value)
+    adapter_of(x).aliasing.write(x, fitted_to(x, value, tuple(x.shape)), fresh, replaced)
+    return x
+
+
+def replaced(base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+    """Return a copy of `base` with `values` in the elements that `select` picks from it."""
+    if values.dtype not in (base.dtype,):
+        raise UnsupportedError(
+            "compat cannot follow this write through a view of another dtype, such as .real. "
+            "Build the new tensor out of place."
+        )
+    shape = tuple(base.shape)
+    count = count_of(shape)
+    places = select(reshape(positions(base, count), shape))
+    if count_of(places.shape) > count:
+        raise RuntimeError(
+            "more than one element of the written-to tensor refers to a single memory location. "
+            "clone() it first."
+        )
+    flat = put_along_axis(reshape(base, (count,)), reshape(places, (-1,)), reshape(values, (-1,)))
+    return reshape(flat, shape)
 
 
 def become(x: Tensor, change: Callable[[Tensor], Tensor]) -> Tensor:
-    raise NotImplementedError
+    """Turn `x` itself into the view of it that `change` makes, as `unsqueeze_` does."""
+    adapter_of(x).aliasing.become(x, change)
+    return x
 
 
 def resize(x: Tensor, shape: Shape) -> None:
-    raise NotImplementedError
+    """Give `x` another shape, in place. Its first values stay, and any further ones are 0."""
+    adapter = adapter_of(x)
+    if adapter.grad.requires_grad(x):
+        raise RuntimeError("cannot resize a tensor that requires grad. detach() it first.")
+    have, want = count_of(x.shape), count_of(shape)
+    flat = reshape(x, (have,))
+    flat = (
+        narrow(flat, 0, 0, want) if want <= have else concat([flat, constant(x, 0, [want - have])])
+    )
+    adapter.aliasing.set_data(x, reshape(flat, shape))

@@ -1,0 +1,256 @@
+"""Writes with torch's meaning. Paddle's own lose the gradient of a write through a view.
+
+An unrecorded write goes into the memory. A recorded one is computed out of place, and each Python
+object in the family is then pointed at its new value and graph.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import paddle
+from paddle import _C_ops
+
+from compat._contract.aliasing import Replace
+from compat._errors import GradError, UnsupportedError
+from compat._typing import Tensor
+
+from . import views
+from .dtypes import DIFFERENTIABLE
+from .versions import IS_CURRENT, too_old
+from .views import Family, family_of, headed_by, join, members, replay, steps_to
+
+_Eager = paddle.Tensor
+_is_grad_enabled = paddle.is_grad_enabled
+_LASTING = ("pd_op.data", "builtin.parameter")  # the values that outlive a traced call
+
+
+def viewed(function: Callable[..., Any], x: Tensor, args: Any, kwargs: Any, always: bool, /) -> Any:
+    result = function(x, *args, **kwargs)
+    if isinstance(result, (tuple, list)):
+        for position, piece in enumerate(result):
+            if piece is not x:
+                join(piece, x, (function, args, kwargs, position), _shares(piece, x))
+    elif not always:
+        return _maybe_viewed(result, x, (function, args, kwargs, None))
+    elif result is not x:
+        join(result, x, (function, args, kwargs, None), _shares(result, x))
+    return result
+
+
+def _shares(view: Tensor, x: Tensor) -> bool:
+    return isinstance(view, _Eager) and isinstance(x, _Eager) and view._is_shared_buffer_with(x)
+
+
+def _maybe_viewed(result: Tensor, x: Tensor, step: tuple[Any, ...]) -> Tensor:
+    source = members.get(id(x))
+    if not isinstance(result, _Eager):
+        is_certain = source is None or source.steps is None
+        result = result.clone() if result is x and not is_certain else result
+        if result is not x:
+            join(result, x, step, False).is_certain &= is_certain
+    elif result is x or _shares(result, x):
+        if source is not None and source.key in source.family.copies:
+            return result.clone()  # `x` is dense only because Paddle copied it: torch's is not
+        if result is not x:
+            join(result, x, step, True)
+    return result
+
+
+def detached(x: Tensor, counts_writes: bool, /) -> Tensor:
+    alias = x.detach()
+    if not counts_writes and isinstance(x, _Eager) and x._is_initialized():
+        alias = _C_ops.share_data(alias) if x.is_contiguous() else _strided_alias(x)
+    is_root = id(x) not in members
+    member = join(alias, x, None, isinstance(x, _Eager))
+    family = member.family
+    if is_root or family.memory is None:
+        family.memory = family.root().detach()  # type: ignore[union-attr]
+    return alias
+
+
+def _strided_alias(x: Tensor) -> Tensor:
+    alias = _C_ops.empty([0], x.dtype, x.place)
+    alias.get_tensor()._share_data_with(x.get_tensor())
+    return alias
+
+
+def base_of(x: Tensor, /) -> Tensor | None:
+    member = members.get(id(x))
+    return None if member is None else member.owner
+
+
+def before_write(x: Tensor, /) -> Tensor:
+    # A recorded write leaves the old memory alone, and moves only the Python object.
+    return _other_handle(x) if IS_CURRENT and isinstance(x, _Eager) else x
+
+
+def _other_handle(x: Tensor) -> Tensor:
+    if not isinstance(x, _Eager):
+        return paddle.assign(x)
+    if x._is_initialized():
+        return x._new_shared_tensor()
+    handle = _Eager()
+    handle.reconstruct_from_(x)
+    return handle
+
+
+def _needs_grad(x: Tensor) -> bool:
+    return not x.stop_gradient and x.dtype in DIFFERENTIABLE
+
+
+def write(x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
+    if isinstance(x, _Eager) and isinstance(value, _Eager):
+        if not (_is_grad_enabled() and (_needs_grad(x) or _needs_grad(value) or _owner_needs(x))):
+            return _write_memory(x, value, replace)
+        if not IS_CURRENT:
+            raise too_old("a write in place that takes gradients", "3.3")
+    return _write_graph(x, value, replace)
+
+
+def _owner_needs(x: Tensor) -> bool:
+    owner = base_of(x)
+    return owner is not None and _needs_grad(owner)
+
+
+def _copy_into(x: Tensor, value: Tensor) -> None:
+    if 0 not in x.shape:
+        source = value.detach()
+        # Through an alias, since assign resets its target's gradient flag and graph.
+        _C_ops.assign_out_(source.clone() if _shares(source, x) else source, x.detach())
+
+
+def _memory_of(family: Family) -> Tensor:
+    root = family.root()
+    return family.memory if root is None else root.detach()
+
+
+def _write_memory(x: Tensor, value: Tensor, replace: Replace) -> None:
+    family = family_of(x)
+    if family is None or not family.copies:
+        return _copy_into(x, value)
+    memory = _memory_of(family)
+    if id(x) in family.copies:
+        steps = steps_to(x)
+        _copy_into(memory, replace(memory, lambda base: replay(base, steps), value.detach()))
+    else:
+        _copy_into(x, value)
+    for member in list(family.copies.values()):
+        if (copy := member()) is not None:
+            _copy_into(copy, replay(memory, member.steps))
+
+
+def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
+    if isinstance(owner, _Eager):
+        if any(y.is_leaf and _needs_grad(y) for y in (x, owner)):
+            raise GradError(
+                "a leaf tensor that requires grad, or a view of one, is being used in an in-place "
+                "operation. Do it under no_grad(), or on a clone()."
+            )
+        if paddle.in_dynamic_mode():
+            return
+    root = owner if family is None else family.root()
+    if root is None or isinstance(root, _Eager) or root.get_defining_op().name() in _LASTING:
+        raise UnsupportedError(
+            "a traced function cannot write into its inputs, parameters or buffers. "
+            "Write into a clone(), or run it eagerly."
+        )
+    if family is not None:
+        views.require_certain(family)
+
+
+def _write_graph(x: Tensor, value: Tensor, replace: Replace) -> None:
+    family, owner = family_of(x), base_of(x)
+    owner = x if owner is None else owner
+    _require_writable(x, owner, family)
+    steps, since = steps_to(x), steps_to(owner)
+    if owner is x:
+        # A copy even if fresh: the operation that made `value` may have saved it for backward.
+        changed = value.clone() if _needs_grad(value) else _without_effect_on(x, value)
+    else:
+        changed = replace(_other_handle(owner), lambda base: replay(base, steps, since), value)
+    if family is None:
+        return _repoint(owner, changed)
+    memory = changed.detach()
+    if since is not None:
+        memory = replace(_memory_of(family), lambda base: replay(base, since), memory)
+    _repoint(owner, changed)
+    _follow(family, owner, memory)
+
+
+def _without_effect_on(x: Tensor, value: Tensor) -> Tensor:
+    """Return a copy of the constant `value` through which `x` gets a gradient of zero."""
+    if not _needs_grad(x):
+        return value.clone()
+    return paddle.where(paddle.zeros_like(x, dtype="bool"), _other_handle(x), value)
+
+
+def _follow(family: Family, written: Tensor, memory: Tensor) -> None:
+    """Give the family its new values, and the views of `written` their new graph."""
+    root, since = family.root(), steps_to(written)
+    family.memory = None if family.memory is None else memory
+    if root is not None and root is not written:
+        _set_values(root, memory)
+    if since is not None:
+        _set_values(written, replay(memory, since))
+    for member in list(family.members.values()):
+        view = member()
+        if view is None or view is written:
+            continue
+        if member.owner is written:
+            _repoint(view, replay(written, member.steps, since))
+        else:
+            _set_values(view, replay(memory, member.steps))
+        if _shares(view, memory):
+            family.copies.pop(member.key, None)
+        else:
+            family.copies[member.key] = member
+
+
+def _repoint(x: Tensor, value: Tensor) -> None:
+    if isinstance(x, _Eager):
+        x.reconstruct_from_(value)
+    else:
+        x.value_assign(value)
+
+
+def _set_values(x: Tensor, value: Tensor) -> None:
+    if isinstance(x, _Eager):
+        x._set_impl(value)
+    elif x.stop_gradient:
+        x.value_assign(value)
+    else:
+        raise UnsupportedError(
+            "a traced function cannot write through detach() or .data into a tensor that takes "
+            "gradients. Run it eagerly."
+        )
+
+
+def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
+    old = _other_handle(x)
+    changed = change(old)
+    if changed is old:
+        return
+    keeps_graph = _needs_grad(x) and not _is_grad_enabled()
+    if isinstance(x, _Eager) and x.is_leaf and _needs_grad(changed):
+        _require_writable(x, x, None)
+    # Made again once `old` stands where `x` did, so that it joins that family.
+    del changed
+    views.hand_over(x, old)
+    changed = change(old)
+    (_set_values if keeps_graph else _repoint)(x, changed)
+    views.hand_over(changed, x)
+
+
+def set_data(x: Tensor, data: Tensor, /) -> None:
+    if not isinstance(x, _Eager):
+        raise UnsupportedError("a traced function cannot assign to .data. Run it eagerly.")
+    alias = detached(data, False)
+    if id(x) in members or headed_by(x) is not None:
+        old = _other_handle(x)
+        views.hand_over(x, old)
+        if (family := headed_by(old)) is not None:
+            family.memory = old.detach()
+    x._set_impl(alias)
+    views.hand_over(alias, x)

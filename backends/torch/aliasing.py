@@ -1,0 +1,43 @@
+"""torch follows its own views, so these are its own operations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from compat._contract.aliasing import Replace
+from compat._typing import Tensor
+
+
+def viewed(function: Callable[..., Any], x: Tensor, args: Any, kwargs: Any, always: bool, /) -> Any:
+    return function(x, *args, **kwargs)
+
+
+def detached(x: Tensor, counts_writes: bool, /) -> Tensor:
+    return x.detach() if counts_writes else x.data
+
+
+def base_of(x: Tensor, /) -> Tensor | None:
+    return x._base
+
+
+def before_write(x: Tensor, /) -> Tensor:
+    return x.clone() if torch.is_grad_enabled() else x
+
+
+def write(x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
+    x.copy_(value)
+
+
+def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
+    changed = change(x)
+    if x.requires_grad and not changed.requires_grad and torch.is_grad_enabled():
+        x.detach_()
+    else:
+        x.as_strided_(changed.shape, changed.stride(), changed.storage_offset())
+
+
+def set_data(x: Tensor, data: Tensor, /) -> None:
+    x.data = data
