@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from typing import Any, Protocol
 
     from compat._contract import (
-        creation as on_creation,
         aliasing as on_aliasing,
+        creation as on_creation,
         devices as on_devices,
         distributed as on_groups,
         dtypes as on_dtypes,
