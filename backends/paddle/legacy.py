@@ -14,7 +14,7 @@ from compat._grad.higher_order import mode
 from compat._ops import elementwise_rules as rules
 from compat._ops.derivatives import Kernel, with_rule
 from compat._ops.indexing import from_front, require_in_range
-from compat._ops.reduction_rules import extreme_rule
+from compat._ops.reductions.basic import extreme_rule
 from compat._typing import Tensor
 
 from . import creation, elementwise, fft, indexing, linalg, nn, reductions, shapes

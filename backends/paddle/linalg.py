@@ -13,7 +13,6 @@ import paddle
 
 from compat._grad.higher_order import repaired
 from compat._ops.derivatives import with_rule
-from compat._ops.einsum import contract
 from compat._ops.linalg import rules
 from compat._typing import Tensor
 
@@ -21,7 +20,6 @@ from .creation import arange_beside
 from .dtypes import COMPLEX, by_parts, is_on_host
 from .elementwise import sign
 
-einsum = contract  # Paddle's own takes neither integers nor every equation
 inv = repaired(paddle.linalg.inv, with_rule(paddle.linalg.inv, rules.inv_rule))
 det = with_rule(paddle.linalg.det, rules.det_rule)
 eigh = with_rule(paddle.linalg.eigh, rules.eigh_rule)
@@ -38,14 +36,16 @@ def eigvalsh(x: Tensor, /) -> Tensor:
 
 
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
-    if not (x1.stop_gradient and x2.stop_gradient):
-        # Paddle's gradient fails on two batches with different numbers of axes.
-        left, right = x1.shape, x2.shape
-        if 2 < len(left) < len(right):
-            x1 = paddle.reshape(x1, [1] * (len(right) - len(left)) + left)
-        elif 2 < len(right) < len(left):
-            x2 = paddle.reshape(x2, [1] * (len(left) - len(right)) + right)
-    return x1 @ x2
+    """Paddle's gradient fails on batches of different ranks, and crashes on a vector by a batch."""
+    left, right = x1.ndim, x2.ndim
+    if left == right or 2 in (left, right) or (x1.stop_gradient and x2.stop_gradient):
+        return x1 @ x2
+    if right == 1:
+        return paddle.squeeze(x1 @ paddle.unsqueeze(x2, 1), -1)
+    if left == 1:
+        return paddle.squeeze(paddle.unsqueeze(x1, 0) @ x2, -2)
+    extra = list(range(abs(left - right)))
+    return paddle.unsqueeze(x1, extra) @ x2 if left < right else x1 @ paddle.unsqueeze(x2, extra)
 
 
 def _slogdet(x: Tensor) -> Sequence[Tensor]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -33,7 +32,3 @@ def det(x: torch.Tensor, /) -> Any:
             x
         )  # torch's gradient is 0 where it is singular
     return result
-
-
-def einsum(x: torch.Tensor, rest: Sequence[torch.Tensor], equation: str, /) -> torch.Tensor:
-    return torch.einsum(equation, x, *rest)

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from compat._contract.kernels import (
-    AlongAxis,
-    Reduction,
-    Spread,
-)
+from compat._contract.kernels import AlongAxis, Reduction
+from compat._typing import Tensor
 
 
 class Reductions(Protocol):
-    """`x` has at least one axis and one element."""
+    """`x` has at least one axis and one element. NaN is the extreme of a line that holds one."""
 
     sum: Reduction
-    prod: Reduction
     mean: Reduction
     max: Reduction
     min: Reduction
@@ -23,9 +20,7 @@ class Reductions(Protocol):
     argmin: Reduction
     all: Reduction
     any: Reduction
-    logsumexp: Reduction
-    norm: Reduction
-    var: Spread
-    std: Spread
     cumsum: AlongAxis
-    cumprod: AlongAxis
+
+    def topk(self, x: Tensor, k: int, axis: int, largest: bool, sort: bool, /) -> Sequence[Tensor]:
+        """Return values and indices, with ties in any order. NaN is the largest value."""

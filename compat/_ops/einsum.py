@@ -4,42 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from compat._dtypes import FLOAT
 from compat._ops import reductions
-from compat._ops.checks import count_of
+from compat._ops.checks import merged
 from compat._ops.elementwise import multiply
+from compat._ops.linalg.basics import diagonal
 from compat._ops.products import matmul
-from compat._ops.promotion import NUMERIC, category_of, promoted, require_compatible
+from compat._ops.promotion import NUMERIC, promoted
 from compat._ops.shapes import moveaxis, permute_dims, reshape
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import adapter_of, require_same_framework
+from compat._registry.overrides import overridable
 from compat._typing import Tensor
 
 _ELLIPSIS_LABELS = "012345678"  # not letters, so they cannot clash with the user's
 
 
+@overridable
 def einsum(equation: str, /, *operands: Tensor) -> Tensor:
-    """Return the sum of products that `equation` spells, as in NumPy: "bij,bjk->bik"."""
+    """Return the sum of products that `equation` spells, as in NumPy.
+
+    >>> x = compat.asarray([[1, 2], [3, 4]])
+    >>> compat.einsum("ij,ij->i", x, x).tolist()
+    [5, 25]
+    """
     if len(operands) == 1 and isinstance(operands[0], (list, tuple)):
         operands = tuple(operands[0])
     if not isinstance(equation, str) or not operands:
         raise TypeError("einsum takes an equation as a string, and then tensors")
-    adapter = adapter_of(operands[0])
-    dtype = (operands[0].dtype,)
-    plain = dtype[0] in adapter.FLOATS
-    for x in operands:
-        plain = plain and isinstance(x, adapter.TYPES) and x.dtype in dtype and 0 not in x.shape
-    try:
-        if plain:
-            return adapter.linalg.einsum(operands[0], operands[1:], equation)
-        adapter, tensors = promoted("einsum", NUMERIC, *operands)
-        # torch's own fails on narrow integers, and on some empty operands.
-        fused = category_of(tensors[0]) >= FLOAT and not [x for x in tensors if 0 in x.shape]
-        kernel = adapter.linalg.einsum if fused else contract
-        return adapter.dtypes.widened(kernel, tensors[0], tensors[1:], equation)
-    except Exception:
-        require_compatible(*operands)
-        _parse(equation, operands)
-        raise
+    require_same_framework(adapter_of(operands[0]), operands)
+    return _contract(equation, promoted("einsum", NUMERIC, *operands)[1])
 
 
 def _parse(equation: str, operands: Sequence[Tensor]) -> tuple[list[str], str]:
@@ -81,16 +73,15 @@ def _require_equal_sizes(equation: str, inputs: list[str], operands: Sequence[Te
             sizes[label] = known if size == 1 else size
 
 
-def contract(x: Tensor, rest: Sequence[Tensor], equation: str, /) -> Tensor:
-    """The `einsum` kernel, composed of diagonals, sums and matrix products."""
-    operands = [x, *rest]
+def _contract(equation: str, operands: Sequence[Tensor]) -> Tensor:
+    """Carry out the equation with diagonals, sums and matrix products."""
     inputs, output = _parse(equation, operands)
     terms = [_without_repeats(*term) for term in zip(operands, inputs)]
     x, labels = terms.pop(0)
     while terms:
         # The operand that adds the fewest elements is next, which avoids needless outer products.
         growth = [
-            count_of([size for label, size in zip(own, y.shape) if label not in labels])
+            abs(merged([size for label, size in zip(own, y.shape) if label not in labels]))
             for y, own in terms
         ]
         y, own = terms.pop(growth.index(min(growth)))
@@ -103,7 +94,7 @@ def _without_repeats(x: Tensor, labels: str) -> tuple[Tensor, str]:
     for label in labels:
         while labels.count(label) > 1:
             first, last = labels.index(label), labels.rindex(label)
-            x = adapter_of(x).shapes.diagonal(moveaxis(x, (first, last), (-2, -1)), 0)
+            x = diagonal(moveaxis(x, (first, last), (-2, -1)))
             labels = labels[:first] + labels[first + 1 : last] + labels[last + 1 :] + label
     return x, labels
 
@@ -136,7 +127,7 @@ def _pair(x: Tensor, left: str, y: Tensor, right: str, needed: str) -> tuple[Ten
     labels = batch + rows + columns
     if len(rows) == len(inner) == len(columns) == 1:
         return matmul(x, y), labels
-    b, i, r, c = [count_of([sizes[k] for k in group]) for group in (batch, inner, rows, columns)]
+    b, i, r, c = [merged([sizes[k] for k in group]) for group in (batch, inner, rows, columns)]
     x, y = reshape(x, (b, r, i)), reshape(y, (b, i, c))
     product = matmul(x, y) if inner else multiply(x, y)
     return reshape(product, tuple([sizes[k] for k in labels])), labels

@@ -7,10 +7,12 @@ import math
 from compat._dtypes import COMPLEX
 from compat._ops import reductions
 from compat._ops.arithmetic import pow
-from compat._ops.checks import REFUSALS, one_of
+from compat._ops.checks import one_of
 from compat._ops.elementwise import abs, equal
 from compat._ops.linalg.decompositions import svdvals
-from compat._ops.promotion import FLOATING, REAL_FLOATING, category_of, promoted
+from compat._ops.promotion import FLOATING, category_of, promoted
+from compat._ops.reductions.lines import reduce
+from compat._ops.reductions.statistics import euclidean_norm
 from compat._ops.selection import where
 from compat._ops.shapes import expand_dims, require_matrices
 from compat._registry.dispatch import adapter_of
@@ -22,22 +24,17 @@ def vector_norm(
 ) -> Tensor:
     """Return the `ord`-norm over `axis`, by default over all elements."""
     adapter = adapter_of(x)
-    if adapter.STRICT and not adapter.is_compiling() and ord == 2 and isinstance(axis, int):
-        try:
-            return adapter.reductions.norm(x, axis, keepdims)
-        except REFUSALS:
-            pass
     if x.dtype not in adapter.FLOATS:
         _, (x,) = promoted("vector_norm", FLOATING, x)
         x = abs(x) if category_of(x) == COMPLEX else x
     if ord == 2:
-        return reductions.reduce("norm", REAL_FLOATING, 0, x, axis, keepdims)
+        return euclidean_norm(x, axis, keepdims)
     if not isinstance(ord, (int, float)):
         raise ValueError(f"ord must be a number, not {ord!r}")
     if ord == 0:
         return reductions.sum(~equal(x, 0), axis=axis, dtype=x.dtype, keepdims=keepdims)
     if ord == math.inf:
-        return reductions.reduce("max", REAL_FLOATING, 0, abs(x), axis, keepdims)
+        return reduce("max", adapter.reductions.max, 0, abs(x), axis, keepdims)
     if ord == -math.inf:
         return reductions.min(abs(x), axis=axis, keepdims=keepdims)
     if ord == 1:

@@ -1,0 +1,202 @@
+"""Reductions, scans and sorts that go straight to Paddle."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import paddle
+from paddle import Tensor, _C_ops
+
+from compat._contract.kernels import Reduction
+from compat._grad.higher_order import mode
+from compat._ops import reductions, sorting
+from compat._ops.derivatives import with_rule
+from compat._ops.elementwise import sqrt
+from compat._ops.reductions import scans, statistics
+from compat._ops.reductions.basic import extreme_rule
+
+from .. import reductions as kernels
+from ..dtypes import FLOATS, is_readable, is_surely_finite
+from ..reductions import LONGEST_IN_FLOAT32
+from ..tracing import is_tracing
+from . import overrides
+
+_WIDE = (paddle.float32, paddle.int64, paddle.float64)
+"""The dtypes that have every kernel here, and that no reduction promotes."""
+_SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
+
+
+def _line_length(x: Any, axis: Any, dtypes: tuple[Any, ...]) -> int:
+    """Return how many values go into each result, or 0 to leave the call to its definition."""
+    if not isinstance(x, Tensor) or x.dtype not in dtypes:
+        return 0
+    shape = x.shape
+    ndim = len(shape)
+    if not ndim or 0 in shape:
+        return 0
+    if type(axis) is int:
+        return shape[axis] if -ndim <= axis < ndim else 0  # type: ignore[no-any-return]
+    if axis is not None and (type(axis) is not tuple or not axis):
+        return 0
+    length, seen = 1, []
+    for position in range(ndim) if axis is None else axis:
+        if type(position) is not int or not -ndim <= position < ndim or position % ndim in seen:
+            return 0
+        length *= shape[position]
+        seen.append(position % ndim)
+    return length
+
+
+def _axis_length(x: Any, axis: Any, dtypes: tuple[Any, ...]) -> int:
+    return _line_length(x, axis, dtypes) if type(axis) is int else 0
+
+
+@overrides(reductions.sum)
+def sum(x: Any, axis: Any, dtype: Any, keepdims: bool) -> Any:
+    if dtype is not None:
+        return NotImplemented
+    if axis is None:
+        if isinstance(x, Tensor) and x.dtype in _WIDE and 0 not in x.shape and not keepdims:
+            return paddle.sum(x)
+    elif 0 < _line_length(x, axis, _WIDE) <= LONGEST_IN_FLOAT32:
+        return paddle.sum(x, axis, None, bool(keepdims))
+    return NotImplemented
+
+
+@overrides(reductions.mean)
+def mean(x: Any, axis: Any, keepdims: bool) -> Any:
+    if not 0 < _line_length(x, axis, FLOATS) <= LONGEST_IN_FLOAT32:
+        return NotImplemented
+    if is_tracing():
+        return paddle.mean(x, axis, bool(keepdims))
+    return _C_ops.mean(x, [] if axis is None else axis, bool(keepdims))
+
+
+@overrides(reductions.prod)
+def prod(x: Any, axis: Any, dtype: Any, keepdims: bool) -> Any:
+    # Paddle's gradient is NaN at a zero.
+    if dtype is None and _line_length(x, axis, _WIDE) and x.stop_gradient:
+        return paddle.prod(x, axis, bool(keepdims))
+    return NotImplemented
+
+
+def _extreme(kernel: Reduction) -> Any:
+    ruled = with_rule(kernel, extreme_rule)
+
+    def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
+        length = _line_length(x, axis, (*_WIDE, paddle.int32))
+        if not length or mode.on:
+            return NotImplemented
+        # On the CPU, Paddle's backward pass goes over the whole line for each value in it.
+        if not x.stop_gradient and is_readable(x) and length * math.prod(x.shape) > 2**17:
+            return ruled(x, axis, bool(keepdims))
+        return kernel(x, axis, bool(keepdims))
+
+    return reduce
+
+
+def _position(kernel: Reduction) -> Any:
+    def find(x: Any, axis: Any, keepdims: bool) -> Any:
+        if _axis_length(x, axis, (*_WIDE, paddle.int32)):
+            return kernel(x, axis, bool(keepdims))
+        return NotImplemented
+
+    return find
+
+
+def _truth(kernel: Reduction) -> Any:
+    def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
+        if _line_length(x, axis, (paddle.bool,)):
+            return kernel(x, axis, bool(keepdims))
+        return NotImplemented
+
+    return reduce
+
+
+overrides(reductions.max)(_extreme(kernels.max))
+overrides(reductions.min)(_extreme(kernels.min))
+overrides(reductions.argmax)(_position(kernels.argmax))
+overrides(reductions.argmin)(_position(kernels.argmin))
+overrides(reductions.all)(_truth(paddle.all))
+overrides(reductions.any)(_truth(paddle.any))
+
+
+@overrides(reductions.logsumexp)
+def logsumexp(x: Any, axis: Any, keepdims: bool) -> Any:
+    # Paddle's has one derivative, takes four axes at most, and gives NaN for infinite lines.
+    short = 0 < _axis_length(x, axis, FLOATS) <= LONGEST_IN_FLOAT32
+    if short and x.stop_gradient and x.ndim <= 4 and is_readable(x):
+        result = _C_ops.logsumexp(x, [axis], bool(keepdims), x.ndim == 1)
+        if is_surely_finite(result):
+            return result
+    return NotImplemented
+
+
+@overrides(statistics.euclidean_norm)
+def euclidean_norm(x: Any, axis: Any, keepdims: bool) -> Any:
+    if not _line_length(x, axis, FLOATS) or not x.stop_gradient or is_tracing():
+        return NotImplemented
+    # One call, though on the CPU a slow one for each element.
+    if (axis is None or type(axis) is int) and (math.prod(x.shape) < 512 or not is_readable(x)):
+        if axis is not None:
+            return _C_ops.p_norm(x, 2.0, axis, 0.0, bool(keepdims), False)
+        if not keepdims:
+            return _C_ops.p_norm(x, 2.0, -1, 0.0, False, True)
+    return sqrt(kernels.sum(x * x, axis, bool(keepdims)))
+
+
+@overrides(reductions.cumulative_sum)
+def cumulative_sum(x: Any, axis: Any, dtype: Any, include_initial: bool) -> Any:
+    short = 0 < _axis_length(x, axis, _WIDE) <= LONGEST_IN_FLOAT32
+    if short and dtype is None and not include_initial and not mode.on and not is_tracing():
+        return _C_ops.cumsum(x, axis, False, False, False)
+    return NotImplemented
+
+
+@overrides(reductions.cumulative_prod)
+def cumulative_prod(x: Any, axis: Any, dtype: Any, include_initial: bool) -> Any:
+    # Paddle's backward pass takes cubic time.
+    if dtype is None and not include_initial and _axis_length(x, axis, _WIDE) and x.stop_gradient:
+        return paddle.cumprod(x, axis)
+    return NotImplemented
+
+
+@overrides(scans.cumulative_argextreme)
+def cumulative_argextreme(x: Any, axis: int, largest: bool) -> Any:
+    if _axis_length(x, axis, (*_WIDE, paddle.int32)):
+        return (paddle.cummax if largest else paddle.cummin)(x.detach(), axis)[1]
+    return NotImplemented
+
+
+@overrides(sorting.sort_with_indices)
+def sort_with_indices(x: Any, axis: Any, descending: bool) -> Any:
+    # Paddle's sort has one derivative.
+    if _axis_length(x, axis, (*_WIDE, paddle.int32)) and x.stop_gradient and not is_tracing():
+        return _C_ops.argsort(x, axis, bool(descending), True)
+    return NotImplemented
+
+
+@overrides(sorting.argsort)
+def argsort(x: Any, axis: Any, descending: bool, stable: bool) -> Any:
+    if _axis_length(x, axis, (*_WIDE, paddle.int32)) and not is_tracing():
+        return _C_ops.argsort(x if x.stop_gradient else x.detach(), axis, bool(descending), True)[1]
+    return NotImplemented
+
+
+@overrides(sorting.topk)
+def topk(x: Any, k: Any, axis: Any, largest: bool) -> Any:
+    length = _axis_length(x, axis, (*_WIDE, paddle.int32))
+    if length >= _SHORTEST_TO_SELECT and type(k) is int and 0 < k < length // 2:
+        return sorting.topk_by_selection(x, k, axis % x.ndim, bool(largest))
+    return NotImplemented
+
+
+@overrides(sorting.bisect)
+def bisect(lines: Any, values: Any, right: bool) -> Any:
+    if not _line_length(lines, -1, (*_WIDE, paddle.int32)) or 0 in values.shape:
+        return NotImplemented
+    # Paddle puts every infinity at the end, and takes NaN in a line otherwise than torch.
+    if lines.dtype in FLOATS and not (is_surely_finite(values) and kernels.surely_lacks_nan(lines)):
+        return NotImplemented
+    return paddle.searchsorted(lines, values, right=right)
