@@ -15,6 +15,7 @@ from compat._ops.datatypes import finfo
 from compat._ops.promotion import INTEGERS, ONLY_FLOATING, cast, dtype_in, fitted
 from compat._ops.random.generators import AnyGenerator
 from compat._ops.random.seeding import host_stream, last
+from compat._ops.random.streams import drawn_as
 from compat._ops.selection import clip
 from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike, DType, ShapeLike, Tensor
@@ -40,13 +41,13 @@ def _floats(
     adapter, sizes = active_adapter(), as_shape(shape)
     name = _dtypes.default if dtype is None else _dtypes.name_in(adapter, dtype)
     dtype_in(ONLY_FLOATING, "randn" if is_normal else "rand", name)
-    drawn = "float64" if name == "float64" else "float32"
+    drawn = drawn_as(name)
     stream = _stream(adapter, generator, device)
     if stream is None:
         draw = adapter.random.randn if is_normal else adapter.random.rand
         x = draw(sizes, adapter.dtypes.BY_NAME[drawn], place_for(adapter, device))
     else:
-        values = (stream.normal if is_normal else stream.uniform)(math.prod(sizes), drawn)
+        values = (stream.normal if is_normal else stream.uniform)(math.prod(sizes), name)
         x = asarray(values.reshape(sizes), device=device)
     if name == drawn:
         return x

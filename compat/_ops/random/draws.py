@@ -7,16 +7,17 @@ read. Callers check the arguments.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from compat._devices.placement import device_of, place_for, to_device
-from compat._dtypes import CATEGORY, COMPLEX, name_of, real_of
-from compat._ops.checks import as_shape
+from compat._dtypes import BITS, name_of, real_of
+from compat._ops.checks import as_shape, count_of
 from compat._ops.conversion import from_array_in
 from compat._ops.promotion import cast, constant
 from compat._ops.random.generators import AnyGenerator
 from compat._ops.random.seeding import host_stream, last
-from compat._ops.random.streams import TorchStream
+from compat._ops.random.streams import NumpyStream, TorchStream, drawn_as
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
@@ -42,54 +43,87 @@ def is_native(like: Tensor, generator: AnyGenerator | None = None) -> bool:
     return stream_for(like, generator) is None
 
 
-def placed(values: Array, like: Tensor) -> Tensor:
-    """Return a flat array as a tensor with the shape, dtype and device of `like`."""
+def some_stream(like: Tensor, generator: AnyGenerator | None) -> Stream:
+    """As `stream_for`, for what must be drawn on the host: the framework's generator seeds one."""
+    from numpy.random import default_rng
+
     adapter = adapter_of(like)
-    x = from_array_in(adapter, values.reshape(as_shape(tuple(like.shape))))
-    x = cast(adapter, x, name_of(adapter, like))
+    return stream_for(like, generator) or NumpyStream(
+        default_rng(adapter.random.randint(0, 2**31 - 1, (4,), adapter.devices.CPU).tolist())
+    )
+
+
+def size_of(like: Tensor) -> int:
+    return count_of(tuple(like.shape))
+
+
+def memory_order(like: Tensor) -> list[int]:
+    """Return the axes from the slowest in memory to the fastest. torch fills a tensor so."""
+    axes = list(range(like.ndim))
+    if is_contiguous(like) or 0 in like.stride():
+        return axes
+    strides = like.stride()
+    return sorted(axes, key=lambda axis: -strides[axis])
+
+
+def is_contiguous(like: Tensor) -> bool:
+    return not (hasattr(like, "stride") and is_on_cpu(like)) or bool(like.is_contiguous())
+
+
+def placed(values: Array, like: Tensor, name: str | None = None) -> Tensor:
+    """Return values in C order as a tensor with the shape, dtype and device of `like`."""
+    adapter = adapter_of(like)
+    x = from_array_in(adapter, values.reshape(tuple(like.shape)))
+    x = cast(adapter, x, name or name_of(adapter, like))
     return x if is_on_cpu(like) else to_device(x, device_of(like))
 
 
-def _float_layout(like: Tensor) -> tuple[int, str, bool]:
-    """Return how many real numbers fill `like`, the dtype to draw them in, and if it is complex."""
-    name = name_of(adapter_of(like), like)
-    is_complex = CATEGORY[name] == COMPLEX
-    count = math.prod(as_shape(tuple(like.shape))) * (2 if is_complex else 1)
-    return count, "float64" if real_of(name) == "float64" else "float32", is_complex
+def filled(values: Array, like: Tensor, name: str | None = None) -> Tensor:
+    """As `placed`, for values in the order of the memory of `like`."""
+    order = memory_order(like)
+    if order != sorted(order):
+        values = values.reshape([like.shape[axis] for axis in order])
+        values = values.transpose([order.index(axis) for axis in range(like.ndim)])
+    return placed(values, like, name)
 
 
-def _from_floats(values: Array, like: Tensor, is_complex: bool) -> Tensor:
-    return placed(values.view(f"c{2 * values.itemsize}") if is_complex else values, like)
+def _host_floats(stream: Stream, draw: Callable[[int], Array], like: Tensor, name: str) -> Tensor:
+    if name == real_of(name):
+        values = draw(size_of(like))
+    else:
+        parts = draw(2 * size_of(like))
+        values = parts.view(f"c{2 * parts.itemsize}")
+    return (filled if isinstance(stream, TorchStream) else placed)(values, like, name)
 
 
-def _native_floats(like: Tensor, is_normal: bool, scale: float, shift: float) -> Tensor:
-    adapter = adapter_of(like)
-    _, drawn, is_complex = _float_layout(like)
+def _native_floats(like: Tensor, name: str, is_normal: bool, scale: float, shift: float) -> Tensor:
+    adapter, is_complex = adapter_of(like), name != real_of(name)
     draw = adapter.random.randn if is_normal else adapter.random.rand
     shape = as_shape((*like.shape, 2) if is_complex else tuple(like.shape))
-    x = draw(shape, adapter.dtypes.BY_NAME[drawn], place_for(adapter, device_of(like)))
-    x = x if (scale, shift) == (1, 0) else x * float(scale) + float(shift)
-    name = name_of(adapter, like)
-    if is_complex:
-        x = cast(adapter, x, name)
-        return x[..., 0] + x[..., 1] * constant(x, 1j, ())
-    return cast(adapter, x, name)
+    drawn = adapter.dtypes.BY_NAME[drawn_as(real_of(name))]
+    x = draw(shape, drawn, place_for(adapter, device_of(like)))
+    x = cast(adapter, x if (scale, shift) == (1, 0) else x * float(scale) + float(shift), name)
+    return x[..., 0] + x[..., 1] * constant(x, 1j, ()) if is_complex else x
 
 
 @overridable
 def uniform(
-    like: Tensor, low: float = 0.0, high: float = 1.0, generator: AnyGenerator | None = None
+    like: Tensor,
+    low: float = 0.0,
+    high: float = 1.0,
+    generator: AnyGenerator | None = None,
+    dtype: str | None = None,
 ) -> Tensor:
     """Draw evenly from `low` up to `high`: both parts of a complex number."""
-    stream = stream_for(like, generator)
-    count, drawn, is_complex = _float_layout(like)
+    stream, name = stream_for(like, generator), dtype or name_of(adapter_of(like), like)
     if stream is None:
-        x = _native_floats(like, False, high - low, low)
+        x = _native_floats(like, name, False, high - low, low)
     else:
-        x = _from_floats(stream.uniform(count, drawn, low, high), like, is_complex)
-    if is_complex or (stream is not None and not isinstance(stream, TorchStream)):
-        return x
-    return where(x == constant(x, high, ()), constant(x, low, ()), x)  # rounded up to the bound
+        x = _host_floats(stream, lambda n: stream.uniform(n, real_of(name), low, high), like, name)
+    may_reach_high = BITS[name] == 16 or (stream is None and (low, high) != (0, 1))
+    if may_reach_high and name == real_of(name) and not isinstance(stream, NumpyStream):
+        return where(x == constant(x, high, ()), constant(x, low, ()), x)
+    return x
 
 
 @overridable
@@ -97,31 +131,30 @@ def normal(
     like: Tensor, mean: float = 0.0, std: float = 1.0, generator: AnyGenerator | None = None
 ) -> Tensor:
     """Draw from a normal distribution. The parts of a complex number share its variance."""
-    stream = stream_for(like, generator)
-    count, drawn, is_complex = _float_layout(like)
-    std = std / math.sqrt(2) if is_complex else std
+    stream, name = stream_for(like, generator), name_of(adapter_of(like), like)
+    std = std if name == real_of(name) else std / math.sqrt(2)
     if stream is None:
-        return _native_floats(like, True, std, mean)
-    return _from_floats(stream.normal(count, drawn, mean, std), like, is_complex)
+        return _native_floats(like, name, True, std, mean)
+    if isinstance(stream, TorchStream) and not is_contiguous(like):
+        return _host_floats(stream, lambda n: stream.normal_in_pairs(n, mean, std), like, name)
+    return _host_floats(stream, lambda n: stream.normal(n, real_of(name), mean, std), like, name)
 
 
 @overridable
 def bernoulli(like: Tensor, p: float, generator: AnyGenerator | None = None) -> Tensor:
     """Draw 1 with probability `p`, and otherwise 0."""
     adapter, stream = adapter_of(like), stream_for(like, generator)
-    shape = as_shape(tuple(like.shape))
     if stream is not None:
-        return placed(stream.bernoulli(math.prod(shape), p), like)
-    drawn = adapter.dtypes.BY_NAME["float64" if is_on_cpu(like) else "float32"]
-    x = adapter.random.rand(shape, drawn, place_for(adapter, device_of(like)))
+        return filled(stream.bernoulli(size_of(like), p), like)
+    x = uniform(like, dtype="float64" if is_on_cpu(like) else "float32")
     return cast(adapter, x < constant(x, p, ()), name_of(adapter, like))
 
 
+@overridable
 def integers(like: Tensor, low: int, high: int, generator: AnyGenerator | None = None) -> Tensor:
     """Draw whole numbers evenly from `low` up to, but not including, `high`."""
-    adapter, stream = adapter_of(like), stream_for(like, generator)
-    shape = as_shape(tuple(like.shape))
-    if stream is not None:
-        return placed(stream.integers(math.prod(shape), low, high), like)
+    if not is_native(like, generator) or max(high, high - low) >= 2**63:
+        return filled(some_stream(like, generator).integers(size_of(like), low, high), like)
+    adapter, shape = adapter_of(like), as_shape(tuple(like.shape))
     x = adapter.random.randint(low, high, shape, place_for(adapter, device_of(like)))
     return cast(adapter, x, name_of(adapter, like))

@@ -69,7 +69,14 @@ class Generator:
 
 
 class TorchGenerator:
-    """Gives the numbers of torch's CPU generator for the same seed, on every framework."""
+    """Gives the numbers of torch's CPU generator for the same seed, on every framework.
+
+    >>> import compat.torch as torch
+    >>> torch.randperm(4, generator=torch.Generator().manual_seed(0)).tolist()
+    [0, 1, 3, 2]
+    """
+
+    __module__, __qualname__ = "compat.torch", "Generator"
 
     def __init__(self, device: DeviceLike = "cpu") -> None:
         self.device = CPU if device is None else Device(device)
@@ -101,6 +108,12 @@ class TorchGenerator:
     def clone_state(self) -> TorchGenerator:
         """Return another generator at the same position."""
         return TorchGenerator(self.device).set_state(self.get_state())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TorchGenerator, (str(self.device),), state_bytes(self.get_state())
+
+    def __setstate__(self, state: bytes) -> None:
+        self._stream = TorchStream.from_bytes(state)
 
 
 AnyGenerator: TypeAlias = Generator | TorchGenerator

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from compat._devices.accelerators import Card, present_kinds
 from compat._ops.random import seeding
-from compat._ops.random.generators import Generator
+from compat._ops.random.generators import Generator, state_tensor
 from compat._ops.random.streams import TorchStream
+from compat._registry.overrides import overridable_creation
 from compat._registry.selection import active_adapter, get_backend
+from compat._typing import Tensor
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
@@ -23,7 +25,8 @@ def _accelerators(adapter: Adapter) -> dict[str, Card]:
 def saved_state(adapter: Adapter) -> dict[str, Any]:
     """Return the state as plain values. Users store it, so its keys stay as they are."""
     in_use = [Card(kind, i) for kind in present_kinds(adapter) for i in kind.cards_in_use()]
-    portable, stream = seeding.portable_generator(adapter), seeding.torch_stream(adapter)
+    portable = seeding.portable_generator(adapter)
+    stream = seeding.last.torch_stream if seeding.is_current(adapter) else None
     return {
         "cpu": adapter.random.host_state(),
         "cards": {str(each.device): each.kind.rng_state(each.number) for each in in_use},
@@ -65,3 +68,21 @@ def set_rng_state(state: Mapping[str, Any]) -> None:
         # A device that had not been used was still at its seed, which is the CPU's.
         adapter.random.seed(seeding.native_seed(adapter) or 0)
         restore_state(adapter, state)
+
+
+@overridable_creation
+def torch_state() -> Tensor:
+    """Return the state of torch's stream. If none is in force, one starts here."""
+    adapter = active_adapter()
+    stream = seeding.torch_stream(adapter)
+    if stream is None:
+        stream = TorchStream(int(adapter.random.randint(0, 2**31 - 1, (), adapter.devices.CPU)))
+        stream.seed = seeding.native_seed(adapter) or 0
+        seeding.install(adapter, seeding.portable_generator(adapter), stream)
+    return state_tensor(stream)
+
+
+@overridable_creation
+def set_torch_state(state: bytes) -> None:
+    adapter = active_adapter()
+    seeding.install(adapter, seeding.portable_generator(adapter), TorchStream.from_bytes(state))

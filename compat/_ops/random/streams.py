@@ -21,6 +21,11 @@ _BLOCK = 16  # torch turns this many uniform values into normal ones at a time
 _CHUNK = 2**16  # elements that stay in the cache between NumPy's passes
 
 
+def drawn_as(dtype: str) -> Any:
+    """Return the dtype in which values of a real floating dtype are drawn."""
+    return "float64" if dtype == "float64" else "float32"
+
+
 class NumpyStream:
     """The numbers of a NumPy generator."""
 
@@ -28,10 +33,10 @@ class NumpyStream:
         self.rng = rng
 
     def uniform(self, count: int, dtype: str, low: float = 0.0, high: float = 1.0) -> Array:
-        return _scaled(self.rng.random(count, dtype), high - low, low)  # type: ignore[call-overload]
+        return _scaled(self.rng.random(count, drawn_as(dtype)), high - low, low)
 
     def normal(self, count: int, dtype: str, mean: float = 0.0, std: float = 1.0) -> Array:
-        return _scaled(self.rng.standard_normal(count, dtype), std, mean)  # type: ignore[call-overload]
+        return _scaled(self.rng.standard_normal(count, drawn_as(dtype)), std, mean)
 
     def bernoulli(self, count: int, p: float) -> Array:
         return self.rng.random(count) < p
@@ -102,21 +107,26 @@ class TorchStream:
         import numpy as np
 
         bits, digits = (64, 53) if dtype == "float64" else (32, 24)
-        values = np.empty(count, dtype)
-        start, stop = np.array([low, high], dtype)
+        values = np.empty(count, drawn_as(dtype))
+        start, stop = np.array([low, high], values.dtype)
         step, offset = float(stop - start) * 2.0**-digits, float(start)
         for part in _chunks(values):
             # In float64, so that float32 is rounded once, as by torch's fused multiply-add.
             part[:] = (self.words(part.size, bits) & 2**digits - 1) * step + offset
+            part[part == stop] = start
         return values
 
     def normal(self, count: int, dtype: str, mean: float = 0.0, std: float = 1.0) -> Array:
+        import numpy as np
+
         if count < _BLOCK:
-            return self.normal_in_pairs(count, mean, std).astype(dtype)
-        values = self.uniform(count, dtype)
-        for part in _chunks(values[: count - count % _BLOCK]):
-            _box_muller(part)
-        if count % _BLOCK:
+            return self.normal_in_pairs(count, mean, std).astype(drawn_as(dtype))
+        values, rest = np.empty(count, drawn_as(dtype)), count % _BLOCK
+        for part in _chunks(values[: count - rest]):
+            part[:] = _box_muller(self.uniform(part.size, dtype))
+        if rest:
+            # torch draws a last block afresh. Except in 16 bits, it has drawn its rest once before.
+            self.uniform(rest if dtype == drawn_as(dtype) else 0, dtype)
             values[-_BLOCK:] = _box_muller(self.uniform(_BLOCK, dtype))
         return _scaled(values, std, mean)
 
