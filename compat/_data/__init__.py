@@ -1,0 +1,1 @@
+"""Datasets, samplers and the loader. They are public in `compat.data`."""
