@@ -27,6 +27,7 @@ BITS = {
     **dict.fromkeys(("int64", "float64", "complex64"), 64),
     "complex128": 128,
 }
+HALVES = ("float16", "bfloat16")
 _RANK = {name: rank for rank, name in enumerate(CATEGORY)}
 WIDER_SIGNED = {"uint16": "int32", "uint32": "int64", "uint64": "int64"}
 """The dtypes that Paddle lacks (it takes "uint16" for bfloat16), and what to use instead."""

@@ -29,7 +29,5 @@ creation = SimpleNamespace(
     from_numpy=np.asarray,
     to_numpy=np.array,
 )
-elementwise = SimpleNamespace(
-    exp=kernel(np.exp), add=kernel(np.add), divide=kernel(np.divide), WITH_SCALAR={}
-)
+elementwise = SimpleNamespace(exp=kernel(np.exp), add=kernel(np.add), divide=kernel(np.divide))
 reductions = SimpleNamespace(sum=kernel(lambda x, axis, keep: x.sum(axis, keepdims=keep)))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast as typed
 import paddle
 
 from compat._dtypes import CATEGORY
+from compat._errors import DeviceError
 from compat._typing import DType, Tensor
 
 from .tracing import is_tracing
@@ -26,6 +27,9 @@ _WIDER = {
     **dict.fromkeys(("float16", "bfloat16"), paddle.float32),
 }
 HAS_CUDA = paddle.is_compiled_with_cuda()
+_HAS_HALF_KERNELS = HAS_CUDA or paddle.is_compiled_with_xpu()
+HAS_DEVICES = _HAS_HALF_KERNELS or bool(paddle.base.core.get_all_custom_device_type())
+"""Whether this build can have a tensor off the CPU. If not, no place needs reading."""
 TAKING_BOOL: list[Callable[..., Any]] = []
 
 
@@ -46,8 +50,12 @@ def widened(kernel: Callable[..., Any], x: Tensor, /, *rest: Any) -> Any:
     if name not in _WIDER or (name == "bool" and kernel in TAKING_BOOL):
         return kernel(x, *rest)
     wide = _WIDER[name]
-    if HAS_CUDA and wide in FLOATS and not is_on_host(x):
-        return kernel(x, *rest)
+    if wide in FLOATS and has_half_kernels(x):
+        try:
+            return kernel(x, *rest)
+        except RuntimeError as error:
+            if "is not registered" not in str(error):
+                raise
     return _recast(kernel(*_recast((x, *rest), narrow, wide)), wide, narrow)
 
 
@@ -87,15 +95,30 @@ def by_parts(kernel: Kernel) -> Kernel:
 
 def is_on_host(x: Tensor) -> bool:
     """Whether `x` is on the CPU. While tracing, that goes by the build."""
-    if is_tracing():
-        return not HAS_CUDA
-    return bool(x.place.is_cpu_place())
+    if not HAS_DEVICES:
+        return True
+    return not is_tracing() and bool(x.place.is_cpu_place())
+
+
+def has_half_kernels(x: Tensor) -> bool:
+    """Whether the device of `x` computes in 16 bits. The CPU does not, nor need a plugin."""
+    return _HAS_HALF_KERNELS and not is_on_host(x)
+
+
+def require_one_device(*tensors: Tensor) -> None:
+    """Raise where Paddle would copy in silence, or read another device's memory.
+
+    As in torch, a tensor without axes on the CPU counts as a number.
+    """
+    if HAS_DEVICES and not is_tracing():
+        places = {str(x.place) for x in tensors if x.shape or not x.place.is_cpu_place()}
+        if len(places) > 1:
+            names = " and ".join(sorted(place[6:-1] for place in places))
+            raise DeviceError(f"one call got tensors on {names}. Use compat.to_device.")
 
 
 def is_readable(x: Tensor, /) -> bool:
-    if is_tracing():
-        return False
-    return bool(x.place.is_cpu_place())
+    return not is_tracing() and (not HAS_DEVICES or bool(x.place.is_cpu_place()))
 
 
 def is_surely_finite(x: Tensor) -> bool:

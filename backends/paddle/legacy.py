@@ -1,25 +1,22 @@
-"""Mends the kernels of a Paddle before 3.3, or has them refuse and name the version to install."""
+"""For a Paddle before 3.3: mends its kernels, or has them refuse and name the version needed."""
 
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
-from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 import paddle
 
 from compat._grad.higher_order import mode
-from compat._ops import elementwise_rules as rules
-from compat._ops.derivatives import Kernel, with_rule
-from compat._ops.indexing import from_front, require_in_range
-from compat._ops.reductions.basic import extreme_rule
 from compat._typing import Tensor
 
-from . import creation, elementwise, fft, indexing, linalg, nn, reductions, shapes
-from .dtypes import COMPLEX, TAKING_BOOL, takes_bool
+from .dtypes import COMPLEX, TAKING_BOOL, is_readable, takes_bool
 from .versions import VERSION, too_old
+
+Kernel = Callable[..., Any]
 
 # The first version in which each of these is known to be right.
 _RIGHT_FROM = {"argsort": (3, 0), "nextafter": (3, 0), "round": (3, 2)}
@@ -51,13 +48,6 @@ def _guarded(name: str, kernel: Kernel) -> Kernel:
     return takes_bool(call) if kernel in TAKING_BOOL else call
 
 
-def _kernel_names(topic: ModuleType) -> list[str]:
-    name = topic.__name__.rpartition(".")[2]
-    contract = import_module(f"compat._contract.{'linalg' if name == 'fft' else name}")
-    protocol = getattr(contract, {"dtypes": "DTypes"}.get(name, name.capitalize()))
-    return [n for n in {*protocol.__annotations__, *vars(protocol)} if n.islower() and n[0] != "_"]
-
-
 def _pairwise(kernel: Kernel) -> Kernel:
     """Paddle's maximum and minimum drop NaN, and give a tie's gradient to one side."""
 
@@ -69,43 +59,92 @@ def _pairwise(kernel: Kernel) -> Kernel:
     return call
 
 
-def _extreme(kernel: Kernel) -> Kernel:
+def _extreme(sharing_ties: Kernel) -> Callable[[Kernel], Kernel]:
     """Paddle's max and min drop NaN, and give each tie the whole gradient."""
 
     def call(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
-        found = kernel(x, axis, keepdims)
+        found = sharing_ties(x, axis, keepdims)
         if not paddle.is_floating_point(x):
             return found
-        gaps = paddle.any(paddle.isnan(x), axis, keepdims)
-        return paddle.where(gaps, paddle.full_like(found, math.nan), found)
+        has_nan = paddle.any(paddle.isnan(x), axis, keepdims)
+        return paddle.where(has_nan, paddle.full_like(found, math.nan), found)
 
-    return with_rule(call, extreme_rule)
+    return lambda kernel: call
 
 
 def _checked(kernel: Kernel) -> Kernel:
     """Paddle refuses a negative index, or reads stray memory for it and for any out of range."""
 
     def call(x: Tensor, indices: Tensor, axis: int) -> Tensor:
-        require_in_range(indices, -x.shape[axis], x.shape[axis])
-        return kernel(x, from_front(indices, x.shape[axis]), axis)
+        size = x.shape[axis]
+        if is_readable(indices) and ((indices < -size) | (indices >= size)).any():
+            raise IndexError(f"an index is out of range for an axis of size {size}")
+        return kernel(x, paddle.where(indices < 0, indices + size, indices), axis)
 
     return call
 
 
+def _clip(kernel: Kernel) -> Kernel:
+    """Paddle gives no gradient at a bound."""
+
+    def call(x: Tensor, low: float, high: float) -> Tensor:
+        floor, ceiling = paddle.full_like(x, low), paddle.full_like(x, high)
+        beyond = paddle.where(x < floor, floor, paddle.where(x > ceiling, ceiling, x.detach()))
+        return paddle.where((x >= floor) & (x <= ceiling), x, beyond)
+
+    return call
+
+
+def _pow(kernel: Kernel) -> Kernel:
+    """Paddle's gradients are NaN where a base of 0 makes them 0."""
+
+    def call(x1: Tensor, x2: Tensor) -> Tensor:
+        if (x1.stop_gradient and x2.stop_gradient) or x1.dtype in COMPLEX:
+            return kernel(x1, x2)
+        x1, x2 = x1 * paddle.ones_like(x2), x2 * paddle.ones_like(x1)
+        zero = paddle.abs(x1) <= 0
+        x1 = paddle.where(zero & (paddle.abs(x2) <= 0), x1.detach(), x1)
+        return kernel(x1, paddle.where(zero & (x2 >= 0), x2.detach(), x2))
+
+    return call
+
+
+_REPAIRS_BEFORE_3_2: dict[str, Callable[[Kernel], Kernel]] = {
+    "clip": _clip,
+    "gather": _checked,
+    "max": _extreme(paddle.amax),
+    "maximum": _pairwise,
+    "min": _extreme(paddle.amin),
+    "minimum": _pairwise,
+    "pow": _pow,
+    "take": _checked,
+}
+
+
+class Guarded:
+    """A topic of the adapter as compat sees it: each of its kernels is mended and guarded."""
+
+    def __init__(self, topic: ModuleType, only: tuple[str, ...] | None = None) -> None:
+        self._topic, self._only = topic, only
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._topic, name)
+        if callable(found) and name.islower() and (self._only is None or name in self._only):
+            if VERSION < (3, 2) and name in _REPAIRS_BEFORE_3_2:
+                found = _REPAIRS_BEFORE_3_2[name](found)
+            found = _guarded(name, found)
+        setattr(self, name, found)
+        return found
+
+
 def apply() -> None:
-    """Replace the kernels in this adapter's own modules."""
-    if VERSION < (3, 2):
-        elementwise.maximum = _pairwise(paddle.maximum)
-        elementwise.minimum = _pairwise(paddle.minimum)
-        elementwise.clip = rules.clip  # Paddle gives a bound no gradient
-        elementwise.pow = with_rule(elementwise.pow, rules.pow_rule)  # and NaN at 0
-        elementwise.atan2 = with_rule(elementwise.atan2, rules.atan2_rule)
-        elementwise.WITH_SCALAR = {}  # and rounds a scalar to float32
-        reductions.max, reductions.min = _extreme(paddle.max), _extreme(paddle.min)
-        for name in ("take", "gather"):
-            setattr(indexing, name, _checked(getattr(indexing, name)))
-    for topic in (elementwise, shapes, reductions, indexing, linalg, fft, nn):
-        for name in _kernel_names(topic):
-            setattr(topic, name, _guarded(name, getattr(topic, name)))
-    for name in ("clone", "empty_like", "zeros_like", "ones_like"):
-        setattr(creation, name, _guarded(name, getattr(creation, name)))
+    """Put the adapter's topics of tensor kernels behind guards. Their modules are left alone."""
+    adapter: Any = sys.modules[__name__.rpartition(".")[0]]
+    adapter.creation = Guarded(adapter.creation, ("clone", "empty_like", "zeros_like", "ones_like"))
+    adapter.elementwise = Guarded(adapter.elementwise)
+    adapter.fft = Guarded(adapter.fft)
+    adapter.indexing = Guarded(adapter.indexing)
+    adapter.linalg = Guarded(adapter.linalg)
+    adapter.nn = Guarded(adapter.nn)
+    adapter.reductions = Guarded(adapter.reductions)
+    adapter.shapes = Guarded(adapter.shapes)

@@ -7,7 +7,6 @@ from typing import Any
 
 from compat._grad.higher_order import repaired
 from compat._ops.derivatives import Kernel, Rule, as_linear, with_rule
-from compat._ops.elementwise_rules import slope_rule
 from compat._typing import Tensor
 
 from .dtypes import DIFFERENTIABLE
@@ -15,10 +14,6 @@ from .dtypes import DIFFERENTIABLE
 
 def ruled(kernel: Kernel, rule: Rule) -> Kernel:
     return repaired(kernel, with_rule(kernel, rule))
-
-
-def sloped(name: str, kernel: Kernel) -> Kernel:
-    return ruled(kernel, slope_rule(name))
 
 
 def linear(kernel: Kernel, count: int = 1) -> Kernel:

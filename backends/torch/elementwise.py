@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any
-
 import torch
 
 from compat._contract.kernels import Binary, Unary
-from compat._ops.near_zero import complex_log1p
 from compat._registry.loading import release
 
 abs: Unary = torch.Tensor.abs
@@ -31,21 +27,29 @@ conj: Unary = torch.Tensor.conj_physical  # not conj, whose result is only flagg
 copysign: Binary = torch.Tensor.copysign
 cos: Unary = torch.Tensor.cos
 cosh: Unary = torch.Tensor.cosh
+digamma: Unary = torch.Tensor.digamma
 divide: Binary = torch.div
 equal: Binary = torch.eq
 erf: Unary = torch.Tensor.erf
+erfinv: Unary = torch.Tensor.erfinv
 exp: Unary = torch.Tensor.exp
 floor: Unary = torch.Tensor.floor
 floor_divide: Binary = torch.Tensor.floor_divide
+gammaincc: Binary = torch.special.gammaincc
 greater: Binary = torch.gt
 greater_equal: Binary = torch.ge
 hypot: Binary = torch.Tensor.hypot
+i0: Unary = torch.special.i0
+i0e: Unary = torch.special.i0e
+i1: Unary = torch.special.i1
+i1e: Unary = torch.special.i1e
 imag: Unary = torch.imag
 isfinite: Unary = torch.Tensor.isfinite
 isinf: Unary = torch.Tensor.isinf
 isnan: Unary = torch.Tensor.isnan
 less: Binary = torch.lt
 less_equal: Binary = torch.le
+lgamma: Unary = torch.Tensor.lgamma
 log: Unary = torch.Tensor.log
 log10: Unary = torch.Tensor.log10
 log2: Unary = torch.Tensor.log2
@@ -73,8 +77,8 @@ tan: Unary = torch.Tensor.tan
 tanh: Unary = torch.Tensor.tanh
 trunc: Unary = torch.Tensor.trunc
 _where = torch.where
-_IS_OLD = release(torch.__version__) < (2, 13)
-_STOPS_AT_BOUNDS = release(torch.__version__) >= (2, 14)  # clamp's gradient there is 0, not 1
+IS_OLD = release(torch.__version__) < (2, 13)
+STOPS_AT_BOUNDS = release(torch.__version__) >= (2, 14)  # clamp's gradient there is 0, not 1
 
 
 def expm1(x: torch.Tensor, /) -> torch.Tensor:
@@ -84,15 +88,18 @@ def expm1(x: torch.Tensor, /) -> torch.Tensor:
     return torch.where(torch.isfinite(x), torch.expm1(x), torch.exp(x) - 1)
 
 
-def log1p(x: torch.Tensor, /) -> Any:
+def log1p(x: torch.Tensor, /) -> torch.Tensor:
     if not x.is_complex():
         return torch.log1p(x)
-    # As in expm1. It also gives NaN near 0, if the imaginary part is subnormal.
-    return complex_log1p(x, torch.where(torch.isfinite(x), torch.log1p(x), torch.log(x.detach())))
+    return torch.where(torch.isfinite(x), torch.log1p(x), torch.log(x.detach()))  # as in expm1
+
+
+def polygamma(x: torch.Tensor, n: int, /) -> torch.Tensor:
+    return torch.polygamma(n, x)
 
 
 def atan2(x1: torch.Tensor, x2: torch.Tensor, /) -> torch.Tensor:
-    if _IS_OLD and (x1.requires_grad or x2.requires_grad):
+    if IS_OLD and (x1.requires_grad or x2.requires_grad):
         # At the origin the gradient of torch 2.6 is NaN, and that of 2.13 is 0.
         origin = (x1 == 0) & (x2 == 0)
         x1, x2 = torch.where(origin, x1.detach(), x1), torch.where(origin, x2.detach(), x2)
@@ -106,7 +113,7 @@ def sign(x: torch.Tensor, /) -> torch.Tensor:
 
 
 def clip(x: torch.Tensor, low: float, high: float, /) -> torch.Tensor:
-    if _STOPS_AT_BOUNDS and x.requires_grad:
+    if STOPS_AT_BOUNDS and x.requires_grad:
         return _where((x >= low) & (x <= high), x, clip(x.detach(), low, high))
     try:
         return x.clamp(low, high)
@@ -116,22 +123,3 @@ def clip(x: torch.Tensor, low: float, high: float, /) -> torch.Tensor:
 
 def where(x1: torch.Tensor, x2: torch.Tensor, condition: torch.Tensor, /) -> torch.Tensor:
     return _where(condition, x1, x2)
-
-
-def _power(x: torch.Tensor, exponent: float) -> torch.Tensor:
-    return x.pow(exponent if -1e38 < exponent < 1e38 else x.new_tensor(exponent))
-
-
-WITH_SCALAR: Mapping[str, Callable[[Any, float], Any]] = {
-    "add": add,
-    "subtract": subtract,
-    "multiply": multiply,
-    "divide": divide,
-    "pow": _power,
-    "equal": equal,
-    "not_equal": not_equal,
-    "less": less,
-    "less_equal": less_equal,
-    "greater": greater,
-    "greater_equal": greater_equal,
-}

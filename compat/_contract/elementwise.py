@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from compat._contract.kernels import (
@@ -13,9 +12,6 @@ from compat._typing import Tensor
 
 
 class Elementwise(Protocol):
-    WITH_SCALAR: Mapping[str, Callable[[Tensor, float], Tensor]]
-    """The kernels that can take a Python float after one of `FLOATS`, with the same result."""
-
     abs: Unary
     acos: Unary
     acosh: Unary
@@ -28,14 +24,21 @@ class Elementwise(Protocol):
     conj: Unary
     cos: Unary
     cosh: Unary
+    digamma: Unary
     erf: Unary
+    erfinv: Unary
     exp: Unary
     expm1: Unary
     floor: Unary
+    i0: Unary
+    i0e: Unary
+    i1: Unary
+    i1e: Unary
     imag: Unary
     isfinite: Unary
     isinf: Unary
     isnan: Unary
+    lgamma: Unary
     log: Unary
     log10: Unary
     log1p: Unary
@@ -67,12 +70,11 @@ class Elementwise(Protocol):
     divide: Binary
     equal: Binary
     floor_divide: Binary
+    gammaincc: Binary
     greater: Binary
     greater_equal: Binary
-    hypot: Binary
     less: Binary
     less_equal: Binary
-    logaddexp: Binary
     maximum: Binary
     minimum: Binary
     multiply: Binary
@@ -81,6 +83,17 @@ class Elementwise(Protocol):
     pow: Binary
     remainder: Binary
     subtract: Binary
+
+    @property
+    def hypot(self) -> Binary | None:
+        """`None` has compat compose it."""
+
+    @property
+    def logaddexp(self) -> Binary | None:
+        """`None` has compat compose it."""
+
+    def polygamma(self, x: Tensor, n: int, /) -> Tensor:
+        """`n` is at least 1."""
 
     def clip(self, x: Tensor, low: float, high: float, /) -> Tensor:
         """`x` is floating, and `low <= high`."""

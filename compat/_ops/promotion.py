@@ -1,28 +1,19 @@
-"""The patterns that tensor functions follow on their way to a kernel.
-
-Each has a short path for float32 and float64, and a general one that promotes, checks and widens.
-Mistakes that a framework catches by itself are looked into only once it has raised, which is free.
-"""
+"""Brings operands to one dtype, and explains the mistakes that a kernel has raised on."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import WRAPPER_ASSIGNMENTS
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast as typed
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compat import _dtypes
-from compat._dtypes import BOOL, CATEGORY, COMPLEX, FLOAT, INTEGER, name_of
+from compat._dtypes import BOOL, CATEGORY, COMPLEX, FLOAT, HALVES, INTEGER, name_of
 from compat._errors import DeviceError
 from compat._ops.checks import as_scalar, broadcast_shapes
-from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
-from compat._typing import Operand, Scalar, Tensor
+from compat._typing import Scalar, Tensor
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
-
-
-Stub = TypeVar("Stub", bound=Callable[..., Any])
 
 
 class Domain(NamedTuple):
@@ -91,21 +82,45 @@ def constant(x: Tensor, value: Scalar, shape: Sequence[int] = (), name: str = ""
 
 def promoted(function: str, domain: Domain, *operands: Any) -> tuple[Adapter, list[Tensor]]:
     """Return the operands, of which some may be scalars, as tensors of one dtype."""
-    flags = [is_tensor(operand) for operand in operands]
-    tensors = [operand for operand, flag in zip(operands, flags) if flag]
+    tensors = [x for x in operands if is_tensor(x)]
     adapter = adapter_of(tensors[0] if tensors else operands[0])
     require_same_framework(adapter, tensors)
-    name = name_of(adapter, tensors[0])
-    for x in tensors[1:]:
-        name = _dtypes.promote(name, name_of(adapter, x))
-    for operand, flag in zip(operands, flags):
-        if not flag:
-            name = _dtypes.promote_scalar(name, as_scalar(operand))
+    names = [name_of(adapter, x) for x in tensors]
+    name = names[0]
+    for other in names[1:]:
+        name = _dtypes.promote(name, other)
+    if len(tensors) == len(operands):
+        name = dtype_in(domain, function, name)
+        dtype = adapter.dtypes.BY_NAME[name]
+        return adapter, [
+            x if own == name else adapter.dtypes.cast(x, dtype) for x, own in zip(tensors, names)
+        ]
+    for x in operands:
+        if not is_tensor(x):
+            name = _dtypes.promote_scalar(name, as_scalar(x))
     name = dtype_in(domain, function, name)
     return adapter, [
-        cast(adapter, operand, name) if flag else constant(tensors[0], as_scalar(operand), (), name)
-        for operand, flag in zip(operands, flags)
+        cast(adapter, x, name) if is_tensor(x) else constant(tensors[0], as_scalar(x), (), name)
+        for x in operands
     ]
+
+
+def in_float32(function: Callable[..., Tensor], *operands: Any) -> Tensor:
+    """Call `function` with its 16-bit tensors as float32, and round the result once.
+
+    The first tensor decides. Other operands pass as they are.
+    """
+    first = [x for x in operands if is_tensor(x)][0]  # noqa: RUF015, for Paddle's tracer
+    adapter = adapter_of(first)
+    name = name_of(adapter, first)
+    if name not in HALVES:
+        return function(*operands)
+    wide = [
+        cast(adapter, x, "float32") if is_tensor(x) and name_of(adapter, x) == name else x
+        for x in operands
+    ]
+    result = function(*wide)
+    return cast(adapter, result, name) if name_of(adapter, result) == "float32" else result
 
 
 def require_compatible(*tensors: Tensor) -> None:
@@ -121,64 +136,6 @@ def require_compatible(*tensors: Tensor) -> None:
 def require_broadcastable(*tensors: Tensor) -> None:
     broadcast_shapes(*[x.shape for x in tensors])
     require_compatible(*tensors)
-
-
-def unary_kernel(name: str, domain: Domain) -> Callable[[Tensor], Tensor]:
-    """Return a function that calls an elementwise kernel. The domain has float32 and float64."""
-
-    def function(x: Tensor, /) -> Tensor:
-        adapter = dispatch.first
-        if isinstance(x, adapter.TYPES) and x.dtype in adapter.FLOATS:
-            return getattr(adapter.elementwise, name)(x)
-        return general(name, domain, x)
-
-    return function
-
-
-def binary_kernel(name: str, domain: Domain) -> Callable[[Operand, Operand], Tensor]:
-    """Like `unary_kernel`, for two operands of which one may be a scalar."""
-
-    def function(x1: Operand, x2: Operand, /) -> Tensor:
-        adapter = dispatch.first
-        if isinstance(x1, adapter.TYPES):
-            dtype = x1.dtype
-            if dtype in adapter.FLOATS:
-                if isinstance(x2, adapter.TYPES):
-                    if x2.dtype in (dtype,):  # not ==, which is slow on Paddle
-                        try:
-                            return getattr(adapter.elementwise, name)(x1, x2)
-                        except Exception:
-                            require_broadcastable(x1, x2)
-                            raise
-                elif isinstance(x2, (float, int)) and name in adapter.elementwise.WITH_SCALAR:
-                    return adapter.elementwise.WITH_SCALAR[name](x1, float(x2))
-        return general(name, domain, x1, x2)
-
-    return function
-
-
-def elementwise(domain: Domain) -> Callable[[Stub], Stub]:
-    """Turn a signature with a docstring into the function that calls the kernel of its name."""
-
-    def implement(stub: Stub) -> Stub:
-        make = unary_kernel if stub.__code__.co_argcount == 1 else binary_kernel
-        function = make(stub.__name__, domain)
-        # Not functools.wraps: Paddle's compiler would follow it, and compile the empty stub.
-        for attribute in WRAPPER_ASSIGNMENTS:
-            setattr(function, attribute, getattr(stub, attribute))
-        return typed("Stub", function)
-
-    return implement
-
-
-def general(name: str, domain: Domain, *operands: Any) -> Tensor:
-    """Call an elementwise kernel on operands of any dtype."""
-    adapter, tensors = promoted(name, domain, *operands)
-    try:
-        return adapter.dtypes.widened(getattr(adapter.elementwise, name), *tensors)
-    except Exception:
-        require_broadcastable(*tensors)
-        raise
 
 
 def holds_any(mask: Tensor) -> bool:

@@ -7,8 +7,9 @@ device, and the definition then runs. So a tensor of another framework needs no 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import WRAPPER_ASSIGNMENTS
 from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
@@ -19,13 +20,28 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Slot:
-    """Holds the override that one function tries at the moment."""
+@dataclass(frozen=True, slots=True)
+class Kernel:
+    """An override as data, which spares an elementwise function the frame of a second call.
 
-    __slots__ = ("creates", "override")
+    `call` is right on every device for tensors of `types` that share one of `dtypes`.
+    """
+
+    call: Callable[..., Any]
+    types: type[Any] | tuple[type[Any], ...]
+    dtypes: Container[Any]
+    any_order: bool
+    """Whether its derivatives are right at every order, so that `higher_order` may use it."""
+
+
+class Slot:
+    """Holds what one function tries at the moment: first the kernel, then the override."""
+
+    __slots__ = ("creates", "kernel", "override")
 
     def __init__(self, creates: bool) -> None:
         self.creates = creates
+        self.kernel: Kernel | None = None
         self.override: Callable[..., Any] | None = None
 
 
@@ -34,6 +50,11 @@ class Overrides:
 
     def __init__(self) -> None:
         self.entries: dict[Slot, Callable[..., Any]] = {}
+        self.kernels: dict[Slot, Kernel] = {}
+
+    def kernel(self, function: Callable[..., Any], kernel: Kernel) -> None:
+        """Register the kernel of an `elementwise` function."""
+        self.kernels[slot_of(function)] = kernel
 
     def __call__(self, function: Callable[..., Any]) -> Callable[[Function], Function]:
         """Return a decorator that registers the override of an `overridable` function."""
@@ -122,6 +143,7 @@ def install(table: Overrides, active: bool) -> None:
     for slot in tuple(SLOTS.values()):
         in_force = _enabled and (active or not slot.creates)
         slot.override = table.entries.get(slot) if in_force else None
+        slot.kernel = table.kernels.get(slot) if in_force else None
 
 
 @contextmanager

@@ -1,0 +1,62 @@
+"""Keeps the gradient of a broadcast operand accurate.
+
+Paddle's CPU sums it term by term in float32, which drifts by a percent over a million terms.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import prod
+
+import paddle
+
+from compat._typing import Tensor
+
+from .dtypes import HAS_DEVICES, is_readable, require_one_device
+
+_MOST_TERMS = 4096  # which drift by 1e-4 at worst
+
+
+def spread(x: Tensor, other: Sequence[int]) -> Tensor:
+    """Return `x` broadcast towards the shape `other`, in float64, until few terms are left to sum."""
+    if x.stop_gradient or prod(other) <= _MOST_TERMS or x.dtype is not paddle.float32:
+        return x
+    own = x.shape
+    ndim = max(len(own), len(other))
+    shape, goal = [1] * (ndim - len(own)) + list(own), [1] * (ndim - len(other)) + list(other)
+    terms, needed = 1, False
+    for axis in range(ndim):
+        if shape[axis] == 1 and goal[axis] > 1:
+            if terms * goal[axis] <= _MOST_TERMS:
+                terms *= goal[axis]
+            else:
+                shape[axis], needed = goal[axis], True
+    if not needed or not is_readable(x) or not paddle.is_grad_enabled():
+        return x
+    return paddle.cast(paddle.expand(paddle.cast(x, paddle.float64), shape), paddle.float32)
+
+
+def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tensor], Tensor]:
+    """Return a differentiable kernel of two tensors, with that repair and a check of devices."""
+
+    def call(x1: Tensor, x2: Tensor, /) -> Tensor:
+        if HAS_DEVICES:
+            require_one_device(x1, x2)
+        if x1.stop_gradient and x2.stop_gradient:
+            return kernel(x1, x2)
+        first, second = x1.shape, x2.shape
+        if first == second:
+            return kernel(x1, x2)
+        return kernel(spread(x1, second), spread(x2, first))
+
+    return call
+
+
+def on_one_device(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tensor], Tensor]:
+    """Return a kernel of two tensors that has no gradient, with the check of devices."""
+
+    def call(x1: Tensor, x2: Tensor, /) -> Tensor:
+        require_one_device(x1, x2)
+        return kernel(x1, x2)
+
+    return call if HAS_DEVICES else kernel

@@ -1,0 +1,251 @@
+"""Elementwise calls that go straight to torch's kernels.
+
+What is left to the definitions is promotion, where the array API standard differs from torch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from compat._dtypes import integer_range
+from compat._ops import (
+    algebra,
+    arithmetic,
+    bits,
+    comparisons,
+    complex_parts,
+    copying,
+    exponentials,
+    logic,
+    rounding,
+    selection,
+    special,
+    trigonometry,
+)
+from compat._ops.checks import REFUSALS
+from compat._registry.overrides import Kernel
+
+from .. import elementwise as primitives
+from ..dtypes import BY_NAME
+from . import overrides
+
+Function = Callable[..., Any]
+DTypes = frozenset[torch.dtype]
+
+BOOL = frozenset({torch.bool})
+INTEGERS = frozenset({torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64})
+FULL = frozenset({torch.float32, torch.float64})
+FLOATS = FULL | {torch.float16, torch.bfloat16}
+COMPLEX = frozenset({torch.complex64, torch.complex128})
+REAL, FLOATING = INTEGERS | FLOATS, FLOATS | COMPLEX
+NUMERIC = REAL | COMPLEX
+ANY = NUMERIC | BOOL
+
+_RANGES = {dtype: integer_range(name) for name, dtype in BY_NAME.items() if dtype in INTEGERS}
+
+
+def _fits(number: object, dtype: torch.dtype) -> bool:
+    """Whether `number` is a Python number that leaves a tensor of `dtype` in its dtype."""
+    if type(number) is float:
+        return dtype in FLOATS
+    if type(number) is int:
+        if dtype in INTEGERS:
+            low, high = _RANGES[dtype]
+            return low <= number <= high
+        return dtype in FLOATS and -(2**53) < number < 2**53
+    return False
+
+
+def _register(function: Function, call: Function, dtypes: DTypes) -> None:
+    overrides.kernel(function, Kernel(call, Tensor, dtypes, any_order=True))
+
+
+def _with_numbers(function: Function, call: Function, dtypes: DTypes, reflected: Function) -> None:
+    """Register a kernel that also takes a number second, and `reflected` for one that is first."""
+    _register(function, call, dtypes)
+
+    @overrides(function)
+    def mixed(x1: Any, x2: Any) -> Any:
+        if isinstance(x1, Tensor):
+            dtype = x1.dtype
+            if dtype in dtypes and (_fits(x2, dtype) or _is_mask_for(x2, dtype)):
+                return call(x1, x2)
+        elif isinstance(x2, Tensor) and x2.dtype in dtypes and _fits(x1, x2.dtype):
+            return reflected(x2, x1)
+        return NotImplemented
+
+
+def _is_mask_for(other: object, dtype: torch.dtype) -> bool:
+    return isinstance(other, Tensor) and dtype in FULL and other.dtype in (torch.bool, torch.int64)
+
+
+for _function, _call, _dtypes in (
+    (algebra.abs, Tensor.abs, NUMERIC),
+    (algebra.copysign, Tensor.copysign, FLOATS),
+    (algebra.hypot, Tensor.hypot, FLOATS),
+    (algebra.negative, Tensor.neg, NUMERIC),
+    (algebra.reciprocal, Tensor.reciprocal, FLOATING),
+    (algebra.rsqrt, Tensor.rsqrt, FLOATS),
+    (algebra.sign, primitives.sign, NUMERIC),
+    (algebra.sqrt, Tensor.sqrt, FLOATING),
+    (algebra.square, Tensor.square, NUMERIC),
+    (arithmetic.floored_quotient, Tensor.floor_divide, REAL),
+    (arithmetic.floored_remainder, Tensor.remainder, REAL),
+    (arithmetic.tensor_power, Tensor.pow, NUMERIC),
+    (bits.bitwise_invert, Tensor.bitwise_not, INTEGERS | BOOL),
+    (comparisons.isfinite, Tensor.isfinite, ANY),
+    (comparisons.isinf, Tensor.isinf, ANY),
+    (comparisons.isnan, Tensor.isnan, ANY),
+    (comparisons.signbit, Tensor.signbit, REAL),
+    (exponentials.exp, Tensor.exp, FLOATING),
+    (exponentials.expm1, Tensor.expm1, FLOATS),
+    (exponentials.log, Tensor.log, FLOATING),
+    (exponentials.log10, Tensor.log10, FLOATING),
+    (exponentials.log1p, Tensor.log1p, FLOATS),
+    (exponentials.log2, Tensor.log2, FLOATING),
+    (exponentials.logaddexp, Tensor.logaddexp, FLOATS),
+    (exponentials.sigmoid, Tensor.sigmoid, FLOATS),
+    (rounding.ceil, Tensor.ceil, REAL),
+    (rounding.floor, Tensor.floor, REAL),
+    (rounding.round, Tensor.round, REAL),
+    (rounding.trunc, Tensor.trunc, REAL),
+    (selection.maximum, Tensor.maximum, REAL | BOOL),
+    (selection.minimum, Tensor.minimum, REAL | BOOL),
+    (special.digamma, Tensor.digamma, FLOATS),
+    (special.erf, Tensor.erf, FLOATS),
+    (special.erfc, Tensor.erfc, FLOATS),
+    (special.erfcx, torch.special.erfcx, FULL),
+    (special.erfinv, Tensor.erfinv, FLOATS),
+    (special.i0, Tensor.i0, FULL),
+    (special.i0e, torch.special.i0e, FULL),
+    (special.i1, torch.special.i1, FULL),
+    (special.i1e, torch.special.i1e, FULL),
+    (special.lgamma, Tensor.lgamma, FLOATS),
+    (special.xlog1py, torch.special.xlog1py, FLOATS),
+    (special.xlogy, Tensor.xlogy, FLOATS),
+    (trigonometry.acos, Tensor.acos, FLOATING),
+    (trigonometry.acosh, Tensor.acosh, FLOATING),
+    (trigonometry.asin, Tensor.asin, FLOATING),
+    (trigonometry.asinh, Tensor.asinh, FLOATING),
+    (trigonometry.atan, Tensor.atan, FLOATING),
+    (trigonometry.atan2, primitives.atan2 if primitives.IS_OLD else Tensor.atan2, FLOATS),
+    (trigonometry.atanh, Tensor.atanh, FLOATING),
+    (trigonometry.cos, Tensor.cos, FLOATING),
+    (trigonometry.cosh, Tensor.cosh, FLOATING),
+    (trigonometry.sin, Tensor.sin, FLOATING),
+    (trigonometry.sinh, Tensor.sinh, FLOATING),
+    (trigonometry.tan, Tensor.tan, FLOATING),
+    (trigonometry.tanh, Tensor.tanh, FLOATING),
+):
+    _register(_function, _call, _dtypes)
+
+
+def _declined(x: Any, number: Any) -> Any:
+    return NotImplemented
+
+
+for _function, _call, _dtypes, _reflected in (
+    (algebra.add, Tensor.add, ANY, Tensor.add),
+    (algebra.divide, Tensor.div, FLOATING, lambda x, number: torch.div(number, x)),
+    (algebra.multiply, Tensor.mul, ANY, Tensor.mul),
+    (algebra.subtract, Tensor.sub, NUMERIC, torch.rsub),
+    (bits.bitwise_and, Tensor.bitwise_and, INTEGERS | BOOL, Tensor.bitwise_and),
+    (bits.bitwise_left_shift, Tensor.bitwise_left_shift, INTEGERS, _declined),
+    (bits.bitwise_or, Tensor.bitwise_or, INTEGERS | BOOL, Tensor.bitwise_or),
+    (bits.bitwise_right_shift, Tensor.bitwise_right_shift, INTEGERS, _declined),
+    (bits.bitwise_xor, Tensor.bitwise_xor, INTEGERS | BOOL, Tensor.bitwise_xor),
+    (comparisons.equal, Tensor.eq, ANY, Tensor.eq),
+    (comparisons.greater, Tensor.gt, REAL | BOOL, Tensor.lt),
+    (comparisons.greater_equal, Tensor.ge, REAL | BOOL, Tensor.le),
+    (comparisons.less, Tensor.lt, REAL | BOOL, Tensor.gt),
+    (comparisons.less_equal, Tensor.le, REAL | BOOL, Tensor.ge),
+    (comparisons.not_equal, Tensor.ne, ANY, Tensor.ne),
+):
+    _with_numbers(_function, _call, _dtypes, _reflected)
+
+
+def _plain(function: Function, call: Function, dtypes: DTypes) -> None:
+    @overrides(function)
+    def unary(x: Any) -> Any:
+        return call(x) if isinstance(x, Tensor) and x.dtype in dtypes else NotImplemented
+
+
+_plain(complex_parts.conj, Tensor.conj_physical, COMPLEX)
+_plain(complex_parts.imag, torch.imag, COMPLEX)
+_plain(complex_parts.real, torch.real, ANY)
+_plain(copying.positive, Tensor.clone, ANY)
+_plain(logic.logical_not, Tensor.logical_not, ANY)
+
+
+def _of_two(function: Function, call: Function, dtypes: DTypes) -> None:
+    @overrides(function)
+    def binary(x1: Any, x2: Any) -> Any:
+        if isinstance(x1, Tensor) and isinstance(x2, Tensor):
+            dtype = x1.dtype
+            if dtype is x2.dtype and dtype in dtypes:
+                try:
+                    return call(x1, x2)
+                except REFUSALS:
+                    pass  # the definition names the mistake
+        return NotImplemented
+
+
+_of_two(arithmetic.nextafter, lambda x1, x2: x1.detach().nextafter(x2.detach()), FULL)
+_of_two(complex_parts.from_parts, torch.complex, FULL)
+_of_two(logic.logical_and, Tensor.logical_and, ANY)
+_of_two(logic.logical_or, Tensor.logical_or, ANY)
+_of_two(logic.logical_xor, Tensor.logical_xor, ANY)
+
+
+@overrides(arithmetic.pow)
+def pow(x1: Any, x2: Any) -> Any:
+    if isinstance(x1, Tensor):
+        dtype = x1.dtype
+        if isinstance(x2, Tensor):
+            return arithmetic.tensor_power(x1, x2) if dtype in FLOATING else NotImplemented
+        # torch raises for an exponent that the dtype cannot hold.
+        if _fits(x2, dtype) and (abs(x2) < 6e4 if dtype in FLOATS else x2 >= 0):
+            return x1.pow(x2)
+    return NotImplemented
+
+
+def _by_safe_integer(function: Function, call: Function) -> None:
+    @overrides(function)
+    def divided(x1: Any, x2: Any) -> Any:
+        if isinstance(x1, Tensor) and x1.dtype in INTEGERS and _fits(x2, x1.dtype) and x2 > 0:
+            return call(x1, x2)
+        return NotImplemented
+
+
+_by_safe_integer(arithmetic.floor_divide, Tensor.floor_divide)
+_by_safe_integer(arithmetic.remainder, Tensor.remainder)
+
+
+@overrides(selection.where)
+def where(condition: Any, x1: Any, x2: Any) -> Any:
+    if isinstance(condition, Tensor) and condition.dtype is torch.bool:
+        x, other = (x1, x2) if isinstance(x1, Tensor) else (x2, x1)
+        if isinstance(x, Tensor):
+            dtype = x.dtype
+            if other.dtype is dtype if isinstance(other, Tensor) else _fits(other, dtype):
+                try:
+                    return torch.where(condition, x1, x2)
+                except REFUSALS:
+                    pass  # the definition names the mistake, or rounds a huge number to inf
+    return NotImplemented
+
+
+@overrides(selection.clip)
+def clip(x: Any, min: Any, max: Any) -> Any:
+    if isinstance(x, Tensor) and not primitives.STOPS_AT_BOUNDS:
+        dtype = x.dtype
+        if (min is None or _fits(min, dtype)) and (max is None or _fits(max, dtype)):
+            try:
+                return x.clamp(min, max)
+            except REFUSALS:
+                pass  # no bound, or one past the dtype's range
+    return NotImplemented

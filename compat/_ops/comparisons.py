@@ -1,0 +1,71 @@
+"""Comparing values, and telling their kinds apart."""
+
+from __future__ import annotations
+
+from compat._ops.pointwise import elementwise, kernels
+from compat._ops.promotion import (
+    ANY,
+    ORDERED,
+    REAL_FLOATING,
+)
+from compat._typing import Operand, Tensor
+
+
+@elementwise(ANY)
+def equal(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 == x2`, exactly, for each element."""
+    return kernels(x1).equal(x1, x2)
+
+
+@elementwise(ANY)
+def not_equal(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 != x2`, exactly, for each element."""
+    return kernels(x1).not_equal(x1, x2)
+
+
+@elementwise(ORDERED)
+def less(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 < x2`."""
+    return kernels(x1).less(x1, x2)
+
+
+@elementwise(ORDERED)
+def less_equal(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 <= x2`."""
+    return kernels(x1).less_equal(x1, x2)
+
+
+@elementwise(ORDERED)
+def greater(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 > x2`."""
+    return kernels(x1).greater(x1, x2)
+
+
+@elementwise(ORDERED)
+def greater_equal(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 >= x2`."""
+    return kernels(x1).greater_equal(x1, x2)
+
+
+@elementwise(ANY)
+def isfinite(x: Tensor, /) -> Tensor:
+    """Return whether each value is neither infinite nor NaN."""
+    return kernels(x).isfinite(x)
+
+
+@elementwise(ANY)
+def isinf(x: Tensor, /) -> Tensor:
+    """Return whether each value is infinite."""
+    return kernels(x).isinf(x)
+
+
+@elementwise(ANY)
+def isnan(x: Tensor, /) -> Tensor:
+    """Return whether each value is NaN."""
+    return kernels(x).isnan(x)
+
+
+@elementwise(REAL_FLOATING)
+def signbit(x: Tensor, /) -> Tensor:
+    """Return whether the sign bit is set, as it is for -0.0."""
+    return kernels(x).signbit(x)

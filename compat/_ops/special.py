@@ -1,0 +1,165 @@
+"""The error function, the gamma function, modified Bessel functions, and their kin."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+
+from compat._dtypes import name_of
+from compat._grad.flags import detach
+from compat._grad.higher_order import mode
+from compat._ops.algebra import abs, divide, multiply, negative, reciprocal, sign, square
+from compat._ops.bits import bitwise_and
+from compat._ops.comparisons import equal, isnan, less
+from compat._ops.derivatives import with_rule
+from compat._ops.exponentials import exp, log, log1p
+from compat._ops.pointwise import elementwise, kernels
+from compat._ops.promotion import REAL_FLOATING, in_float32, promoted
+from compat._ops.selection import where
+from compat._registry.dispatch import adapter_of
+from compat._typing import Operand, Tensor
+
+_ROOT_PI = math.sqrt(math.pi)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: exp(-(x * x)) * (2 / _ROOT_PI))
+def erf(x: Tensor, /) -> Tensor:
+    """Return the error function."""
+    return kernels(x).erf(x)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: exp(y * y) * (_ROOT_PI / 2))
+def erfinv(x: Tensor, /) -> Tensor:
+    """Return the inverse of the error function: infinite at -1 and 1, and NaN beyond.
+
+    >>> compat.erfinv(compat.asarray([0.0, 1.0])).tolist()
+    [0.0, inf]
+    """
+    return kernels(x).erfinv(x)
+
+
+@cache
+def _faddeeva_series(terms: int) -> tuple[float, list[float]]:
+    """Return the scale and coefficients of Weideman's rational series, the highest first."""
+    scale, half = math.sqrt(terms / math.sqrt(2)), 2 * terms
+    angles = [k * math.pi / half for k in range(1 - half, half)]
+    nodes = [scale * math.tan(angle / 2) for angle in angles]
+    samples = [math.exp(-t * t) * (scale * scale + t * t) for t in nodes]
+    return scale, [
+        math.fsum(f * math.cos(n * angle) for f, angle in zip(samples, angles)) / (2 * half)
+        for n in range(terms, 0, -1)
+    ]
+
+
+def _scaled_tail(x: Tensor) -> Tensor:
+    """`erfcx` where `x` is not negative."""
+    scale, coefficients = _faddeeva_series(40 if name_of(adapter_of(x), x) == "float64" else 18)
+    inverse = reciprocal(x + scale)
+    z = inverse * (2 * scale) - 1
+    total = z * coefficients[0] + coefficients[1]
+    for coefficient in coefficients[2:]:
+        total = total * z + coefficient
+    return (total * inverse * 2 + 1 / _ROOT_PI) * inverse
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: x * y * 2 - 2 / _ROOT_PI, float32_for="all")
+def erfcx(x: Tensor, /) -> Tensor:
+    """Return `exp(x**2) * erfc(x)`, which does not underflow."""
+    below = less(x, 0)
+    tail = _scaled_tail(where(below, negative(x), x))
+    return where(below, exp(square(where(below, x, 0))) * 2 - tail, tail)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: exp(-(x * x)) * (-2 / _ROOT_PI), float32_for="all")
+def erfc(x: Tensor, /) -> Tensor:
+    """Return `1 - erf(x)`, accurately for large `x`."""
+    plain, size = 1 - erf(x), abs(detach(x))
+    # Squared after exp, since Paddle's float32 exp stops short of the smallest numbers.
+    tail = _scaled_tail(size) * square(exp(square(size) * -0.5))
+    # The tail lends its digits, and erf the gradient.
+    return where(less(x, 0.5), plain, tail + (plain - detach(plain)))
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: digamma(x))
+def lgamma(x: Tensor, /) -> Tensor:
+    """Return the logarithm of the absolute value of the gamma function."""
+    return kernels(x).lgamma(x)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: polygamma(1, x))
+def digamma(x: Tensor, /) -> Tensor:
+    """Return the derivative of `lgamma`."""
+    return kernels(x).digamma(x)
+
+
+def polygamma(n: int, x: Tensor, /) -> Tensor:
+    """Return the `n`-th derivative of `digamma`."""
+    if n < 0:
+        raise ValueError(f"polygamma takes an order of 0 or more, not {n}")
+    if n == 0:
+        return digamma(x)
+    adapter, (x,) = promoted("polygamma", REAL_FLOATING, x)
+    kernel = adapter.elementwise.polygamma
+    if mode.on:
+        return in_float32(with_rule(kernel, lambda g, y, x, n: g * polygamma(n + 1, x)), x, n)
+    return in_float32(kernel, x, n)
+
+
+def _gamma_density(a: Tensor, x: Tensor) -> Tensor:
+    return exp((a - 1) * log(x) - x - lgamma(a))
+
+
+@elementwise(REAL_FLOATING, rule=lambda g, y, x, a: -(g * _gamma_density(a, x)), float32_for="all")
+def upper_gamma(x: Operand, a: Operand, /) -> Tensor:
+    """Return the regularised upper incomplete gamma function. `a` must take no gradient."""
+    return kernels(x).gammaincc(a, x)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: i1(x))
+def i0(x: Tensor, /) -> Tensor:
+    """Return the modified Bessel function of the first kind, of order 0."""
+    return kernels(x).i0(x)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: i1e(x) - sign(detach(x)) * y)
+def i0e(x: Tensor, /) -> Tensor:
+    """Return `exp(-abs(x)) * i0(x)`."""
+    return kernels(x).i0e(x)
+
+
+def _over(y: Tensor, x: Tensor) -> Tensor:
+    """Return `y / x` for `y = i1(x)`, whose limit at 0 is a half."""
+    zero = equal(x, 0)
+    return where(zero, 0.5, divide(y, where(zero, 1, x)))
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: i0(x) - _over(y, x))
+def i1(x: Tensor, /) -> Tensor:
+    """Return the modified Bessel function of the first kind, of order 1."""
+    return kernels(x).i1(x)
+
+
+@elementwise(REAL_FLOATING, slope=lambda x, y: i0e(x) - sign(detach(x)) * y - _over(y, x))
+def i1e(x: Tensor, /) -> Tensor:
+    """Return `exp(-abs(x)) * i1(x)`."""
+    return kernels(x).i1e(x)
+
+
+def _weighted(weight: Tensor, y: Tensor, shift: int) -> Tensor:
+    # Where the weight is 0 the logarithm must stay finite, or 0 * inf would give NaN.
+    hidden = bitwise_and(equal(weight, 0), detach(y) <= -shift)
+    y = where(hidden, 1 - shift, y)
+    product = multiply(weight, log1p(y) if shift else log(y))
+    return where(bitwise_and(equal(weight, 0), isnan(product) ^ isnan(y)), 0, product)
+
+
+@elementwise(REAL_FLOATING, float32_for="all")
+def xlogy(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 * log(x2)`, and 0 where `x1` is 0 unless `x2` is NaN."""
+    return _weighted(x1, x2, 0)
+
+
+@elementwise(REAL_FLOATING, float32_for="all")
+def xlog1py(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return `x1 * log1p(x2)`, and 0 where `x1` is 0 unless `x2` is NaN."""
+    return _weighted(x1, x2, 1)

@@ -1,0 +1,96 @@
+"""Circular and hyperbolic functions."""
+
+from __future__ import annotations
+
+from compat._ops.algebra import divide, reciprocal, sqrt
+from compat._ops.pointwise import elementwise, kernels
+from compat._ops.promotion import (
+    FLOATING,
+    REAL_FLOATING,
+)
+from compat._ops.selection import where
+from compat._typing import Operand, Tensor
+
+
+@elementwise(FLOATING, slope=lambda x, y: cos(x))
+def sin(x: Tensor, /) -> Tensor:
+    """Return the sine."""
+    return kernels(x).sin(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: -sin(x))
+def cos(x: Tensor, /) -> Tensor:
+    """Return the cosine."""
+    return kernels(x).cos(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: y * y + 1)
+def tan(x: Tensor, /) -> Tensor:
+    """Return the tangent."""
+    return kernels(x).tan(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(1 - x * x)))
+def asin(x: Tensor, /) -> Tensor:
+    """Return the inverse sine."""
+    return kernels(x).asin(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: -reciprocal(sqrt(1 - x * x)))
+def acos(x: Tensor, /) -> Tensor:
+    """Return the inverse cosine."""
+    return kernels(x).acos(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(x * x + 1))
+def atan(x: Tensor, /) -> Tensor:
+    """Return the inverse tangent."""
+    return kernels(x).atan(x)
+
+
+def _atan2_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    squared = x1 * x1 + x2 * x2
+    share = divide(g, where(squared > 0, squared, 1))
+    return share * x2, -(share * x1)
+
+
+@elementwise(REAL_FLOATING, rule=_atan2_rule)
+def atan2(x1: Operand, x2: Operand, /) -> Tensor:
+    """Return the angle of the point (`x2`, `x1`)."""
+    return kernels(x1).atan2(x1, x2)
+
+
+@elementwise(FLOATING, slope=lambda x, y: cosh(x))
+def sinh(x: Tensor, /) -> Tensor:
+    """Return the hyperbolic sine."""
+    return kernels(x).sinh(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: sinh(x))
+def cosh(x: Tensor, /) -> Tensor:
+    """Return the hyperbolic cosine."""
+    return kernels(x).cosh(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: 1 - y * y)
+def tanh(x: Tensor, /) -> Tensor:
+    """Return the hyperbolic tangent."""
+    return kernels(x).tanh(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(x * x + 1)))
+def asinh(x: Tensor, /) -> Tensor:
+    """Return the inverse hyperbolic sine."""
+    return kernels(x).asinh(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(x + 1) * sqrt(x - 1)))
+def acosh(x: Tensor, /) -> Tensor:
+    """Return the inverse hyperbolic cosine."""
+    return kernels(x).acosh(x)
+
+
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(1 - x * x))
+def atanh(x: Tensor, /) -> Tensor:
+    """Return the inverse hyperbolic tangent."""
+    return kernels(x).atanh(x)
