@@ -18,7 +18,7 @@ _MOST_TERMS = 4096  # which drift by 1e-4 at worst
 
 
 def spread(x: Tensor, other: Sequence[int]) -> Tensor:
-    """Return `x` broadcast towards the shape `other`, in float64, until few terms are left to sum."""
+    """Broadcast `x` towards the shape `other`, in float64, until few terms are left to sum."""
     if x.stop_gradient or prod(other) <= _MOST_TERMS or x.dtype is not paddle.float32:
         return x
     own = x.shape
