@@ -13,6 +13,7 @@ import paddle
 from compat._typing import Tensor
 
 from .dtypes import HAS_DEVICES, is_readable, require_one_device
+from .tracing import is_tracing
 
 _MOST_TERMS = 4096  # which drift by 1e-4 at worst
 
@@ -36,6 +37,13 @@ def spread(x: Tensor, other: Sequence[int]) -> Tensor:
     return paddle.cast(paddle.expand(paddle.cast(x, paddle.float64), shape), paddle.float32)
 
 
+def same_shape(x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
+    """Broadcast two tensors. Paddle's `broadcast_tensors` crashes if only one takes gradients."""
+    if x1.shape == x2.shape and not is_tracing():
+        return x1, x2
+    return x1 * paddle.ones_like(x2), x2 * paddle.ones_like(x1)
+
+
 def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tensor], Tensor]:
     """Return a differentiable kernel of two tensors, with that repair and a check of devices."""
 
@@ -47,6 +55,8 @@ def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor
         first, second = x1.shape, x2.shape
         if first == second:
             return kernel(x1, x2)
+        if 0 in first or 0 in second:  # several backward kernels then sum the wrong axes
+            return kernel(*same_shape(x1, x2))
         return kernel(spread(x1, second), spread(x2, first))
 
     return call

@@ -14,7 +14,7 @@ import paddle
 from compat._contract.kernels import Unary
 from compat._typing import Tensor
 
-from .broadcasting import broadcasting, on_one_device, spread
+from .broadcasting import broadcasting, on_one_device, same_shape, spread
 from .creation import full_beside
 from .dtypes import (
     COMPLEX,
@@ -92,11 +92,6 @@ def _like(x: Tensor, value: float) -> Tensor:
     return full_beside(x, (), value, x.dtype)
 
 
-def _same_shape(x1: Tensor, x2: Tensor) -> list[Tensor]:
-    """For the kernels that do not broadcast."""
-    return [x1, x2] if x1.shape == x2.shape else list(paddle.broadcast_tensors([x1, x2]))
-
-
 def is_float32(x: Tensor, *options: float) -> bool:
     """Whether Paddle, which keeps most options as float32, loses nothing of these for `x`."""
     if x.dtype in (paddle.float32,):
@@ -152,7 +147,7 @@ def not_equal(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 
 def nextafter(x1: Tensor, x2: Tensor, /) -> Tensor:
-    return paddle.nextafter(*_same_shape(x1, x2))
+    return paddle.nextafter(*same_shape(x1, x2))
 
 
 def exp(x: Tensor, /) -> Tensor:
@@ -224,7 +219,7 @@ def erfinv(x: Tensor, /) -> Tensor:
 
 @broadcasting
 def gammaincc(a: Tensor, x: Tensor, /) -> Tensor:
-    a, x = _same_shape(a, x)
+    a, x = same_shape(a, x)
     # Paddle raises for a negative argument, and so would have to read it.
     valid = (a >= 0) & (x >= 0)
     one = paddle.ones_like(x)
@@ -234,7 +229,7 @@ def gammaincc(a: Tensor, x: Tensor, /) -> Tensor:
 
 @broadcasting
 def atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
-    x1, x2 = _same_shape(x1, x2)
+    x1, x2 = same_shape(x1, x2)
     if not (x1.stop_gradient and x2.stop_gradient):
         # At the origin Paddle's gradient is NaN, and torch's is 0.
         origin = paddle.abs(x1) + paddle.abs(x2) <= 0

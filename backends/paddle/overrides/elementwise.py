@@ -172,6 +172,7 @@ def _binary(
     second or first. They are right at any order.
     """
     _register(function, call, dtypes, any_order=any_order)
+    masks = (bool_, int64) if bool_ in dtypes else (int64,)
 
     @overrides(function)
     def mixed(x1: Any, x2: Any) -> Any:
@@ -193,9 +194,9 @@ def _binary(
         if (mode.on and not any_order) or float32 not in dtypes:
             return NotImplemented
         other = x2.dtype
-        if dtype is float32 and (other is bool_ or other is int64):
+        if dtype is float32 and other in masks:
             return call(x1, _C_ops.cast(x2, float32))
-        if other is float32 and (dtype is bool_ or dtype is int64):
+        if other is float32 and dtype in masks:
             return call(_C_ops.cast(x1, float32), x2)
         if dtype is other and dtype in _HALVES and not has_half_kernels(x1):
             result = call(_C_ops.cast(x1, float32), _C_ops.cast(x2, float32))

@@ -72,15 +72,16 @@ def _with_numbers(function: Function, call: Function, dtypes: DTypes, reflected:
     def mixed(x1: Any, x2: Any) -> Any:
         if isinstance(x1, Tensor):
             dtype = x1.dtype
-            if dtype in dtypes and (_fits(x2, dtype) or _is_mask_for(x2, dtype)):
+            if dtype in dtypes and (_fits(x2, dtype) or _is_mask_for(x2, dtype, dtypes)):
                 return call(x1, x2)
         elif isinstance(x2, Tensor) and x2.dtype in dtypes and _fits(x1, x2.dtype):
             return reflected(x2, x1)
         return NotImplemented
 
 
-def _is_mask_for(other: object, dtype: torch.dtype) -> bool:
-    return isinstance(other, Tensor) and dtype in FULL and other.dtype in (torch.bool, torch.int64)
+def _is_mask_for(other: object, dtype: torch.dtype, dtypes: DTypes) -> bool:
+    is_mask = isinstance(other, Tensor) and other.dtype is torch.bool
+    return is_mask and dtype in FULL and torch.bool in dtypes
 
 
 for _function, _call, _dtypes in (

@@ -96,6 +96,8 @@ def __pow__(a: Operand, b: Operand, /) -> Tensor:
         return _integer_power(*unified_tensors(a, b))
     if isinstance(b, bool) and _is_bool(a):
         return bits.bitwise_or(a, not b)
+    if type(b) is int and is_tensor(a) and category_of(a) == INTEGER:
+        return arithmetic.pow(a, b)  # unlike other operands, an exponent does not wrap around
     return _arithmetic(arithmetic.pow, a, b)
 
 
