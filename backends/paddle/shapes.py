@@ -16,7 +16,7 @@ from compat._grad.higher_order import mode
 from compat._typing import DType, Shape, Tensor
 
 from .creation import arange_beside
-from .dtypes import DIFFERENTIABLE, is_on_host, is_readable, widened, widening
+from .dtypes import DIFFERENTIABLE, is_on_host, is_readable, require_one_device, widened, widening
 from .tracing import is_tracing
 from .versions import IS_CURRENT
 
@@ -162,6 +162,7 @@ def _flagged(x: Tensor) -> Tensor:
 
 
 def concat(tensors: Sequence[Tensor], axis: int, /) -> Tensor:
+    require_one_device(*tensors)
     first = tensors[0]
     if (
         first.dtype in (paddle.bfloat16,)
@@ -174,6 +175,7 @@ def concat(tensors: Sequence[Tensor], axis: int, /) -> Tensor:
 
 
 def stack(tensors: Sequence[Tensor], axis: int, /) -> Tensor:
+    require_one_device(*tensors)
     if 0 in tensors[0].shape:  # stack's backward pass crashes if one of them is a constant
         return concat([expand_dims(x, axis) for x in tensors], axis)
     return paddle.stack(_joinable(tensors), axis)

@@ -35,6 +35,16 @@ def scatter(
     return torch.scatter(x, axis, indices, values)
 
 
+def scatter_reduce(
+    x: torch.Tensor, values: torch.Tensor, indices: torch.Tensor, axis: int, reduce: str, /
+) -> torch.Tensor:
+    if reduce == "sum":
+        return torch.scatter_add(x, axis, indices, values)
+    return torch.scatter_reduce(
+        x, axis, indices, values, reduce if reduce == "prod" else f"a{reduce}"
+    )
+
+
 def index_add(
     x: torch.Tensor, values: torch.Tensor, indices: torch.Tensor, axis: int, /
 ) -> torch.Tensor:

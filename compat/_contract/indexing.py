@@ -15,6 +15,11 @@ class Indexing(Protocol):
         """`indices` has the shape of `x`, but along `axis`."""
 
     def scatter(self, x: Tensor, values: Tensor, indices: Tensor, axis: int, /) -> Tensor: ...
+    def scatter_reduce(
+        self, x: Tensor, values: Tensor, indices: Tensor, axis: int, reduce: str, /
+    ) -> Tensor:
+        """Combine by "sum" or, unrecorded and for real dtypes, by "prod", "max" or "min"."""
+
     def index_add(self, x: Tensor, values: Tensor, indices: Tensor, axis: int, /) -> Tensor: ...
     def argsort(self, x: Tensor, axis: int, descending: bool, /) -> Tensor:
         """Stable, with NaN as the largest value."""

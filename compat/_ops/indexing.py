@@ -8,61 +8,84 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from operator import index
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from compat._dtypes import name_of
+from compat._grad import higher_order
 from compat._ops.arithmetic import remainder
 from compat._ops.checks import (
-    REFUSALS,
+    UNKNOWN,
     as_axis,
     as_scalar,
     as_shape,
     broadcast_shapes,
-    count_of,
+    known,
+    merged,
     one_of,
+    require_rank,
 )
-from compat._ops.creation import positions
+from compat._ops.creation import full_like, positions
+from compat._ops.derivatives import with_rule
 from compat._ops.promotion import (
     ANY,
     INTEGERS,
     cast,
     constant,
     dtype_in,
-    holds_any,
+    fitted,
     promoted,
     require_compatible,
 )
 from compat._ops.reductions import cumulative_sum, only_axis
 from compat._ops.selection import clip, where
-from compat._ops.shapes import broadcast_to, concat, reshape, unstack
-from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
+from compat._ops.shapes import broadcast_to, concat, narrow, reshape, tile, unstack
+from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
+from compat._registry.overrides import overridable
 from compat._typing import Scalar, Tensor
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
 
+PadMode: TypeAlias = Literal["constant", "edge", "reflect", "symmetric", "wrap"]
+
 
 def as_indices(adapter: Adapter, function: str, indices: Tensor) -> Tensor:
-    if isinstance(indices, adapter.TYPES) and indices.dtype in adapter.INDEX:
-        return indices
     require_same_framework(adapter, [indices])
-    dtype_in(INTEGERS, f"for indices, {function}", name_of(adapter, indices))
+    name = name_of(adapter, indices)
+    if name == "int64":
+        return indices
+    dtype_in(INTEGERS, f"for indices, {function}", name)
     return cast(adapter, indices, "int64")
 
 
-def require_in_range(indices: Tensor, low: int, size: int) -> None:
-    """Raise if an index lies outside [low, size), where reading them is allowed."""
+@overridable
+def bounds_of(indices: Tensor) -> tuple[int, int] | None:
+    """Return the smallest and the largest index, if there are any and they may be read."""
+    if 0 in indices.shape or not adapter_of(indices).dtypes.is_readable(indices):
+        return None
+    return int(indices.min()), int(indices.max())
+
+
+def require_in_range(indices: Tensor, low: int, size: int) -> bool:
+    """Raise if an index is seen to lie outside [low, size). Return whether one may be negative."""
     if size == 0 and 0 not in indices.shape:
         raise IndexError("cannot index an axis of size 0")
-    if adapter_of(indices).dtypes.is_readable(indices) and 0 not in indices.shape:
-        smallest, largest = int(indices.min()), int(indices.max())
-        if smallest < low or largest >= size:
-            bad = smallest if smallest < low else largest
-            raise IndexError(f"index {bad} is out of range for a size of {size}")
+    bounds = bounds_of(indices)
+    if bounds is None:
+        return True
+    smallest, largest = bounds
+    if smallest < low or largest >= size:
+        bad = smallest if smallest < low else largest
+        raise IndexError(f"index {bad} is out of range for a size of {size}")
+    return smallest < 0
 
 
 def from_front(indices: Tensor, size: int) -> Tensor:
-    return where(indices < 0, indices + size, indices)
+    return where(indices < 0, indices + known(size), indices)
+
+
+def checked_from_front(indices: Tensor, size: int) -> Tensor:
+    return from_front(indices, size) if require_in_range(indices, -size, size) else indices
 
 
 def _read(kernel: Any, x: Tensor, indices: Tensor, axis: int) -> Tensor:
@@ -77,30 +100,24 @@ def _read(kernel: Any, x: Tensor, indices: Tensor, axis: int) -> Tensor:
 def _nothing(x: Tensor, indices: Tensor, axis: int, shape: Sequence[int]) -> Tensor:
     """Return the result of reading from an empty tensor, or with no indices."""
     require_in_range(indices, -x.shape[axis], x.shape[axis])
-    flat = reshape(x, (count_of(x.shape),))
-    return reshape(adapter_of(x).shapes.narrow(flat, 0, 0, 0), shape)
+    return reshape(narrow(reshape(x, (merged(x.shape),)), 0, 0, 0), shape)
 
 
+@overridable
 def take(x: Tensor, indices: Tensor, /, *, axis: int | None = None) -> Tensor:
-    """Return the entries of `x` at `indices` along `axis`, which a 1-d `x` may leave out."""
+    """Return the entries of `x` at `indices` along `axis`, which a 1-d `x` may leave out.
+
+    >>> compat.take(compat.asarray([10, 20, 30]), compat.asarray([2, 0, -1])).tolist()
+    [30, 10, 30]
+    """
     adapter = adapter_of(x)
-    if (
-        adapter.STRICT
-        and not adapter.is_compiling()
-        and axis is not None
-        and isinstance(indices, adapter.TYPES)
-        and indices.ndim == 1 <= x.ndim
-    ):
-        try:
-            return adapter.indexing.take(x, indices, axis)
-        except REFUSALS:
-            pass
     indices = as_indices(adapter, "take", indices)
     shape, picked = x.shape, indices.shape
     position = only_axis(x, axis) if axis is None else as_axis(axis, len(shape))
     if len(picked) == 1 and picked[0] and 0 not in shape:
         return _read(adapter.indexing.take, x, indices, position)
-    result = as_shape((*shape[:position], *picked, *shape[position + 1 :]))
+    result = (*shape[:position], *picked, *shape[position + 1 :])
+    require_rank(len(result))
     if 0 in result or 0 in shape:
         return _nothing(x, indices, position, result)
     return reshape(_read(adapter.indexing.take, x, reshape(indices, (-1,)), position), result)
@@ -121,18 +138,10 @@ def _aligned(x: Tensor, indices: Tensor, axis: int) -> tuple[Tensor, Tensor]:
     )
 
 
+@overridable
 def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: int = -1) -> Tensor:
     """Return, for each line of `x` along `axis`, the entries at the matching line of `indices`."""
     adapter = adapter_of(x)
-    if (
-        adapter.STRICT
-        and not adapter.is_compiling()
-        and getattr(indices, "shape", None) == x.shape != ()
-    ):
-        try:
-            return adapter.indexing.gather(x, indices, axis)
-        except REFUSALS:
-            pass
     indices = as_indices(adapter, "take_along_axis", indices)
     position = as_axis(axis, x.ndim)
     x, indices = _aligned(x, indices, position)
@@ -141,17 +150,55 @@ def take_along_axis(x: Tensor, indices: Tensor, /, *, axis: int = -1) -> Tensor:
     return _read(adapter.indexing.gather, x, indices, position)
 
 
+def _scatter_rule(
+    g: Tensor, y: Tensor, x: Tensor, values: Tensor, indices: Tensor, axis: int
+) -> tuple[Tensor, Tensor]:
+    erased = scattered(g, constant(g, 0, indices.shape), indices, axis)
+    return erased, take_along_axis(g, indices, axis=axis)
+
+
+def _scatter(x: Tensor, values: Tensor, indices: Tensor, axis: int) -> Tensor:
+    adapter = adapter_of(x)
+    return adapter.dtypes.widened(adapter.indexing.scatter, x, values, indices, axis)
+
+
+_scatter_with_rule = with_rule(_scatter, _scatter_rule)
+
+
+@overridable
+def scattered(x: Tensor, values: Tensor, indices: Tensor, axis: int) -> Tensor:
+    """`put_along_axis`, for operands that fit, and indices that are in range from the front."""
+    adapter = adapter_of(x)
+    # As in torch, a value that a repeated index overwrites still gets the gradient of its place.
+    if higher_order.mode.on or (
+        adapter.grad.requires_grad(values) and adapter.dtypes.is_readable(values)
+    ):
+        return _scatter_with_rule(x, values, indices, axis)
+    return _scatter(x, values, indices, axis)
+
+
+@overridable
+def added(x: Tensor, values: Tensor, indices: Tensor, axis: int) -> Tensor:
+    """`index_add`, for operands that fit, and indices that are in range from the front."""
+    adapter = adapter_of(x)
+    return adapter.dtypes.widened(adapter.indexing.index_add, x, values, indices, axis)
+
+
+def unwritten(x: Tensor, values: Tensor) -> Tensor:
+    """Return the result of writing no `values` into `x`: a copy that is in the graph of both."""
+    return reshape(concat([reshape(x, (merged(x.shape),)), reshape(values, (0,))]), x.shape)
+
+
 def _write(
-    kernel: Any, x: Tensor, values: Any, shape: Sequence[int], indices: Tensor, axis: int
+    core: Any, x: Tensor, values: Any, shape: Sequence[int], indices: Tensor, axis: int
 ) -> Tensor:
-    adapter, (x, values) = promoted("a write by index", ANY, x, values)
-    values = broadcast_to(values, shape)
-    require_in_range(indices, -x.shape[axis], x.shape[axis])
-    if 0 in shape:
-        return adapter.creation.clone(x)
-    return adapter.dtypes.widened(kernel, x, values, from_front(indices, x.shape[axis]), axis)
+    _, (x, values) = promoted("a write by index", ANY, x, values)
+    values = values if tuple(values.shape) == tuple(shape) else broadcast_to(values, shape)
+    indices = checked_from_front(indices, x.shape[axis])
+    return unwritten(x, values) if 0 in shape else core(x, values, indices, axis)
 
 
+@overridable
 def put_along_axis(
     x: Tensor, indices: Tensor, values: Tensor | Scalar, /, axis: int = -1
 ) -> Tensor:
@@ -164,9 +211,10 @@ def put_along_axis(
     grown, indices = _aligned(x, as_indices(adapter, "put_along_axis", indices), position)
     if tuple(grown.shape) != tuple(x.shape):
         raise ValueError(f"indices of shape {tuple(indices.shape)} do not fit {tuple(x.shape)}")
-    return _write(adapter.indexing.scatter, x, values, indices.shape, indices, position)
+    return _write(scattered, x, values, indices.shape, indices, position)
 
 
+@overridable
 def index_add(x: Tensor, indices: Tensor, values: Tensor | Scalar, /, axis: int = 0) -> Tensor:
     """Return a copy of `x` with the slices of `values` added at the 1-d `indices` along `axis`."""
     adapter = adapter_of(x)
@@ -175,19 +223,28 @@ def index_add(x: Tensor, indices: Tensor, values: Tensor | Scalar, /, axis: int 
     if indices.ndim != 1:
         raise ValueError(f"index_add takes 1-d indices, not the shape {tuple(indices.shape)}")
     shape = [indices.shape[0] if i == position else size for i, size in enumerate(x.shape)]
-    return _write(adapter.indexing.index_add, x, values, shape, indices, position)
+    return _write(added, x, values, shape, indices, position)
 
 
+@overridable
+def argwhere(x: Tensor) -> Tensor:
+    """Return a row with the indices of each value that is not zero. `x` has axes."""
+    adapter = adapter_of(x)
+    if 0 in x.shape:
+        return constant(x, 0, (0, x.ndim), "int64")
+    return adapter.indexing.nonzero(cast(adapter, x, "bool"))
+
+
+@overridable
 def nonzero(x: Tensor, /) -> tuple[Tensor, ...]:
     """Return the indices of the values that are not zero, one tensor for each axis."""
-    adapter = adapter_of(x)
+    require_tensor(x)
     if x.ndim == 0:
         raise ValueError("nonzero needs at least one axis. Use compat.reshape(x, (1,)) first.")
-    if 0 in x.shape:
-        return tuple([constant(x, 0, (0,), "int64") for _ in x.shape])
-    return unstack(adapter.indexing.nonzero(cast(adapter, x, "bool")), axis=1)
+    return unstack(argwhere(x), axis=1)
 
 
+@overridable
 def repeat(x: Tensor, repeats: int | Tensor, /, *, axis: int | None = None) -> Tensor:
     """Return `x` with each entry along `axis` repeated. With `axis=None` it is flattened first."""
     adapter = adapter_of(x)
@@ -199,14 +256,14 @@ def repeat(x: Tensor, repeats: int | Tensor, /, *, axis: int | None = None) -> T
         count = index(repeats)
         if count < 0:
             raise ValueError(f"repeats cannot be negative, as {count} is")
-        grid = (count_of(before), length, count, count_of(after))
-        spread = broadcast_to(reshape(x, (*grid[:2], 1, grid[3])), grid)
-        return reshape(spread, (*before, length * count, *after))
-    counts = broadcast_to(as_indices(adapter, "repeat", repeats), (length,))
-    if holds_any(counts < 0):
+        rows = reshape(x, (merged([*before, length]), merged(after)))
+        return reshape(tile(rows, (1, count)), (*before, merged([length, count]), *after))
+    counts = broadcast_to(as_indices(adapter, "repeat", repeats), (known(length),))
+    # The size of the result depends on the counts, so they are read on any device.
+    if length and int(counts.min()) < 0:
         raise ValueError("repeats cannot be negative")
     ends = cumulative_sum(counts)
-    total = int(adapter.shapes.narrow(ends, 0, length - 1, 1).sum()) if length else 0
+    total = int(narrow(ends, 0, length - 1, 1).sum()) if length else 0
     sources = positions(x, as_shape(total)[0])
     return take(
         x, adapter.indexing.searchsorted(ends, sources, True) if total else sources, axis=position
@@ -217,7 +274,7 @@ def pad(
     x: Tensor,
     /,
     pad_width: int | Sequence[Any],
-    mode: str = "constant",
+    mode: PadMode = "constant",
     *,
     constant_values: Scalar = 0,
 ) -> Tensor:
@@ -225,25 +282,40 @@ def pad(
 
     One number or one pair serves every axis. `mode` is "constant", "edge", "reflect",
     "symmetric" or "wrap".
+
+    >>> compat.pad(compat.arange(3), (2, 1), "reflect").tolist()
+    [2, 1, 0, 1, 2, 1]
     """
     adapter = adapter_of(x)
     one_of("mode", mode, ("constant", "edge", "reflect", "symmetric", "wrap"))
+    pairs = _pad_pairs(pad_width, x.ndim)
+    if mode == "constant":
+        return bordered(x, pairs, fitted(as_scalar(constant_values), name_of(adapter, x)))
     result = x
-    for axis, (before, after) in enumerate(_pad_pairs(pad_width, x.ndim)):
-        if (before or after) and mode == "constant":
-            value = as_scalar(constant_values)
-            shapes = [
-                [n if i == axis else size for i, size in enumerate(result.shape)]
-                for n in (before, after)
-            ]
-            head, tail = [constant(x, value, as_shape(shape)) for shape in shapes]
-            result = concat(
-                [part for part in (head, result, tail) if part is result or part.shape[axis]],
-                axis=axis,
-            )
-        elif before or after:
-            result = take(result, _pad_sources(x, x.shape[axis], before, after, mode), axis=axis)
+    for axis, (before, after) in enumerate(pairs):
+        if before or after:
+            sources = _pad_sources(x, known(x.shape[axis]), before, after, mode)
+            result = take(result, sources, axis=axis)
     return adapter.creation.clone(x) if result is x else result
+
+
+@overridable
+def bordered(x: Tensor, pairs: Sequence[Sequence[int]], value: Scalar) -> Tensor:
+    """Return `x` padded with a `value` that its dtype holds, by a pair of widths for each axis."""
+    result = x
+    for axis, (before, after) in enumerate(pairs):
+        if before or after:
+            head, tail = [[_border(result, axis, n, value)] if n else [] for n in (before, after)]
+            result = concat([*head, result, *tail], axis=axis)
+    return adapter_of(x).creation.clone(x) if result is x else result
+
+
+def _border(x: Tensor, axis: int, width: int, value: Scalar) -> Tensor:
+    shape = [width if i == axis else size for i, size in enumerate(x.shape)]
+    if UNKNOWN not in shape:
+        return constant(x, value, as_shape(shape))
+    edge = full_like(narrow(x, axis, 0, 1), value)
+    return tile(edge, [width if i == axis else 1 for i in range(x.ndim)])
 
 
 def _pad_pairs(pad_width: Any, ndim: int) -> list[tuple[int, ...]]:

@@ -8,7 +8,7 @@ from typing import Any
 from compat._devices.spec import CPU, Device, named
 from compat._errors import DeviceError
 from compat._grad.flags import detach
-from compat._ops.checks import absent, as_axis
+from compat._ops.checks import absent, as_axis, known
 from compat._ops.conversion import asarray
 from compat._ops.indexing import take, take_along_axis
 from compat._ops.promotion import ORDERED, promoted
@@ -41,12 +41,12 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
 def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """Return values along `dim` in the shape of `index`, which is not broadcast."""
     require_same_framework(adapter_of(input), [index])
-    position = as_axis(dim, input.ndim)
     own, picked = tuple(input.shape), tuple(index.shape)
+    position = as_axis(dim, len(own))
     for axis, (size, count) in enumerate(zip(own, picked)):
-        if axis != position and count > size:
-            raise ValueError(f"an index of shape {picked} is larger than its input, {own}")
-        if axis != position and count < size:
+        if axis != position and count != size:
+            if known(count) > known(size):
+                raise ValueError(f"an index of shape {picked} is larger than its input, {own}")
             input = narrow(input, axis, 0, count)
     return take_along_axis(input, index, axis=position)
 
@@ -73,7 +73,8 @@ def clamp(input: Tensor, min: Any = None, max: Any = None) -> Tensor:
     """Return `input` limited to [min, max]. Unlike in `clip`, the bounds can promote the dtype."""
     if absent(min) and absent(max):
         raise ValueError("clamp needs min or max")
-    if input.dtype not in adapter_of(input).FLOATS or is_tensor(min) or is_tensor(max):
+    adapter = adapter_of(input)
+    if input.dtype not in adapter.FLOATS or is_tensor(min) or is_tensor(max):
         bounds = [bound for bound in (min, max) if not absent(bound)]
         input = promoted("clamp", ORDERED, input, *bounds)[1][0]
     return clip(input, min, max)

@@ -12,6 +12,7 @@ from compat._grad.higher_order import mode
 from compat._ops import shapes
 from compat._ops.checks import MAX_AXES, REFUSALS
 
+from ..dtypes import HAS_DEVICES, require_one_device
 from ..shapes import LONG_SUM, SLICED_AXES, separate
 from ..tracing import is_tracing
 from . import overrides
@@ -182,6 +183,8 @@ def _join_as_they_are(arrays: Any, axis: Any) -> bool:
         # Paddle skips an empty tensor instead of checking it.
         if not isinstance(x, Tensor) or x.dtype is not dtype or 0 in x.shape:
             return False
+    if HAS_DEVICES:
+        require_one_device(*arrays)
     return dtype is not paddle.bfloat16
 
 

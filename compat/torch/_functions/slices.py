@@ -19,7 +19,7 @@ from compat.torch._sizes import dim_of, shape_of, with_axis
 from compat.torch._table import export, method
 
 
-def _axis_and_length(x: Tensor, dim: int) -> tuple[int, int]:
+def axis_and_length(x: Tensor, dim: int) -> tuple[int, int]:
     shape = shape_of(x)
     axis = as_axis(dim, len(shape))
     return axis, known(shape[axis])
@@ -28,7 +28,7 @@ def _axis_and_length(x: Tensor, dim: int) -> tuple[int, int]:
 @export(view=True)
 def narrow(input: Tensor, dim: int, start: Any, length: int) -> Tensor:
     """Return `length` entries of `input` from `start` along `dim`."""
-    axis, size = _axis_and_length(input, dim)
+    axis, size = axis_and_length(input, dim)
     first, count = index(start), index(length)
     if not -size <= first <= size:
         raise IndexError(f"the start {first} is out of range for a size of {size}")
@@ -41,7 +41,7 @@ def narrow(input: Tensor, dim: int, start: Any, length: int) -> Tensor:
 @export(view=True)
 def select(input: Tensor, dim: int, index: int) -> Tensor:
     """Return entry `index` of `input` along `dim`, without that axis."""
-    axis, size = _axis_and_length(input, dim)
+    axis, size = axis_and_length(input, dim)
     (position,) = as_ints(index)
     if not -size <= position < size:
         raise IndexError(f"index {position} is out of range for a size of {size}")
@@ -98,7 +98,7 @@ def split_with_sizes(input: Tensor, split_sizes: Any, dim: int = 0) -> tuple[Ten
 def _split(x: Tensor, size: Any, dim: int) -> tuple[Tensor, ...]:
     if not isinstance(size, (int, tuple, list)) and len(getattr(size, "shape", ())):
         size = as_ints(size)
-    if not size and not _axis_and_length(x, dim)[1]:
+    if not size and not axis_and_length(x, dim)[1]:
         return () if isinstance(size, (tuple, list)) else shapes.split(x, size=1, axis=dim)
     return shapes.split(x, size=size, axis=dim)
 
@@ -106,7 +106,7 @@ def _split(x: Tensor, size: Any, dim: int) -> tuple[Tensor, ...]:
 @export("unsafe_chunk", view=True)
 def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     """Cut `input` along `dim` into at most `chunks` pieces, of which the last may be shorter."""
-    axis, length = _axis_and_length(input, dim)
+    axis, length = axis_and_length(input, dim)
     if index(chunks) < 1:
         raise ValueError(f"the number of chunks must be at least 1, not {chunks}")
     return shapes.split(input, size=-(-length // chunks) if length else [0] * chunks, axis=axis)
@@ -129,7 +129,7 @@ def tensor_split(
 
 
 def _cut(x: Tensor, cuts: Any, dim: int) -> tuple[Tensor, ...]:
-    axis, length = _axis_and_length(x, dim)
+    axis, length = axis_and_length(x, dim)
     cuts = to_numpy(cuts).tolist() if is_tensor(cuts) else cuts
     if not isinstance(cuts, (tuple, list, range)):
         if index(cuts) < 1:

@@ -1,0 +1,116 @@
+"""Indexing on Paddle. A kernel that refuses leaves it to the definition to say why."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import paddle
+from paddle import Tensor, _C_ops
+
+from compat._grad.higher_order import mode
+from compat._ops import indexing, scatter
+from compat._ops.checks import REFUSALS
+from compat._ops.reshaping import broadcast_to
+
+from ..dtypes import HAS_DEVICES, require_one_device
+from ..shapes import SLICED_AXES
+from ..tracing import is_tracing
+from . import overrides
+
+_NUMBERS = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32])
+_FLOATS = frozenset([paddle.float32, paddle.float64])
+_FEW = 32  # indices that Python goes through quicker than NumPy starts
+_SHORT_SLICE = 8  # index_add spends on each index what put_along_axis does on so many elements
+
+
+def _is_plain(x: Any, *others: Any) -> bool:
+    if not isinstance(x, Tensor) or is_tracing() or x.dtype not in _NUMBERS or 0 in x.shape:
+        return False
+    if HAS_DEVICES:
+        require_one_device(x, *[other for other in others if isinstance(other, Tensor)])
+    return True
+
+
+def _are_indices(x: Any) -> bool:
+    return isinstance(x, Tensor) and x.dtype is paddle.int64 and 0 not in x.shape
+
+
+@overrides(indexing.bounds_of)
+def bounds_of(indices: Any) -> Any:
+    if not is_tracing() and _are_indices(indices) and indices.place.is_cpu_place():
+        array = indices.numpy()
+        if array.size > _FEW:
+            return int(array.min()), int(array.max())
+        listed = array.ravel().tolist()
+        return min(listed), max(listed)
+    return NotImplemented
+
+
+@overrides(indexing.take)
+def take(x: Any, indices: Any, axis: Any) -> Any:
+    if (
+        type(axis) is int
+        and _is_plain(x, indices)
+        and _are_indices(indices)
+        and len(indices.shape) == 1
+    ):
+        ndim = len(x.shape)
+        try:
+            if -ndim <= axis < ndim and (x.stop_gradient or x.place.is_cpu_place()):
+                return _C_ops.gather(x, indices, axis % ndim)
+        except REFUSALS:
+            pass
+    return NotImplemented
+
+
+@overrides(indexing.take_along_axis)
+def take_along_axis(x: Any, indices: Any, axis: Any) -> Any:
+    if type(axis) is int and _is_plain(x, indices) and _are_indices(indices):
+        own, picked = list(x.shape), list(indices.shape)
+        try:
+            own[axis] = picked[axis]
+            if own == picked:
+                return _C_ops.take_along_axis(x, indices, axis % len(own))
+        except REFUSALS:
+            pass
+    return NotImplemented
+
+
+@overrides(scatter.scatter_add)
+def scatter_add(x: Any, indices: Any, values: Any, axis: int) -> Any:
+    if _is_plain(values, x, indices) and not mode.on:
+        return _C_ops.put_along_axis(x, indices, values, axis, "add", True)
+    return NotImplemented
+
+
+@overrides(indexing.added)
+def added(x: Any, values: Any, indices: Any, axis: int) -> Any:
+    if not _is_plain(values, x, indices):
+        return NotImplemented
+    shape = values.shape
+    if math.prod(shape) >= _SHORT_SLICE * shape[axis] or shape[axis] <= _FEW or mode.on:
+        return _C_ops.index_add(x, indices, values, axis)
+    line = _C_ops.reshape(indices, [-1, *[1] * (len(shape) - axis - 1)])
+    return scatter.scatter_add(x, broadcast_to(line, shape), values, axis)
+
+
+@overrides(scatter.masked_fill)
+def masked_fill(x: Any, mask: Any, value: Any) -> Any:
+    if type(value) in (float, int) and _is_plain(x, mask) and x.dtype in _FLOATS and not mode.on:
+        own, masked = x.shape, mask.shape if isinstance(mask, Tensor) else [0]
+        if (
+            0 not in masked
+            and len(masked) <= len(own) <= SLICED_AXES
+            and all([size in (1, own[i - len(masked)]) for i, size in enumerate(masked)])
+            and mask.dtype is paddle.bool
+        ):
+            return _C_ops.masked_fill(x, mask, _C_ops.full([], float(value), x.dtype, x.place))
+    return NotImplemented
+
+
+@overrides(indexing.bordered)
+def bordered(x: Any, pairs: Any, value: Any) -> Any:
+    if _is_plain(x) and 0 < len(pairs) <= SLICED_AXES and x.dtype in _FLOATS and not mode.on:
+        return _C_ops.pad(x, [width for pair in pairs for width in pair], value)
+    return NotImplemented
