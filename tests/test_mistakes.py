@@ -71,7 +71,9 @@ MISTAKES = {
         xp.add(t([1], dtype="int8"), 300); xp.asarray([2**63]); xp.asarray([300], dtype="uint8")
         xp.asarray(np.array([2**63], "uint64")); xp.full(1, nan, dtype="int32")
     """,
-    xp.UnsupportedError: "xp.zeros(1, dtype='uint16'); xp.astype(m, np.uint32); F.relu(m, True)",
+    xp.UnsupportedError: """
+        xp.zeros(1, dtype='uint16'); xp.astype(m, np.uint32); F.embedding(t([0]), m, sparse=True)
+    """,
 }
 CASES = [
     (error, expression.strip())

@@ -1,100 +1,243 @@
-"""Activations and dropout. None works in place."""
+"""Activations that act on each element by itself.
+
+At a kink the gradient is torch's. A formula keeps the branch that it discards finite, since an
+infinity there would still reach the gradient as NaN.
+"""
 
 from __future__ import annotations
 
-from compat._dtypes import FLOAT
-from compat._errors import warn_once
-from compat._ops.checks import REFUSALS, as_axis, one_of
-from compat._ops.copying import positive
-from compat._ops.datatypes import astype
-from compat._ops.elementwise import maximum, multiply
-from compat._ops.nn.checks import activate, require_probability
+import math
+from collections.abc import Callable
+from typing import Literal
+
+from compat._dtypes import FLOAT, INTEGER
+from compat._ops import elementwise
+from compat._ops.aliasing import before_write, write
+from compat._ops.checks import as_axis, count_of, one_of
+from compat._ops.elementwise import add, divide, erf, exp, expm1, log1p, multiply, subtract
+from compat._ops.nn.checks import rounded, widened
 from compat._ops.promotion import category_of
-from compat._ops.shapes import reshape
-from compat._registry import dispatch
-from compat._registry.dispatch import adapter_of, require_tensor
-from compat._typing import DType, Tensor
+from compat._ops.selection import clip, where
+from compat._ops.shapes import reshape, split
+from compat._registry.overrides import overridable
+from compat._typing import Tensor
+
+SELU_ALPHA = 1.6732632423543772
+SELU_SCALE = 1.0507009873554805
 
 
+def activated(
+    function: str, input: Tensor, formula: Callable[[Tensor], Tensor], inplace: bool = False
+) -> Tensor:
+    """Return `formula(input)`, computed in 32 bits or more, and written back if `inplace`."""
+    dtype, (x,) = widened(function, before_write(input) if inplace else input)
+    return _stored(input, rounded(formula(x), dtype), inplace)
+
+
+def _stored(input: Tensor, result: Tensor, inplace: bool) -> Tensor:
+    return write(input, result, fresh=True) if inplace else result
+
+
+@overridable
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
-    """Return `max(input, 0)`. NaN stays NaN, and the gradient at 0 is 0."""
-    if input.dtype not in adapter_of(input).FLOATS and category_of(input) < FLOAT and not inplace:
-        return maximum(input, 0)
-    return activate("relu", inplace, input)
+    """Return `max(input, 0)`. NaN stays NaN, and the gradient at 0 is 0.
+
+    >>> compat.nn.functional.relu(compat.asarray([-1.0, 2.0])).tolist()
+    [0.0, 2.0]
+    """
+    if category_of(input) < FLOAT:
+        return _stored(input, elementwise.maximum(input, 0), inplace)
+    return activated("relu", input, lambda x: where(x <= 0, 0, x), inplace)
 
 
+@overridable
+def threshold(input: Tensor, threshold: float, value: float, inplace: bool = False) -> Tensor:
+    """Return `input` where it exceeds `threshold`, and `value` elsewhere."""
+    if category_of(input) == INTEGER:
+        return _stored(input, where(input <= int(threshold), int(value), input), inplace)
+    return activated(
+        "threshold", input, lambda x: where(elementwise.less_equal(x, threshold), value, x), inplace
+    )
+
+
+def _limited(x: Tensor, low: float, high: float) -> Tensor:
+    """`clip`, but with no gradient at the bounds."""
+    above = elementwise.greater_equal(x, high)
+    return where(elementwise.less_equal(x, low), low, where(above, high, x))
+
+
+@overridable
+def hardtanh(
+    input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False
+) -> Tensor:
+    """Return `input` limited to [`min_val`, `max_val`]."""
+    if min_val > max_val:
+        raise ValueError(f"min_val ({min_val}) cannot be greater than max_val ({max_val})")
+    if category_of(input) == INTEGER:
+        return _stored(input, clip(input, int(min_val), int(max_val)), inplace)
+    return activated("hardtanh", input, lambda x: _limited(x, min_val, max_val), inplace)
+
+
+@overridable
+def relu6(input: Tensor, inplace: bool = False) -> Tensor:
+    """Return `input` limited to [0, 6]."""
+    return hardtanh(input, 0.0, 6.0, inplace)
+
+
+@overridable
+def hardsigmoid(input: Tensor, inplace: bool = False) -> Tensor:
+    """Return `relu6(input + 3) / 6`."""
+    return activated("hardsigmoid", input, lambda x: divide(_limited(x, -3, 3) + 3, 6), inplace)
+
+
+@overridable
+def hardswish(input: Tensor, inplace: bool = False) -> Tensor:
+    """Return `input * hardsigmoid(input)`."""
+    return activated("hardswish", input, lambda x: x * hardsigmoid(x), inplace)
+
+
+@overridable
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     """Return `input` where it is positive, and `negative_slope * input` elsewhere."""
-    return activate("leaky_relu", inplace, input, float(negative_slope))
+    slope = float(negative_slope)
+    return activated("leaky_relu", input, lambda x: where(x > 0, x, multiply(x, slope)), inplace)
 
 
+@overridable
+def prelu(input: Tensor, weight: Tensor) -> Tensor:
+    """Like `leaky_relu`, with the slope in `weight`: one in all, or one for each channel."""
+    dtype, (x, weight) = widened("prelu", input, weight)
+    count, channels = count_of(weight.shape), x.shape[1] if x.ndim > 1 else 1
+    if weight.ndim > 1 or count not in (1, channels):
+        raise ValueError(
+            f"weight must hold 1 slope or {channels}, not the shape {tuple(weight.shape)}"
+        )
+    slope = reshape(weight, (count, *[1] * (x.ndim - 2)) if count != 1 else ())
+    return rounded(where(x > 0, x, multiply(x, slope)), dtype)
+
+
+def _exponential(x: Tensor, alpha: float, width: float = 1.0) -> Tensor:
+    above = x > 0
+    below = where(above, 0, x)
+    return where(above, x, multiply(expm1(below if width == 1 else divide(below, width)), alpha))
+
+
+@overridable
 def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     """Return `input` where it is positive, and `alpha * (exp(input) - 1)` elsewhere."""
-    return activate("elu", inplace, input, float(alpha))
+    return activated("elu", input, lambda x: _exponential(x, float(alpha)), inplace)
 
 
-def gelu(input: Tensor, approximate: str = "none") -> Tensor:
+@overridable
+def celu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
+    """Return `input` where it is positive, and `alpha * (exp(input / alpha) - 1)` elsewhere."""
+    if alpha == 0:
+        raise ValueError("alpha cannot be 0, since celu divides by it")
+    return activated("celu", input, lambda x: _exponential(x, alpha, alpha), inplace)
+
+
+@overridable
+def selu(input: Tensor, inplace: bool = False) -> Tensor:
+    """Return `elu`, with the constants that keep a mean of 0 and a variance of 1."""
+    return activated("selu", input, lambda x: multiply(elu(x, SELU_ALPHA), SELU_SCALE), inplace)
+
+
+def _gelu_by_erf(x: Tensor) -> Tensor:
+    return x * 0.5 * (erf(multiply(x, math.sqrt(0.5))) + 1)
+
+
+def _gelu_by_tanh(x: Tensor) -> Tensor:
+    inner = multiply(x + multiply(x * x * x, 0.044715), math.sqrt(2 / math.pi))
+    return x * 0.5 * (elementwise.tanh(inner) + 1)
+
+
+@overridable
+def gelu(input: Tensor, approximate: Literal["none", "tanh"] | str = "none") -> Tensor:
     """Return `input` times its normal probability: exactly, or with `approximate="tanh"`."""
     one_of("approximate", approximate, ("none", "tanh"))
-    return activate("gelu", False, input, approximate)
+    return activated("gelu", input, _gelu_by_tanh if approximate == "tanh" else _gelu_by_erf)
 
 
+@overridable
 def silu(input: Tensor, inplace: bool = False) -> Tensor:
     """Return `input * sigmoid(input)`."""
-    return activate("silu", inplace, input)
+    return activated("silu", input, lambda x: x * elementwise.sigmoid(x), inplace)
 
 
+@overridable
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
     """Return `log(1 + exp(beta * input)) / beta`, or `input` once `beta * input > threshold`."""
-    return activate("softplus", False, input, float(beta), float(threshold))
+
+    def formula(x: Tensor) -> Tensor:
+        scaled = multiply(x, float(beta))
+        above = scaled > float(threshold)
+        return where(above, x, divide(log1p(exp(where(above, 0, scaled))), float(beta)))
+
+    return activated("softplus", input, formula)
 
 
-def softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
-    """Return `exp(input)`, scaled to add up to 1 along `dim`."""
-    adapter = dispatch.first
-    if adapter.STRICT and dtype is None and dim is not None:
-        try:
-            return adapter.nn.softmax(input, dim)
-        except REFUSALS:
-            pass
-    return _normalized("softmax", input, dim, dtype)
+@overridable
+def logsigmoid(input: Tensor) -> Tensor:
+    """Return `log(sigmoid(input))`, without overflow."""
+
+    def formula(x: Tensor) -> Tensor:
+        below = x < 0
+        return where(below, x, 0) - log1p(exp(where(below, x, -x)))
+
+    return activated("logsigmoid", input, formula)
 
 
-def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
-    """Return the logarithm of `softmax`, exactly however wide the logits are."""
-    adapter = dispatch.first
-    if adapter.STRICT and dtype is None and dim is not None:
-        try:
-            return adapter.nn.log_softmax(input, dim)
-        except REFUSALS:
-            pass
-    return _normalized("log_softmax", input, dim, dtype)
+@overridable
+def mish(input: Tensor, inplace: bool = False) -> Tensor:
+    """Return `input * tanh(softplus(input))`."""
+    return activated("mish", input, lambda x: x * elementwise.tanh(softplus(x)), inplace)
 
 
-def _normalized(name: str, x: Tensor, dim: int | None, dtype: DType) -> Tensor:
-    adapter = adapter_of(x)
-    if dtype is not None:
-        x = astype(x, dtype, copy=False)
-    shape = x.shape
-    if dim is None:
-        warn_once(
-            f"{name} without dim= takes torch's default axis, which is not Paddle's. Give one."
-        )
-        dim = 0 if len(shape) in (0, 1, 3) else 1
-    axis = as_axis(dim, len(shape) or 1)
-    if 0 in shape:
-        return positive(x)
-    if not shape:
-        return reshape(activate(name, False, reshape(x, (1,)), 0), ())
-    if x.dtype in adapter.FLOATS:
-        return getattr(adapter.nn, name)(x, axis)
-    return activate(name, False, x, axis)
+def _is_near_zero(x: Tensor, bound: float) -> Tensor:
+    return elementwise.less_equal(elementwise.abs(x), bound)
 
 
-def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-    """Zero each element with probability `p`, and scale the rest by `1 / (1 - p)`."""
-    require_probability("p", p)
-    require_tensor(input)
-    if not training or p == 0 or 0 in input.shape:
-        return input
-    return multiply(input, 0) if p == 1 else activate("dropout", inplace, input, float(p))
+@overridable
+def hardshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
+    """Return 0 where `abs(input) <= lambd`, and `input` elsewhere."""
+    return activated("hardshrink", input, lambda x: where(_is_near_zero(x, lambd), 0, x))
+
+
+@overridable
+def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
+    """Return `input` moved towards 0 by `lambd`, but not past it."""
+    if not lambd >= 0:
+        raise ValueError(f"lambd cannot be negative, as {lambd} is")
+
+    def formula(x: Tensor) -> Tensor:
+        return where(_is_near_zero(x, lambd), 0, where(x > 0, subtract(x, lambd), add(x, lambd)))
+
+    return activated("softshrink", input, formula)
+
+
+def tanhshrink(input: Tensor) -> Tensor:
+    """Return `input - tanh(input)`."""
+    return subtract(input, elementwise.tanh(input))
+
+
+def softsign(input: Tensor) -> Tensor:
+    """Return `input / (1 + abs(input))`."""
+    return divide(input, add(elementwise.abs(input), 1))
+
+
+def sigmoid(input: Tensor) -> Tensor:
+    """Return `1 / (1 + exp(-input))`."""
+    return elementwise.sigmoid(input)
+
+
+def tanh(input: Tensor) -> Tensor:
+    """Return the hyperbolic tangent."""
+    return elementwise.tanh(input)
+
+
+@overridable
+def glu(input: Tensor, dim: int = -1) -> Tensor:
+    """Return the first half of `input` along `dim`, times the sigmoid of the second half."""
+    dtype, (x,) = widened("glu", input)
+    values, gates = split(x, sections=2, axis=as_axis(dim, x.ndim))
+    return rounded(values * elementwise.sigmoid(gates), dtype)

@@ -1,114 +1,110 @@
-"""Convolution and pooling over (batch, channels, ...), where the batch axis may be left out."""
+"""Convolutions over (batch, channels, ...), where the batch axis may be left out."""
 
 from __future__ import annotations
 
-from compat._ops.checks import as_ints, one_of
-from compat._ops.indexing import pad
-from compat._ops.nn.checks import floating, require_shape
-from compat._ops.promotion import constant
-from compat._ops.shapes import expand_dims, squeeze
-from compat._typing import Shape, ShapeLike, Tensor
+from compat._ops.nn.checks import per_axis as per_axis, require_axes
+from compat._ops.nn.correlation import Padding, convolve, convolve_transposed
+from compat._ops.shapes import permute_dims
+from compat._registry.overrides import overridable
+from compat._typing import ShapeLike, Tensor
 
 
-def per_axis(name: str, value: ShapeLike, rank: int, least: int) -> Shape:
-    sizes = as_ints(value)
-    if len(sizes) not in (1, rank) or min(sizes) < least:
-        raise ValueError(f"{name} must be 1 or {rank} integers of at least {least}, not {value}")
-    return sizes * (rank // len(sizes))
-
-
-def _batched(function: str, x: Tensor, rank: int) -> Tensor:
-    if x.ndim not in (rank + 1, rank + 2) or 0 in x.shape[-rank - 1 :]:
-        raise ValueError(
-            f"{function} takes ([batch,] channels, and {rank} more axes), all but the batch "
-            f"non-empty, not the shape {tuple(x.shape)}"
-        )
-    return x if x.ndim == rank + 2 else expand_dims(x, 0)
-
-
-def _output_size(x: Tensor, kernel: Shape, stride: Shape, padding: Shape, dilation: Shape) -> Shape:
-    sizes = [
-        (x.shape[2 + i] + 2 * padding[i] - dilation[i] * (kernel[i] - 1) - 1) // stride[i] + 1
-        for i in range(len(kernel))
-    ]
-    if min(sizes) < 1:
-        raise ValueError(
-            f"a kernel of {kernel} does not fit into the padded input {tuple(x.shape)}"
-        )
-    return tuple(sizes)
-
-
-def _convolve(
-    rank: int,
-    input: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    stride: ShapeLike,
-    padding: ShapeLike | str,
-    dilation: ShapeLike,
-    groups: int,
-) -> Tensor:
-    function = f"conv{rank}d"
-    adapter, (x, weight, bias) = floating(function, input, weight, bias)
-    x, shape = _batched(function, x, rank), tuple(weight.shape)
-    if (
-        len(shape) != rank + 2
-        or 0 in shape
-        or groups < 1
-        or shape[0] % groups
-        or shape[1] * groups != x.shape[1]
-    ):
-        raise ValueError(
-            f"a weight of shape {shape} in {groups} groups does not fit {tuple(x.shape)}"
-        )
-    require_shape(shape[:1], bias=bias)
-    strides, gaps = per_axis("stride", stride, rank, 1), per_axis("dilation", dilation, rank, 1)
-    if isinstance(padding, str):
-        one_of("padding", padding, ("valid", "same"))
-        if padding == "same" and max(strides) > 1:
-            raise ValueError("padding='same' needs a stride of 1")
-        totals = [gap * (size - 1) * (padding == "same") for gap, size in zip(gaps, shape[2:])]
-        if sum([total % 2 for total in totals]):
-            x = pad(x, [(0, 0), (0, 0), *[(0, total % 2) for total in totals]])
-        padding = [total // 2 for total in totals]
-    margins = per_axis("padding", padding, rank, 0)
-    size = _output_size(x, shape[2:], strides, margins, gaps)
-    if x.shape[0] == 0:
-        return constant(x, 0, (0, shape[0], *size))
-    if rank == 1:
-        x, weight = expand_dims(x, 2), expand_dims(weight, 2)
-        strides, margins, gaps = (1, *strides), (0, *margins), (1, *gaps)
-    result = adapter.dtypes.widened(
-        adapter.nn.conv2d, x, weight, bias, strides, margins, gaps, groups
-    )
-    return _unbatched(input, squeeze(result, 2) if rank == 1 else result)
-
-
-def _unbatched(input: Tensor, result: Tensor) -> Tensor:
-    return result if result.ndim == input.ndim else squeeze(result, 0)
-
-
+@overridable
 def conv1d(
     input: Tensor,
     weight: Tensor,
     bias: Tensor | None = None,
     stride: ShapeLike = 1,
-    padding: ShapeLike | str = 0,
+    padding: Padding = 0,
     dilation: ShapeLike = 1,
     groups: int = 1,
 ) -> Tensor:
     """Correlate with `weight` of shape (out, in / groups, width)."""
-    return _convolve(1, input, weight, bias, stride, padding, dilation, groups)
+    return convolve(1, input, weight, bias, stride, padding, dilation, groups)
 
 
+@overridable
 def conv2d(
     input: Tensor,
     weight: Tensor,
     bias: Tensor | None = None,
     stride: ShapeLike = 1,
-    padding: ShapeLike | str = 0,
+    padding: Padding = 0,
     dilation: ShapeLike = 1,
     groups: int = 1,
 ) -> Tensor:
-    """Correlate with `weight` of shape (out, in / groups, height, width)."""
-    return _convolve(2, input, weight, bias, stride, padding, dilation, groups)
+    """Correlate with `weight` of shape (out, in / groups, height, width).
+
+    >>> compat.nn.functional.conv2d(compat.ones((1, 3, 3)), compat.ones((1, 1, 2, 2))).tolist()
+    [[[4.0, 4.0], [4.0, 4.0]]]
+    """
+    return convolve(2, input, weight, bias, stride, padding, dilation, groups)
+
+
+@overridable
+def conv3d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: ShapeLike = 1,
+    padding: Padding = 0,
+    dilation: ShapeLike = 1,
+    groups: int = 1,
+) -> Tensor:
+    """Correlate with `weight` of shape (out, in / groups, depth, height, width)."""
+    return convolve(3, input, weight, bias, stride, padding, dilation, groups)
+
+
+@overridable
+def conv_transpose1d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: ShapeLike = 1,
+    padding: ShapeLike = 0,
+    output_padding: ShapeLike = 0,
+    groups: int = 1,
+    dilation: ShapeLike = 1,
+) -> Tensor:
+    """Apply the transpose of `conv1d`. `weight` is (in, out / groups, width)."""
+    options = (stride, padding, output_padding, groups, dilation)
+    return convolve_transposed(1, input, weight, bias, *options)
+
+
+@overridable
+def conv_transpose2d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: ShapeLike = 1,
+    padding: ShapeLike = 0,
+    output_padding: ShapeLike = 0,
+    groups: int = 1,
+    dilation: ShapeLike = 1,
+) -> Tensor:
+    """Apply the transpose of `conv2d`. `weight` is (in, out / groups, height, width)."""
+    options = (stride, padding, output_padding, groups, dilation)
+    return convolve_transposed(2, input, weight, bias, *options)
+
+
+@overridable
+def conv_transpose3d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: ShapeLike = 1,
+    padding: ShapeLike = 0,
+    output_padding: ShapeLike = 0,
+    groups: int = 1,
+    dilation: ShapeLike = 1,
+) -> Tensor:
+    """Apply the transpose of `conv3d`. `weight` is (in, out / groups, depth, height, width)."""
+    options = (stride, padding, output_padding, groups, dilation)
+    return convolve_transposed(3, input, weight, bias, *options)
+
+
+def conv_tbc(input: Tensor, weight: Tensor, bias: Tensor, pad: int = 0) -> Tensor:
+    """Like `conv1d`, for (time, batch, channels) and a `weight` of shape (width, in, out)."""
+    require_axes("conv_tbc", input, "(time, batch, channels)", 3)
+    result = conv1d(permute_dims(input, (1, 2, 0)), permute_dims(weight, (2, 1, 0)), bias, 1, pad)
+    return permute_dims(result, (2, 0, 1))

@@ -1,138 +1,184 @@
-"""Losses. `size_average` and `reduce` are torch's older way to give `reduction`."""
+"""Losses between numbers and their targets."""
 
 from __future__ import annotations
 
-from compat._dtypes import FLOAT
+import math
+from typing import Any
+
+from compat._errors import warn_once
+from compat._grad.flags import detach
 from compat._ops import reductions
-from compat._ops.checks import absent, one_of
-from compat._ops.elementwise import add, multiply, negative
-from compat._ops.indexing import as_indices, require_in_range
-from compat._ops.nn import composed
-from compat._ops.nn.activations import log_softmax
-from compat._ops.nn.checks import floating, require_probability, require_shape
-from compat._ops.promotion import category_of, require_compatible
+from compat._ops.checks import broadcast_shapes, known
+from compat._ops.elementwise import abs, add, divide, equal, exp, log, multiply, subtract
+from compat._ops.nn.checks import require_shape, rounded, widened
+from compat._ops.nn.reducing import Reduction, chosen, reduced
+from compat._ops.promotion import constant, holds_any
 from compat._ops.selection import where
-from compat._ops.shapes import broadcast_to, expand_dims, squeeze
+from compat._ops.shapes import expand_dims
+from compat._registry.dispatch import adapter_of, is_tensor
+from compat._registry.overrides import overridable
 from compat._typing import Tensor
 
 
-def _chosen(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
-    if size_average is not None or reduce is not None:
-        return "none" if reduce is False else "sum" if size_average is False else "mean"
-    one_of("reduction", reduction, ("none", "mean", "sum"))
-    return reduction
+def _errors(
+    function: str, input: Tensor, target: Tensor, weight: Tensor | None = None
+) -> tuple[str, Tensor, Any]:
+    dtype, (x, target, weight) = widened(function, input, target, weight)
+    shapes = tuple(x.shape), tuple(target.shape)
+    require_shape(shapes[0], weight=weight)
+    if shapes[0] != shapes[1]:
+        broadcast_shapes(*shapes)
+        warn_once(
+            f"{function} broadcasts an input of shape {shapes[0]} with a target of shape "
+            f"{shapes[1]}, which is nearly always a mistake. Give them one shape."
+        )
+    return dtype, subtract(x, target), weight
 
 
-def _compared(
-    name: str, reduction: str, input: Tensor, target: Tensor, *weights: Tensor | None
-) -> Tensor:
-    adapter, (x, target, *factors) = floating(name, input, target, *weights)
-    shape = x.shape
-    if target.shape != shape:  # torch only warns when they broadcast, which is nearly always a bug
-        require_shape(shape, target=target)
-    factors = [w if absent(w) else broadcast_to(w, shape) for w in factors]
-    try:
-        return adapter.dtypes.widened(getattr(adapter.nn, name), x, target, reduction, *factors)
-    except Exception:
-        require_compatible(x, target)
-        raise
+def _weighted(losses: Tensor, weight: Tensor | None, reduction: str, dtype: str) -> Tensor:
+    """Here the mean is over the sum of the weights."""
+    if weight is None:
+        return reduced(losses, reduction, dtype)
+    losses = multiply(losses, weight)
+    if reduction != "mean":
+        return reduced(losses, reduction, dtype)
+    return rounded(divide(reductions.sum(losses), reductions.sum(weight)), dtype)
 
 
+@overridable
 def mse_loss(
     input: Tensor,
     target: Tensor,
     size_average: bool | None = None,
     reduce: bool | None = None,
-    reduction: str = "mean",
+    reduction: Reduction = "mean",
+    weight: Tensor | None = None,
 ) -> Tensor:
-    """Return the squared error between two tensors of one shape."""
-    return _compared("mse_loss", _chosen(size_average, reduce, reduction), input, target)
+    """Return the squared error."""
+    dtype, errors, weight = _errors("mse_loss", input, target, weight)
+    return _weighted(errors * errors, weight, chosen(size_average, reduce, reduction), dtype)
 
 
+@overridable
 def l1_loss(
     input: Tensor,
     target: Tensor,
     size_average: bool | None = None,
     reduce: bool | None = None,
-    reduction: str = "mean",
+    reduction: Reduction = "mean",
+    weight: Tensor | None = None,
 ) -> Tensor:
-    """Return the absolute error between two tensors of one shape."""
-    return _compared("l1_loss", _chosen(size_average, reduce, reduction), input, target)
+    """Return the absolute error."""
+    dtype, errors, weight = _errors("l1_loss", input, target, weight)
+    return _weighted(abs(errors), weight, chosen(size_average, reduce, reduction), dtype)
 
 
-def binary_cross_entropy_with_logits(
+def _huber(errors: Tensor, delta: float) -> Tensor:
+    sizes = abs(errors)
+    is_small = sizes < delta
+    small = where(is_small, errors, 0)
+    return where(is_small, small * small * 0.5, multiply(subtract(sizes, delta / 2), delta))
+
+
+@overridable
+def huber_loss(
     input: Tensor,
     target: Tensor,
+    reduction: Reduction = "mean",
+    delta: float = 1.0,
     weight: Tensor | None = None,
-    size_average: bool | None = None,
-    reduce: bool | None = None,
-    reduction: str = "mean",
-    pos_weight: Tensor | None = None,
 ) -> Tensor:
-    """Return the cross entropy between `sigmoid(input)` and the probabilities `target`."""
-    return _compared(
-        "binary_cross_entropy",
-        _chosen(size_average, reduce, reduction),
-        input,
-        target,
-        weight,
-        pos_weight,
-    )
+    """Return half the squared error up to an error of `delta`, and go on from there in a line."""
+    if not delta > 0:
+        raise ValueError(f"delta must be positive, not {delta}")
+    dtype, errors, weight = _errors("huber_loss", input, target, weight)
+    losses = _huber(errors, float(delta))
+    return reduced(losses if weight is None else multiply(losses, weight), reduction, dtype)
 
 
-def cross_entropy(
+@overridable
+def smooth_l1_loss(
     input: Tensor,
     target: Tensor,
-    weight: Tensor | None = None,
     size_average: bool | None = None,
-    ignore_index: int = -100,
     reduce: bool | None = None,
-    reduction: str = "mean",
-    label_smoothing: float = 0.0,
+    reduction: Reduction = "mean",
+    beta: float = 1.0,
 ) -> Tensor:
-    """Return the cross entropy of logits of shape (batch, classes, ...) or (classes,).
+    """Return the absolute error, rounded off below an error of `beta`."""
+    if not beta >= 0:
+        raise ValueError(f"beta cannot be negative, as {beta} is")
+    dtype, errors, _ = _errors("smooth_l1_loss", input, target)
+    losses = divide(_huber(errors, float(beta)), beta) if beta else abs(errors)
+    return reduced(losses, chosen(size_average, reduce, reduction), dtype)
 
-    `target` holds class indices, or probabilities in the shape of `input`. The mean is over the
-    targets that are not `ignore_index`, and is NaN if there are none.
+
+@overridable
+def kl_div(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: Reduction = "mean",
+    log_target: bool = False,
+) -> Tensor:
+    """Return `target * (log(target) - input)`, where `input` holds log probabilities.
+
+    Only the further reduction "batchmean", the sum over the batch size, is the divergence itself.
     """
-    reduction = _chosen(size_average, reduce, reduction)
-    require_probability("label_smoothing", label_smoothing)
-    adapter, (x, weight) = floating("cross_entropy", input, weight)
-    shape = tuple(x.shape)
-    if len(shape) == 1:
-        row = cross_entropy(
-            expand_dims(x, 0),
-            expand_dims(target, 0),
-            weight,
-            None,
-            ignore_index,
-            None,
-            reduction,
-            label_smoothing,
-        )
-        return squeeze(row, 0) if reduction == "none" else row
-    if not shape or shape[1] == 0:
-        raise ValueError(f"the logits need an axis of classes, which the shape {shape} lacks")
-    require_shape(shape[1:2], weight=weight)
-    if category_of(target) == FLOAT:
-        return composed.reduced(_soft_cross_entropy(x, target, weight, label_smoothing), reduction)
-    target = as_indices(adapter, "cross_entropy", target)
-    require_shape((shape[0], *shape[2:]), target=target)
-    try:
-        options = (target, ignore_index, reduction, float(label_smoothing))
-        return adapter.dtypes.widened(adapter.nn.cross_entropy, x, weight, *options)
-    except Exception:
-        require_compatible(x, target)
-        require_in_range(where(target == ignore_index, 0, target), 0, shape[1])
-        raise
+    dtype, (x, target) = widened("kl_div", input, target)
+    if log_target:
+        losses = multiply(exp(target), subtract(target, x))
+    else:
+        losses = subtract(target * log(where(equal(target, 0), 1, target)), multiply(target, x))
+    reduction = chosen(size_average, reduce, reduction)
+    if reduction != "batchmean":
+        return reduced(losses, reduction, dtype)
+    return rounded(divide(reductions.sum(losses), known(x.shape[0]) if x.ndim else 1), dtype)
 
 
-def _soft_cross_entropy(
-    x: Tensor, target: Tensor, weight: Tensor | None, smoothing: float
+@overridable
+def poisson_nll_loss(
+    input: Tensor,
+    target: Tensor,
+    log_input: bool = True,
+    full: bool = False,
+    size_average: bool | None = None,
+    eps: float = 1e-8,
+    reduce: bool | None = None,
+    reduction: Reduction = "mean",
 ) -> Tensor:
-    _, (x, target) = floating("cross_entropy", x, target)
-    require_shape(x.shape, target=target)
-    if smoothing:
-        target = add(multiply(target, 1 - smoothing), smoothing / x.shape[1])
-    terms = composed.scaled_channels(multiply(log_softmax(x, 1), target), weight, None)
-    return negative(reductions.sum(terms, axis=1))
+    """Return the negative log likelihood of the counts `target`. `full` adds `log(target!)`."""
+    dtype, (x, target) = widened("poisson_nll_loss", input, target)
+    rates, logs = (exp(x), x) if log_input else (x, log(add(x, eps)))
+    losses = subtract(rates, multiply(target, logs))
+    if full:
+        n = where(target <= 1, 1, target)
+        stirling = n * log(n) - n + log(multiply(n, 2 * math.pi)) * 0.5
+        losses = add(losses, where(target <= 1, 0, stirling))
+    return reduced(losses, chosen(size_average, reduce, reduction), dtype)
+
+
+def gaussian_nll_loss(
+    input: Tensor,
+    target: Tensor,
+    var: Tensor | float,
+    full: bool = False,
+    eps: float = 1e-6,
+    reduction: Reduction = "mean",
+) -> Tensor:
+    """Return the negative log likelihood of `target`, given means, and variances above `eps`."""
+    given: Any = var if is_tensor(var) else constant(input, var, (1,) * input.ndim)
+    dtype, (x, target, variance) = widened("gaussian_nll_loss", input, target, given)
+    shape, own = tuple(x.shape), tuple(variance.shape)
+    if own == shape[:-1] != shape:
+        variance = expand_dims(variance, -1)
+    elif len(own) != len(shape) or broadcast_shapes(own, shape) != shape:
+        raise ValueError(f"var of shape {own} does not fit an input of shape {shape}")
+    if adapter_of(x).dtypes.is_readable(variance) and holds_any(variance < 0):
+        raise ValueError("var cannot be negative")
+    # As in torch, the floor does not stop the gradient.
+    variance = where(variance < eps, add(variance - detach(variance), eps), variance)
+    errors = subtract(x, target)
+    losses = add(log(variance), divide(errors * errors, variance)) * 0.5
+    return reduced(add(losses, math.log(2 * math.pi) / 2) if full else losses, reduction, dtype)

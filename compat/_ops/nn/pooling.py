@@ -1,61 +1,104 @@
-"""Pooling."""
+"""Pooling with windows of one size, over ([batch,] channels, ...)."""
 
 from __future__ import annotations
 
 import math
 
+from compat._ops.arithmetic import pow
 from compat._ops.checks import count_of
-from compat._ops.elementwise import divide, multiply
-from compat._ops.indexing import pad
-from compat._ops.nn import composed
-from compat._ops.nn.checks import floating
-from compat._ops.nn.conv import (
-    _batched,
-    _output_size,
-    _unbatched,
+from compat._ops.elementwise import abs, multiply, sign
+from compat._ops.nn.activations import relu
+from compat._ops.nn.checks import (
+    alike,
+    batched,
+    image_size,
     per_axis,
+    rounded,
+    unbatched,
+    widened,
 )
-from compat._ops.promotion import constant
-from compat._registry.dispatch import adapter_of
-from compat._typing import Shape, ShapeLike, Tensor
+from compat._ops.nn.pools import average_pool, geometry_of, max_pool, sliding_maxima
+from compat._ops.promotion import REAL
+from compat._registry.overrides import overridable
+from compat._typing import ShapeLike, Tensor
 
 
-class _Pooling:
-    """The checked geometry of a pooling call."""
-
-    def __init__(
-        self,
-        image: Shape,
-        kernel: ShapeLike,
-        stride: ShapeLike | None,
-        padding: ShapeLike,
-        dilation: ShapeLike,
-        ceil_mode: bool,
-    ) -> None:
-        self.image = image  # not the tensor, at which Paddle's tracer would split its graph
-        self.kernel = per_axis("kernel_size", kernel, 2, 1)
-        self.stride = self.kernel if stride is None else per_axis("stride", stride, 2, 1)
-        self.padding = per_axis("padding", padding, 2, 0)
-        self.dilation = per_axis("dilation", dilation, 2, 1)
-        if max([2 * self.padding[i] - self.kernel[i] for i in (0, 1)]) > 0:
-            raise ValueError(
-                f"padding {self.padding} must be at most half the kernel {self.kernel}"
-            )
-        self.overhang = [
-            (0, 0),
-            (0, 0),
-            *[(0, self._overhang(i) if ceil_mode else 0) for i in (0, 1)],
-        ]
-        self.overhangs = bool(self.overhang[2][1] or self.overhang[3][1])
-
-    def _overhang(self, i: int) -> int:
-        """Return how far a last, partial window reaches past the padding."""
-        size, stride = self.image[i], self.stride[i]
-        room = size + 2 * self.padding[i] - self.dilation[i] * (self.kernel[i] - 1) - 1
-        start = -(-room // stride) * stride
-        return int(start - room) if start < size + self.padding[i] else 0
+def _max_pool(
+    rank: int,
+    input: Tensor,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None,
+    padding: ShapeLike,
+    dilation: ShapeLike,
+    ceil_mode: bool,
+    return_indices: bool,
+) -> Tensor | tuple[Tensor, Tensor]:
+    function = f"max_pool{rank}d"
+    x = batched(function, alike(function, input, domain=REAL)[0], rank)
+    pool = geometry_of(image_size(x, rank), kernel_size, stride, padding, dilation, ceil_mode)
+    if not return_indices:
+        return unbatched(input, max_pool(x, pool))
+    values, indices = sliding_maxima(x, pool)
+    return unbatched(input, values), unbatched(input, indices)
 
 
+def _avg_pool(
+    rank: int,
+    input: Tensor,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None,
+    padding: ShapeLike,
+    ceil_mode: bool,
+    count_include_pad: bool,
+    divisor: int | None,
+) -> Tensor:
+    function = f"avg_pool{rank}d"
+    x = batched(function, alike(function, input)[0], rank)
+    pool = geometry_of(image_size(x, rank), kernel_size, stride, padding, 1, ceil_mode)
+    if divisor == 0:
+        raise ValueError("divisor_override cannot be 0")
+    return unbatched(input, average_pool(x, pool, bool(count_include_pad), divisor))
+
+
+def _lp_pool(
+    rank: int,
+    input: Tensor,
+    order: float,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None,
+    ceil_mode: bool,
+) -> Tensor:
+    if order == 0:
+        raise ValueError("norm_type cannot be 0")
+    dtype, (x,) = widened(f"lp_pool{rank}d", input)
+    if math.isinf(order):
+        largest = _max_pool(
+            rank, abs(x) * math.copysign(1, order), kernel_size, stride, 0, 1, ceil_mode, False
+        )
+        return rounded(multiply(largest, math.copysign(1, order)), dtype)
+    means = _avg_pool(rank, pow(x, order), kernel_size, stride, 0, ceil_mode, True, None)
+    # The gradient of the root is infinite at 0, and relu keeps that from the input.
+    sums = multiply(
+        sign(means) * relu(abs(means)), count_of(per_axis("kernel_size", kernel_size, rank, 1))
+    )
+    return rounded(pow(sums, 1 / order), dtype)
+
+
+@overridable
+def max_pool1d(
+    input: Tensor,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    padding: ShapeLike = 0,
+    dilation: ShapeLike = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Tensor:
+    """Return each window's largest value, and with `return_indices` its flat position too."""
+    return _max_pool(1, input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+
+
+@overridable
 def max_pool2d(
     input: Tensor,
     kernel_size: ShapeLike,
@@ -66,19 +109,37 @@ def max_pool2d(
     return_indices: bool = False,
 ) -> Tensor:
     """Return each window's largest value, and with `return_indices` its flat position too."""
-    images = _batched("max_pool2d", floating("max_pool2d", input)[1][0], 2)
-    pool = _Pooling(tuple(images.shape[2:]), kernel_size, stride, padding, dilation, ceil_mode)
-    x = pad(images, pool.overhang, constant_values=-math.inf) if pool.overhangs else images
-    geometry = (pool.kernel, pool.stride, pool.padding, pool.dilation)
-    _output_size(x, *geometry)
-    if return_indices or x.shape[0] == 0:
-        values, indices = composed.max_pool_with_indices(x, *geometry, images.shape[3])
-        values = _unbatched(input, values)
-        return (values, _unbatched(input, indices)) if return_indices else values
-    adapter = adapter_of(x)
-    return _unbatched(input, adapter.dtypes.widened(adapter.nn.max_pool2d, x, *geometry))
+    return _max_pool(2, input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
 
 
+@overridable
+def max_pool3d(
+    input: Tensor,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    padding: ShapeLike = 0,
+    dilation: ShapeLike = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Tensor:
+    """Return each window's largest value, and with `return_indices` its flat position too."""
+    return _max_pool(3, input, kernel_size, stride, padding, dilation, ceil_mode, return_indices)
+
+
+@overridable
+def avg_pool1d(
+    input: Tensor,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    padding: ShapeLike = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+) -> Tensor:
+    """Return each window's mean."""
+    return _avg_pool(1, input, kernel_size, stride, padding, ceil_mode, count_include_pad, None)
+
+
+@overridable
 def avg_pool2d(
     input: Tensor,
     kernel_size: ShapeLike,
@@ -88,26 +149,57 @@ def avg_pool2d(
     count_include_pad: bool = True,
     divisor_override: int | None = None,
 ) -> Tensor:
-    """Return each window's mean."""
-    images = _batched("avg_pool2d", floating("avg_pool2d", input)[1][0], 2)
-    pool = _Pooling(tuple(images.shape[2:]), kernel_size, stride, padding, 1, ceil_mode)
-    if divisor_override == 0:
-        raise ValueError("divisor_override cannot be 0")
-    adapter, padded = adapter_of(input), max(pool.padding) > 0
+    """Return each window's mean, or its sum over `divisor_override`."""
+    options = (ceil_mode, count_include_pad, divisor_override)
+    return _avg_pool(2, input, kernel_size, stride, padding, *options)
 
-    def average(x: Tensor, margin: int) -> Tensor:
-        if padded:
-            x = pad(x, [(0, 0), (0, 0), *[(n, n) for n in pool.padding]], constant_values=margin)
-        x = pad(x, pool.overhang) if pool.overhangs else x
-        size = _output_size(x, pool.kernel, pool.stride, (0, 0), (1, 1))
-        if x.shape[0] == 0:
-            return constant(x, 0, (*x.shape[:2], *size))
-        return adapter.dtypes.widened(adapter.nn.avg_pool2d, x, pool.kernel, pool.stride)
 
-    result = average(images, 0)
-    if divisor_override is not None:
-        result = multiply(result, count_of(pool.kernel) / divisor_override)
-    elif pool.overhangs or (padded and not count_include_pad):
-        counted = constant(result, 1, (1, 1, *images.shape[2:]))
-        result = divide(result, average(counted, int(count_include_pad)))
-    return _unbatched(input, result)
+@overridable
+def avg_pool3d(
+    input: Tensor,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    padding: ShapeLike = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+) -> Tensor:
+    """Return each window's mean, or its sum over `divisor_override`."""
+    options = (ceil_mode, count_include_pad, divisor_override)
+    return _avg_pool(3, input, kernel_size, stride, padding, *options)
+
+
+@overridable
+def lp_pool1d(
+    input: Tensor,
+    norm_type: float,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """Return `sum(window ** norm_type) ** (1 / norm_type)` for each window."""
+    return _lp_pool(1, input, norm_type, kernel_size, stride, ceil_mode)
+
+
+@overridable
+def lp_pool2d(
+    input: Tensor,
+    norm_type: float,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """Return `sum(window ** norm_type) ** (1 / norm_type)` for each window."""
+    return _lp_pool(2, input, norm_type, kernel_size, stride, ceil_mode)
+
+
+@overridable
+def lp_pool3d(
+    input: Tensor,
+    norm_type: float,
+    kernel_size: ShapeLike,
+    stride: ShapeLike | None = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """Return `sum(window ** norm_type) ** (1 / norm_type)` for each window."""
+    return _lp_pool(3, input, norm_type, kernel_size, stride, ceil_mode)
