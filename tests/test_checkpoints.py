@@ -3,8 +3,11 @@
 import argparse
 import collections
 import dataclasses
+import io
 import json
 import os
+import resource
+import signal
 import threading
 from pathlib import Path
 
@@ -13,8 +16,9 @@ import pytest
 import safetensors.numpy
 
 import compat
+from compat._checkpoints import atomic
 from compat._dtypes import CATEGORY
-from tests.helpers import dtype_of, needs_both, other, paddle_before, run, values
+from tests.helpers import dtype_of, needs_both, other, paddle_before, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 Pair = collections.namedtuple("Pair", "left right")
@@ -197,26 +201,113 @@ def test_a_link_and_a_mode_are_kept(path):
     assert (link.is_symlink(), compat.load(path), path.stat().st_mode & 0o777) == (True, 2, 0o640)
 
 
-def test_a_full_disk_and_a_crash_leave_the_old_file(path, compat_backend):
+def test_a_full_disk_leaves_the_old_file(path):
     compat.save("old", path)
-    start = f"""
-        import os, resource, signal, compat
-        compat.set_backend({compat_backend.name!r})
-        path, x = {str(path)!r}, compat.ones(2**20)
+
+    def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+        with pytest.raises(
+            compat.CheckpointError, match=r"too large\. An older file there is unch"
+        ):
+            compat.save(bytes(2**21), path)
+
+    assert in_a_child(fill_the_disk) == 0
+    assert (compat.load(path), os.listdir(path.parent)) == ("old", [path.name])
+
+
+def in_a_child(work):
+    if not (child := os.fork()):
         try:
-            compat.save(x, path)
-        except compat.CheckpointError as error:
-            print(error, len(os.listdir(os.path.dirname(path))), flush=True)
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        os.fsync = lambda descriptor: os._exit(9)
-        compat.save(x, path)
-    """
-    result = run("-c", "if True:" + start)
-    assert result.stdout.endswith("too large. An older file there is unchanged. 1\n"), result.stderr
-    assert (result.returncode, compat.load(path)) == (9, "old")
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+@pytest.mark.parametrize("unnamed_files", [True, False])
+@pytest.mark.parametrize("moment", ["fsync", "replace"])
+def test_a_killed_save_leaves_the_old_file_and_no_litter(path, monkeypatch, unnamed_files, moment):
+    if not unnamed_files:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    compat.save("old", path)
+
+    def be_killed():
+        setattr(os, moment, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+        compat.save("new", path)
+
+    assert in_a_child(be_killed) == -signal.SIGKILL
+    assert compat.load(path) == "old"
+    compat.save("next", path.with_name("other"))
+    assert sorted(os.listdir(path.parent)) == [path.name, "other"]
+
+
+def test_a_save_leaves_another_that_is_under_way_alone(path, monkeypatch):
+    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    with atomic.replacing(str(path)) as file:
+        compat.save("quick", path)
+        compat.save("slow", file)
+    assert compat.load(path) == "slow"
+
+
+@pytest.mark.skipif(os.geteuid(), reason="only root can give a file away")
+def test_the_owner_is_kept(path):
+    compat.save(1, path)
+    os.chown(path, 1234, 4321)
+    compat.save(2, path)
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 4321)
+
+
+def test_a_file_that_may_not_be_read_is_not_called_damaged(path):
+    compat.save(1, path)
+    compat.load(path)
+    path.chmod(0)
+
+    def load_as_a_user():
+        if not os.geteuid():
+            os.seteuid(65534)
+        with pytest.raises(PermissionError, match="permission to read it is denied"):
+            compat.load(path)
+
+    assert in_a_child(load_as_a_user) == 0
+
+
+class Trickle(io.RawIOBase):
+    """Like a pipe: it cannot seek, and moves a few bytes at a time."""
+
+    def __init__(self):
+        self.held = bytearray()
+
+    def write(self, data):
+        self.held += bytes(data)[:7]
+        return min(len(data), 7)
+
+    def readinto(self, buffer):
+        part = self.held[: min(len(buffer), 7)]
+        buffer[: len(part)] = part
+        del self.held[: len(part)]
+        return len(part)
+
+
+def test_file_objects(path):
+    expected = described(every_tensor())
+    with open(path, "w+b") as file:
+        for stream in (file, io.BytesIO()):
+            stream.write(b"a header of the user's")
+            start = stream.tell()
+            compat.save(every_tensor(), file=stream)
+            stream.seek(start)
+            assert described(compat.load(file=stream)) == expected
+            assert not stream.closed
+        with pytest.raises(compat.CheckpointError, match="empty"):
+            compat.load(io.BytesIO())
+    compat.save(every_tensor(), pipe := Trickle())
+    assert described(compat.load(pipe)) == expected
+    with pytest.raises(TypeError, match="'wb'"):
+        compat.save(1, io.StringIO())
+    with open(path, "ab") as file, pytest.raises(compat.CheckpointError, match="not open for read"):
+        compat.load(file)
 
 
 def test_a_reader_sees_whole_files_while_another_thread_saves(path):

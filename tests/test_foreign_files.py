@@ -3,19 +3,25 @@
 `tests/files/make.py` wrote the samples with each framework's own `save`.
 """
 
+import collections
+import datetime
+import enum
 import io
 import json
 import os
 import pickle
 import random
+import types
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from unittest import mock
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 import compat
-from tests.helpers import dtype_of, run_script, values
+from tests.helpers import dtype_of, native_torch, run_script, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 FILES = Path(__file__).parent / "files"
@@ -25,11 +31,13 @@ SAMPLES = [*TORCH, *PADDLE, "nested.pdparams", "format-1.safetensors"]
 GRID = np.arange(6).reshape(2, 3)
 
 
-@pytest.fixture
-def load_bytes(tmp_path):
-    def load(content):
+@pytest.fixture(params=["path", "file object"])
+def load_bytes(request, tmp_path):
+    def load(content, **options):
+        if request.param == "file object":
+            return compat.load(io.BytesIO(content), **options)
         (tmp_path / "file").write_bytes(content)
-        return compat.load(tmp_path / "file")
+        return compat.load(tmp_path / "file", **options)
 
     return load
 
@@ -112,7 +120,108 @@ def test_code_in_a_file_is_not_run(wrap, protocol, load_bytes, tmp_path):
         for tree in ({"x": payload}, np.array([payload])):
             with pytest.raises(compat.CheckpointError, match="never runs code"):
                 load_bytes(wrap(pickle.dumps(tree, protocol)))
+            with pytest.warns(compat.CompatWarning, match="placeholders"), fresh_warnings():
+                load_bytes(wrap(pickle.dumps(tree, protocol)), skip_unknown=True)
     assert not os.path.exists(marker)
+
+
+def fresh_warnings():
+    return mock.patch("compat._errors._warned", set())
+
+
+HARMLESS = [
+    datetime.datetime(2020, 1, 2, 3, tzinfo=datetime.timezone.utc),
+    {datetime.date(2020, 1, 2): datetime.time(3), frozenset([1]): datetime.timedelta(1, 2)},
+    [collections.deque([1, 2], 3), collections.Counter("aab"), range(1, 9, 2), slice(None, 3)],
+    [bytearray(b"\xff"), bytearray(), types.SimpleNamespace(a=1), PurePosixPath("a/b")],
+    [np.dtype("f4"), np.array(["cat", "é"]), np.str_("a"), np.array([1, "a", None], object)],
+]
+
+
+@pytest.mark.parametrize("wrap", [bytes, archive])
+@pytest.mark.parametrize("protocol", [2, 4, 5])
+def test_harmless_values_are_read(wrap, protocol, load_bytes):
+    assert repr(load_bytes(wrap(pickle.dumps(HARMLESS, protocol)))) == repr(HARMLESS)
+
+
+class Stage(enum.Enum):
+    TRAIN = 1
+
+
+class Settings(dict):
+    pass
+
+
+UNKNOWN = {"w": np.ones(2), Stage.TRAIN: Settings(a=1), "rest": [Settings, "abc".upper]}
+
+
+@pytest.mark.parametrize("protocol", [2, 4])
+def test_unknown_values_can_be_skipped(protocol, load_bytes):
+    with pytest.raises(compat.CheckpointError, match="skip_unknown"):
+        load_bytes(pickle.dumps(UNKNOWN, protocol))
+    with pytest.warns(compat.CompatWarning, match="Settings.*Stage") as seen, fresh_warnings():
+        tree = load_bytes(pickle.dumps(UNKNOWN, protocol), skip_unknown=True)
+    assert (len(seen), values(tree["w"])) == (1, [1, 1])
+    assert tree["rest"][0].name.endswith("test_foreign_files.Settings")
+
+
+def test_what_torchs_safe_loader_reads(load_bytes, request):
+    torch = native_torch()
+    key, buffer = torch.ones(1), io.BytesIO()
+    torch.serialization.set_crc32_options(False)
+    request.addfinalizer(lambda: torch.serialization.set_crc32_options(True))
+    lacking = [torch.eye(2).to_sparse(), torch.ones(1).to(torch.float8_e5m2)]
+    torch.save([{key: bytearray(b"a")}, *lacking], buffer)
+    with pytest.warns(compat.CompatWarning, match="float8_e5m2.*sparse"), fresh_warnings():
+        mapping, *_ = load_bytes(buffer.getvalue(), skip_unknown=True)
+    assert [(values(key), value) for key, value in mapping.items()] == [([1], b"a")]
+
+
+def test_uint16_is_bfloat16_only_where_paddle_wrote_it(load_bytes):
+    bits = np.array([0x3FC0, 50256], "uint16")
+    assert values(load_bytes(pickle.dumps({"x": bits}))["x"]) == [0x3FC0, 50256]
+    assert values(load_bytes(safetensors.numpy.save({"x": bits}))["x"]) == [0x3FC0, 50256]
+    named = type("Named", (), {"__reduce__": lambda self: (tuple, (("name", bits),))})()
+    for content in (
+        pickle.dumps({"x": named}),
+        safetensors.numpy.save({"x": bits}, {"format": "np"}),
+    ):
+        assert values(load_bytes(content)["x"]) == [1.5, -832]
+
+
+def write_index(folder, **shard_of):
+    (folder / "index.json").write_text(json.dumps({"metadata": {}, "weight_map": shard_of}))
+    return folder / "index.json"
+
+
+def test_shards_of_any_format_load_by_their_index(tmp_path):
+    compat.save({"b": compat.ones(2), "a": compat.zeros(1)}, tmp_path / "one")
+    (tmp_path / "two").symlink_to(FILES / "zip.pt")
+    index = write_index(tmp_path, a="one", column="two", b="./one")
+    with open(index, "rb") as file:
+        for tree in (compat.load(index), compat.load(file)):
+            found = [(key, values(x)) for key, x in tree.items()]
+            assert found == [("a", [0]), ("column", [1, 4]), ("b", [1, 1])]
+
+
+@pytest.mark.parametrize(
+    ("shard", "message"),
+    [
+        ("../outer", "outside its folder"),
+        ("inner/..\\..\\outer", "outside its folder"),
+        (str(FILES / "zip.pt"), "outside its folder"),
+        ("absent", "shard .* is missing"),
+        ("one", "lacks 'column'"),
+        ("index.json", "index of shards"),
+        (3, "damaged"),
+    ],
+)
+def test_a_bad_index_is_refused(shard, message, tmp_path):
+    compat.save({"column": compat.ones(1)}, tmp_path / "outer")
+    (folder := tmp_path / "model").mkdir()
+    compat.save({}, folder / "one")
+    with pytest.raises(compat.CheckpointError, match=message):
+        compat.load(write_index(folder, column=shard))
 
 
 def header(**entries):
@@ -131,6 +240,8 @@ def doubled_key():
         (b"epoch,loss\n1,0.5\n", "no safetensors, torch or Paddle"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"<!DOCTYPE html>", "web page"),
+        (b'{"model_type": "bert"}', "no 'weight_map'"),
+        (bytes(16) + b"\x04\0\0\0\x08\x05\x10\x01\0\0\x80?", "inference program"),
         (archive(b"", **{"constants.pkl": b""}), "TorchScript"),
         (b"\xff\xff\xff\x7f\0\0\0\0{}", "header claims"),
         (header(x={"dtype": "F32", "shape": [2**40], "data_offsets": [0, 2**42]}), "truncated"),
@@ -166,22 +277,55 @@ def test_every_truncation_is_noticed(name, load_bytes):
             load_bytes(content[:length])
 
 
-@pytest.mark.filterwarnings("ignore::compat.CompatWarning", "ignore::DeprecationWarning")
-@pytest.mark.parametrize("name", [*SAMPLES, "the pickle inside zip.pt"])
-def test_fuzzed_files_load_or_raise_checkpoint_error(name, load_bytes):
-    rng, refused = random.Random(name), 0
-    original, parts = (
-        ((FILES / name).read_bytes(), None) if name in SAMPLES else parts_of_the_sample()
-    )
-    rounds = int(os.environ.get("COMPAT_TEST_EXAMPLES", 12)) * 20
-    for _ in range(rounds):
+def mutations(original, seed):
+    rng = random.Random(seed)
+    for _ in range(int(os.environ.get("COMPAT_TEST_EXAMPLES", 12)) * 10):
         content = bytearray(original)
         for _ in range(rng.choice([1, 1, 2, 8])):
             at, source = rng.randrange(len(content)), rng.randrange(len(content))
             piece = rng.choice([rng.randbytes(1), b"\xff" * 4, b"9", content[source : source + 9]])
             content[at : at + rng.choice([len(piece)] * 4 + [0, 5])] = piece
+        yield bytes(content)
+
+
+def assert_loaded_or_refused(load, contents):
+    refused = []
+    for content in contents:
         try:
-            load_bytes(content if parts is None else archive(content, **parts))
+            load(content)
+            refused.append(False)
         except compat.CheckpointError:
-            refused += 1
-    assert refused > rounds / 10
+            refused.append(True)
+    assert sum(refused) > len(refused) / 10
+
+
+ignoring_warnings = pytest.mark.filterwarnings("ignore::Warning")
+
+
+@ignoring_warnings
+@pytest.mark.parametrize("name", SAMPLES)
+def test_fuzzed_files_load_or_raise_checkpoint_error(name, load_bytes, request):
+    assert_loaded_or_refused(load_bytes, mutations((FILES / name).read_bytes(), request.node.name))
+
+
+@ignoring_warnings
+@pytest.mark.parametrize("skip_unknown", [False, True])
+def test_fuzzed_pickles_load_or_raise_checkpoint_error(skip_unknown):
+    def load(content):
+        compat.load(io.BytesIO(content), skip_unknown=skip_unknown)
+
+    pickled, parts = parts_of_the_sample()
+    assert_loaded_or_refused(load, (archive(p, **parts) for p in mutations(pickled, skip_unknown)))
+    for protocol in (2, 5):
+        pickled = pickle.dumps([HARMLESS, UNKNOWN], protocol)
+        assert_loaded_or_refused(load, mutations(pickled, skip_unknown))
+
+
+def test_a_fuzzed_index_loads_or_raises_checkpoint_error(tmp_path):
+    def load(content):
+        index.write_bytes(content)
+        compat.load(index)
+
+    compat.save({"a": compat.ones(1), "b": compat.ones(1)}, tmp_path / "shard")
+    index = write_index(tmp_path, a="shard", b="shard")
+    assert_loaded_or_refused(load, mutations(index.read_bytes(), 0))

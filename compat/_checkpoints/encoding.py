@@ -109,7 +109,7 @@ class Encoder:
                 f"Save plain numbers in at most {MAX_AXES} axes, or a list."
             )
         tag = "tensor" if is_tensor(x) else "array" if isinstance(x, np.ndarray) else "scalar"
-        key = _memory_of(x) if tag == "tensor" else id(x)
+        key = identity_of(x) if tag == "tensor" else id(x)
         known = key in self._names
         if not known:
             self._names[key] = self._store(x, path)
@@ -126,7 +126,7 @@ class Encoder:
         return name
 
 
-def _memory_of(x: Any) -> Hashable:
+def identity_of(x: Any) -> Hashable:
     """Identify a tensor by its memory, since a state dict gives a tied weight as two objects."""
     adapter = adapter_of(x)
     dense = adapter.creation.dense(x)

@@ -2,104 +2,75 @@
 
 from __future__ import annotations
 
-import errno
-import os
-import stat
-from typing import IO, Any
+from typing import Any
 
-from compat._checkpoints.errors import MissingFile
+from compat._checkpoints import streams
+from compat._checkpoints.streams import File
 from compat._devices.placement import default_device, place_for
 from compat._devices.spec import Device
-from compat._errors import CheckpointError, CompatError, CompatWarning
-from compat._memory.oom import is_oom
+from compat._errors import warn_once
 from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike
 
-_FOREIGN = {
-    b"version https://git-lfs": "it is a Git LFS pointer. Run git lfs pull",
-    b"\x1f\x8b": "it is compressed with gzip. Unpack it",
-    b"\x93NUMPY": "it is a NumPy file. Use numpy.load",
-    b"<": "it looks like a web page, which a failed download leaves. Download it again",
-}
+
+def _one_file(path: File | None, file: File | None) -> File:
+    if path is not None and file is None:
+        return path
+    if file is not None and path is None:
+        return file
+    raise TypeError("expected the path of a file, or a binary file object, exactly once")
 
 
-def _as_path(path: str | os.PathLike[str]) -> str:
-    if not isinstance(path, (str, bytes, os.PathLike)):
-        raise TypeError(f"expected the path of a file, not {type(path).__name__}")
-    return os.path.expanduser(os.fsdecode(path))
+def save(tree: object, path: File | None = None, *, file: File | None = None) -> None:
+    """Write a tree of tensors and plain values, for either framework to load.
 
+    `path`, also called `file`, is a path or a binary file object. The format is safetensors. A
+    path is replaced atomically, so a crash or a full disk leaves the old file whole.
 
-def save(tree: object, path: str | os.PathLike[str]) -> None:
-    """Write a tree of tensors and plain values to `path`, for either framework to load.
-
-    The file is safetensors. It replaces an old one atomically, so a crash or a full disk leaves
-    that whole.
+    >>> import io
+    >>> compat.save({"weight": compat.ones(2), "epoch": 3}, buffer := io.BytesIO())
+    >>> compat.load(io.BytesIO(buffer.getvalue()))["epoch"]
+    3
 
     Raises:
         CheckpointError: for a value that cannot be stored, or a file that cannot be written.
     """
-    from compat._checkpoints import atomic, encoding, safetensors_file
+    from compat._checkpoints import encoding, safetensors_file
 
-    name = _as_path(path)
-    try:
+    with streams.writing(_one_file(path, file)) as stream:
         contents = encoding.Encoder(tree)
-        with atomic.replacing(name) as file:
-            safetensors_file.write(file, contents.metadata, contents.tensors)
-    except FileNotFoundError as error:
-        raise MissingFile(f"cannot save {name!r}: its folder does not exist. Create it.") from error
-    except OSError as error:
-        raise CheckpointError(
-            f"cannot save {name!r}: {error.strerror or error}. An older file there is unchanged."
-        ) from error
+        safetensors_file.write(stream, contents.metadata, contents.tensors)
 
 
-def load(path: str | os.PathLike[str], *, device: DeviceLike = None) -> Any:
-    """Return the tree in the file `path`, with tensors of the active framework on `device`.
+def load(
+    path: File | None = None,
+    *,
+    device: DeviceLike = None,
+    skip_unknown: bool = False,
+    file: File | None = None,
+) -> Any:
+    """Return the tree in a file, with tensors of the active framework on `device`.
 
-    It reads what `save`, `torch.save` and `paddle.save` write, and any safetensors file, whichever
-    frameworks are installed. It never runs code from a file. The tensors take no gradients.
+    `path`, also called `file`, is a path or a binary file object. It may hold what `save`,
+    `torch.save` or `paddle.save` wrote, any safetensors, or the index of a sharded checkpoint,
+    whichever frameworks are installed. No code from a file ever runs. The tensors take no
+    gradients.
+
+    With `skip_unknown`, a value that compat does not read, such as an object of a user's class,
+    becomes a placeholder whose `name` says what it was, and one warning lists them.
 
     Raises:
         CheckpointError: for a file that is missing, damaged, foreign or too large.
     """
-    from compat._checkpoints.buffers import Destination
+    from compat._checkpoints import formats
+    from compat._checkpoints.buffers import Request
 
-    name, adapter = _as_path(path), active_adapter()
     target = default_device() if device is None else Device(device)
-    place_for(adapter, target)  # an absent device is no fault of the file
-    try:
-        facts = os.stat(name)
-        if not stat.S_ISREG(facts.st_mode):
-            raise CheckpointError("it is a folder or a device. Name a file")
-        with open(name, "rb") as file:
-            return _read(file, Destination(adapter, target, os.fstat(file.fileno()).st_size))
-    except FileNotFoundError as error:
-        raise MissingFile(f"cannot load {name!r}: there is no such file.") from error
-    except CheckpointError as error:
-        raise CheckpointError(f"cannot load {name!r}: {error}.") from error.__cause__
-    except Exception as error:
-        if isinstance(error, (CompatError, CompatWarning, ImportError)) or is_oom(error):
-            raise
-        # Damage shows as any error at all, wherever a parser first trips over it.
-        unreadable = isinstance(error, OSError) and error.errno not in (None, errno.EINVAL)
-        cause = str(error) if unreadable else f"it is damaged or truncated ({str(error)[:200]})"
-        raise CheckpointError(f"cannot load {name!r}: {cause}. Get a fresh copy.") from error
-
-
-def _read(file: IO[bytes], destination: Any) -> Any:
-    from compat._checkpoints import decoding, paddle_file, safetensors_file, torch_file
-
-    start = file.read(32)
-    file.seek(0)
-    # First, because its length field may begin like any other format.
-    if start[8:9] == b"{" and start[4:8] == bytes(4):
-        return decoding.decode(safetensors_file.Reader(file, destination))
-    if start.startswith(b"PK\x03\x04"):
-        return torch_file.read_archive(file, destination)
-    if start[:1] == b"\x80" and start[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
-        reader = torch_file.read_stream if torch_file.MAGIC in start else paddle_file.read
-        return reader(file, destination)
-    if len(start) < 10:
-        raise CheckpointError("it is empty or truncated. Get a fresh copy")
-    hints = [hint for magic, hint in _FOREIGN.items() if start.startswith(magic)]
-    raise CheckpointError(hints[0] if hints else "it is no safetensors, torch or Paddle checkpoint")
+    place_for(active_adapter(), target)  # an absent device is no fault of the file
+    request = Request(active_adapter(), target, set() if skip_unknown else None)
+    source = _one_file(path, file)
+    tree = formats.read(source, request)
+    if request.skipped:
+        name = streams.path_of(source, "read") or "the file object"
+        warn_once(f"{name} holds {sorted(request.skipped)[:20]}, which were loaded as placeholders")
+    return tree

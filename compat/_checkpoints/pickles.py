@@ -16,7 +16,7 @@ _LITERALS = {
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
 _IGNORED = {"PROTO", "FRAME", "READONLY_BUFFER", "STOP"}
 _EMPTY = {"EMPTY_LIST": "list", "EMPTY_DICT": "dict", "EMPTY_SET": "set"}
-_RENAMED = {"__builtin__": "builtins", "numpy.core": "numpy._core"}
+_RENAMED = {"__builtin__": "builtins", "numpy.core": "numpy._core", "pathlib._local": "pathlib"}
 
 
 class Name(str):
@@ -26,10 +26,12 @@ class Name(str):
 class Call:
     """An object that unpickling would make by calling `name`, and then fill."""
 
-    __slots__ = ("args", "items", "name", "state")
+    __slots__ = ("args", "is_new", "items", "name", "state")
 
-    def __init__(self, name: str, args: tuple[Any, ...] = ()) -> None:
+    def __init__(self, name: str, args: tuple[Any, ...] = (), is_new: bool = False) -> None:
         self.name, self.args = name, args
+        self.is_new = is_new
+        """Whether only the class's `__new__` would be called."""
         self.items: list[Any] = []
         """What was appended. For a mapping, keys and values take turns."""
         self.state: Any = None
@@ -48,7 +50,7 @@ class _Bounded:
         return self._file.readline(1000)
 
 
-def _name(module: str, name: str) -> Name:
+def dotted_name(module: str, name: str) -> Name:
     for old, new in _RENAMED.items():
         module = module.replace(old, new)
     return Name(module + "." + name)
@@ -84,7 +86,7 @@ def parse(file: IO[bytes], size: int) -> tuple[Any, list[Any]]:
             persistent.append(stack.pop())
             stack.append(Call("persistent", (persistent[-1],)))
         elif code == "GLOBAL":
-            stack.append(_name(*argument.split(" ", 1)))
+            stack.append(dotted_name(*argument.split(" ", 1)))
         elif code not in _IGNORED:
             _use_top(code, stack)
     return stack.pop(), persistent
@@ -111,12 +113,12 @@ def _use_top(code: str, stack: list[Any]) -> None:
         added = take(1 if code == "APPEND" else 2)
         stack[-1].items += added
     elif code == "STACK_GLOBAL":
-        stack.append(_name(*take(2)))
-    elif code in ("REDUCE", "NEWOBJ"):
-        name, args = take(2)
-        if not (isinstance(name, Name) and isinstance(args, tuple)):
-            raise CheckpointError("it would run code of its own, which compat never does")
-        stack.append(Call(name, args))
+        stack.append(dotted_name(*take(2)))
+    elif code in ("REDUCE", "NEWOBJ", "NEWOBJ_EX"):
+        name, args = take(3 if code == "NEWOBJ_EX" else 2)[:2]
+        if not (isinstance(name, Name) and isinstance(args, tuple)) or code == "NEWOBJ_EX":
+            name = f"call of {name if isinstance(name, Name) else 'a computed function'}"
+        stack.append(Call(name, args, code == "NEWOBJ"))
     elif code == "BUILD":
         (state,) = take(1)
         stack[-1].state = state

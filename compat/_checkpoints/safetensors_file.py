@@ -1,7 +1,7 @@
 """The safetensors container.
 
-The library checks a file. The bytes do not pass through it, since it copies them, and has no
-bfloat16 without torch.
+The library checks a file that has a path. The bytes do not pass through it, since it copies them,
+and has no bfloat16 without torch.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ import numpy as np
 import safetensors
 
 from compat._checkpoints.buffers import WIDTHS, Destination, bytes_of
-from compat._checkpoints.errors import UnsavableTree
+from compat._checkpoints.errors import UnknownValue, UnsavableTree
 from compat._devices.placement import to_device
 from compat._dtypes import name_of
 from compat._errors import CheckpointError
@@ -31,6 +31,8 @@ _CODES = {
     **{f"int{bits}": f"I{bits}" for bits in (8, 16, 32, 64)},
     **{f"float{bits}": f"F{bits}" for bits in (16, 32, 64)},
 }
+# Paddle has no uint16. Its tools write bfloat16 so, and name the format with one of these.
+_PADDLES_FORMATS = ("np", "pd", "paddle")
 _DTYPES = {code: name for name, code in _CODES.items()}
 
 
@@ -54,10 +56,10 @@ def write(file: IO[bytes], metadata: Mapping[str, str], tensors: Mapping[str, An
         raise UnsavableTree("the plain values take over 100 MB. Keep large ones in tensors.")
     file.write(len(text).to_bytes(8, "little") + text)
     for name in names:
-        file.write(_memory(tensors[name]))
+        file.write(memory_of(tensors[name]))
 
 
-def _memory(x: Any) -> Any:
+def memory_of(x: Any) -> Any:
     if is_tensor(x):
         return bytes_of(to_device(adapter_of(x).creation.dense(x), "cpu"))
     return np.ascontiguousarray(x, x.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
@@ -73,16 +75,21 @@ class Reader:
         self.metadata: dict[str, str] = self.entries.pop("__metadata__", None) or {}
         self._start = 8 + length
         destination.require_room(destination.file_size, passing=True)
-        # The library opens by name, and a save may have replaced the file meanwhile.
-        try:
-            safetensors.safe_open(file.name, "numpy")
-        except safetensors.SafetensorError:
-            if os.path.samestat(os.fstat(file.fileno()), os.stat(file.name)):
-                raise
+        end = max((entry["data_offsets"][1] for entry in self.entries.values()), default=0)
+        if self._start + end != destination.file_size:
+            raise ValueError("its tensors do not end where it does")
+        if isinstance(name := getattr(file, "name", None), str):
+            try:
+                safetensors.safe_open(name, "numpy")
+            except safetensors.SafetensorError:  # unless a save has replaced the file meanwhile
+                if os.path.samestat(os.fstat(file.fileno()), os.stat(name)):
+                    raise
 
     def read(self, name: str, *, as_array: bool = False, paired: bool = False) -> Any:
         entry = self.entries[name]
         dtype, shape = _DTYPES.get(entry["dtype"], entry["dtype"]), entry["shape"]
+        if dtype == "uint16" and self.metadata.get("format") in _PADDLES_FORMATS:
+            dtype = "bfloat16"
         if paired:
             if dtype != "float64" or shape[-1:] != [2]:
                 raise ValueError("a complex tensor is not stored as pairs")
@@ -94,6 +101,8 @@ class Reader:
             if memory.size != end - start or self._file.readinto(memory) != memory.size:  # type: ignore[attr-defined]
                 raise CheckpointError("it is truncated, or changed while it was read")
 
-        return (self._destination.array if as_array else self._destination.tensor)(
-            dtype, shape, fill
-        )
+        make = self._destination.array if as_array else self._destination.tensor
+        try:
+            return make(dtype, shape, fill)
+        except UnknownValue as error:
+            return self._destination.request.placeholder(error)

@@ -39,7 +39,8 @@ def restored(optimizer: Any, saved: Mapping[str, Any]) -> dict[str, Any]:
     first = next((x for group in optimizer.param_groups for x in group["params"]), None)
     backend = get_backend() if first is None else backend_of(first)
     kind, rest = optimizer._compat_rule, dict(saved["state"])
-    groups, state = [], defaultdict[Any, Any](dict)
+    groups = []
+    state: defaultdict[Any, Any] = defaultdict(dict)
     for own, given in zip(optimizer.param_groups, saved["param_groups"], strict=True):
         group = {**_copied(given, backend), "params": own["params"]}
         if kind:

@@ -1,0 +1,1 @@
+"""`torch.save` and `torch.load`, in torch's own format."""

@@ -1,0 +1,131 @@
+"""`compat.torch.save` and `load`, with real torch as the other reader and writer."""
+
+import collections
+import dataclasses
+import enum
+import io
+import os
+import pickle
+
+import numpy as np
+import pytest
+
+import compat
+import compat.torch as torch
+from compat import nn
+from compat._dtypes import CATEGORY
+from tests.helpers import dtype_of, native_torch, values
+
+pytestmark = pytest.mark.usefixtures("compat_backend")
+
+
+@dataclasses.dataclass
+class Config:
+    width: int
+
+
+class Stage(enum.Enum):
+    TRAIN = 1
+
+
+def saved(api, obj, **options):
+    api.save(obj, buffer := io.BytesIO(), **options)
+    return io.BytesIO(buffer.getvalue())
+
+
+def checkpoint(api):
+    """Return what scripts save, made with `compat.torch` or with real torch."""
+    make = compat.asarray if api is torch else api.tensor
+    grid = np.arange(6.0).reshape(2, 3)
+    tree = {name: make(grid, dtype=getattr(api, name)) for name in CATEGORY}
+    parameter = (nn if api is torch else api.nn).Parameter(make(grid))
+    parameter.role = "gain"
+    return tree | {
+        "strided": tree["float32"].T,
+        "empty": make(np.zeros((0, 2))),
+        "recorded": make(2.5, requires_grad=True),
+        "parameter": parameter,
+        "tied": tree["float64"].detach(),
+        "small": (api.Size([2, 3]), api.device("cuda", 1), api.float16, collections.Counter([4])),
+    }
+
+
+@pytest.mark.parametrize("direction", ["ours", "to torch", "from torch", "from old torch"])
+@pytest.mark.parametrize("weights_only", [None, False])
+def test_a_checkpoint_keeps_its_values_and_types(direction, weights_only):
+    writer = native_torch() if direction.startswith("from") else torch
+    reader = native_torch() if direction == "to torch" else torch
+    file = saved(writer, checkpoint(writer), _use_new_zipfile_serialization="old" not in direction)
+    found, expected = reader.load(file, weights_only=weights_only), checkpoint(reader)
+    small = found.pop("small")
+    assert [(x, type(x)) for x in small] == [(x, type(x)) for x in expected.pop("small")]
+    assert found.keys() == expected.keys()
+    for x, y in zip(found.values(), expected.values(), strict=True):
+        assert (values(x), dtype_of(x), x.shape, type(x)) == (
+            values(y),
+            dtype_of(y),
+            y.shape,
+            type(y),
+        )
+        assert compat.requires_grad(x) == compat.requires_grad(y)
+    assert found["parameter"].role == "gain"
+    assert compat.data_ptr(found["tied"]) == compat.data_ptr(found["float64"])
+
+
+def test_torch_maps_our_file_and_compat_loads_it(tmp_path):
+    torch.save({"a": compat.ones(3, dtype="uint8"), "b": compat.ones(5)}, path := tmp_path / "file")
+    mapped = native_torch().load(path, mmap=True)["b"]
+    assert (mapped.tolist(), mapped.data_ptr() % 64) == ([1] * 5, 0)
+    assert values(compat.load(path)["b"]) == [1] * 5
+    compat.save([compat.ones(1)], path)
+    assert values(torch.load(path, "cpu", weights_only=False)[0]) == [1]
+
+
+@pytest.mark.parametrize("writer", ["ours", "torch"])
+def test_a_whole_module_needs_weights_only_false(writer):
+    api, layers = (torch, nn) if writer == "ours" else (native_torch(), native_torch().nn)
+    model = layers.Sequential(layers.Linear(2, 2), layers.ReLU(), layers.BatchNorm1d(2)).eval()
+    file = saved(api, {"model": model, "config": Config(2)})
+    with pytest.raises(pickle.UnpicklingError, match="weights_only=False"):
+        torch.load(file)
+    file.seek(0)
+    found = torch.load(file, weights_only=False)
+    x = np.ones((1, 2), "float32")
+    expected = values(model(compat.asarray(x) if api is torch else api.tensor(x)))
+    np.testing.assert_allclose(values(found["model"](compat.asarray(x))), expected, atol=1e-6)
+    assert (found["config"], len(list(found["model"].parameters()))) == (Config(2), 4)
+
+
+def test_only_the_classes_that_a_program_names_are_made(tmp_path):
+    marker = str(tmp_path / "ran")
+    payload = type("Payload", (), {"__reduce__": lambda self: (os.mkdir, (marker,))})()
+    with torch.serialization.safe_globals([Config, Stage]):
+        assert torch.load(saved(torch, [Config(3), Stage.TRAIN])) == [Config(3), Stage.TRAIN]
+        with pytest.raises(pickle.UnpicklingError, match="mkdir"):
+            torch.load(saved(torch, Config(payload)), weights_only=True)
+    with pytest.raises(pickle.UnpicklingError, match="Config"):
+        torch.load(saved(torch, Config(3)))
+    assert not os.path.exists(marker)
+
+
+@pytest.mark.parametrize(
+    "map_location",
+    ["cpu", torch.device("cpu"), {"cuda:77": "cpu"}, lambda storage, location: storage],
+)
+def test_map_location_brings_tensors_from_an_absent_device(map_location, monkeypatch):
+    monkeypatch.setattr("compat.torch._files.writing.device_of", lambda x: "cuda:77")
+    file = saved(torch, compat.ones(2))
+    assert values(torch.load(file, map_location)) == [1, 1]
+    file.seek(0)
+    with pytest.raises(RuntimeError, match="map_location"):
+        torch.load(file)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    torch.save("old", path := tmp_path / "file")
+    with pytest.raises((pickle.PicklingError, AttributeError)):
+        torch.save([compat.ones(1), lambda: None], path)
+    assert (torch.load(path), os.listdir(tmp_path)) == ("old", ["file"])
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(RuntimeError, match="damaged"):
+        torch.load(path, weights_only=False)
