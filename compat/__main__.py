@@ -1,4 +1,4 @@
-"""`python -m compat`: which framework compat would use here, and what it can do."""
+"""`python -m compat`: report on this environment, or run a torch script adopted."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from compat._errors import CompatError
 from compat._report import as_text, collect
 
 
@@ -25,6 +27,44 @@ def _output_diverted() -> Iterator[None]:
         os.close(saved)
 
 
+def _add_run(commands: Any) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        "run",
+        help="run a script that was written for torch",
+        usage="%(prog)s [OPTIONS] (SCRIPT | -m MODULE) [ARGS]",
+        description="Run a torch script, adopting it, the modules beside it and its children.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--backend", metavar="NAME", help="torch or paddle")
+    parser.add_argument(
+        "--adopt", action="append", default=[], metavar="PACKAGE", help="adopt this package too"
+    )
+    parser.add_argument(
+        "--higher-order", action="store_true", help="for code that uses create_graph=True"
+    )
+    parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
+    parser.add_argument("script", nargs=argparse.REMAINDER, help="the script and its arguments")
+    return parser
+
+
+def _run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    from compat._adopt import launcher, scope
+    from compat._registry.selection import get_backend, set_backend
+
+    is_module = arguments.module is not None
+    words = [*(arguments.module or ()), *arguments.script]
+    if not words:
+        parser.error("give a script, or -m and a module")
+    if not is_module and not os.path.isfile(words[0]):
+        parser.error(f"there is no file {words[0]!r}. To run a module, put -m before its name.")
+    try:
+        scope.require_adoptable(scope.checked_names("--adopt", arguments.adopt))
+        set_backend(arguments.backend) if arguments.backend else get_backend()
+    except (ValueError, CompatError) as error:
+        parser.error(str(error))
+    launcher.run(words[0], is_module, words[1:], arguments.adopt, arguments.higher_order)
+
+
 def _main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m compat",
@@ -32,7 +72,11 @@ def _main() -> None:
         epilog="Set COMPAT_BACKEND to report on the other framework.",
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    runner = _add_run(commands)
     arguments = parser.parse_args()
+    if arguments.command == "run":
+        return _run(runner, arguments)
     with _output_diverted():
         report = collect()
     print(json.dumps(report, indent=2) if arguments.json else as_text(report))

@@ -13,6 +13,7 @@ import compat.nn as nn
 import compat.optim as optim
 import compat.testing as testing
 import compat.xpu as xpu
+from compat._adopt.adopt import adopt as adopt
 from compat._checkpoints.files import load as load, save as save
 from compat._devices.accelerators import (
     best_device as best_device,

@@ -26,6 +26,37 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="NAME",
         help="run compat_backend tests on this framework only, and fail if it is missing",
     )
+    parser.getgroup("compat").addoption(
+        "--compat-adopt",
+        action="append",
+        default=[],
+        metavar="PACKAGE",
+        help="adopt this package, which was written for torch, and the tests",
+    )
+    parser.getgroup("compat").addoption(
+        "--compat-higher-order",
+        action="store_true",
+        help="with --compat-adopt, for code that uses create_graph=True",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # This early, since a conftest.py may import the package, and torch.
+    options = early_config.known_args_namespace
+    if not options.compat_adopt:
+        return
+    from compat._adopt.adopt import adopt_with_tests
+
+    try:
+        if len(options.compat_backend) > 1:
+            raise ValueError("a module is adopted for one backend. Give one --compat-backend.")
+        for name in options.compat_backend:
+            compat.set_backend(name)
+        folders = [early_config.rootpath]
+        adopt_with_tests(options.compat_adopt, folders, options.compat_higher_order)
+    except (ValueError, compat.CompatError) as error:
+        raise pytest.UsageError(f"--compat-adopt: {error}") from error
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import paddle
 
 from . import (
+    adoption,
     aliasing,
     amp,
     creation,
@@ -35,6 +36,7 @@ __all__ = [
     "INDEX",
     "STRICT",
     "TYPES",
+    "adoption",
     "aliasing",
     "amp",
     "creation",

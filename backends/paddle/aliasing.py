@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle import _C_ops
 
@@ -17,7 +18,7 @@ from compat._errors import GradError, UnsupportedError
 from compat._typing import Tensor
 
 from . import views
-from .dtypes import DIFFERENTIABLE
+from .dtypes import DIFFERENTIABLE, NAMES
 from .versions import IS_CURRENT, too_old
 from .views import Family, family_of, headed_by, join, members, replay, steps_to
 
@@ -76,6 +77,42 @@ def _strided_alias(x: Tensor) -> Tensor:
     return alias
 
 
+class _Memory:
+    """Offers a tensor's memory to NumPy, and keeps it alive."""
+
+    def __init__(self, x: Tensor, read_only: bool) -> None:
+        self._alias = x.detach()
+        kind = np.dtype("uint16" if x.dtype is paddle.bfloat16 else NAMES[x.dtype])
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": tuple(x.shape),
+            "strides": tuple([stride * kind.itemsize for stride in x.strides]),
+            "typestr": kind.str,
+            "data": (x.data_ptr(), read_only),
+        }
+
+
+def shared_array(x: Tensor, /) -> Any:
+    if not isinstance(x, _Eager):
+        raise UnsupportedError("a traced tensor has no values yet. Run this part eagerly.")
+    if 0 in x.shape:
+        return x.numpy()
+    # A write through NumPy could not be passed on to the views that Paddle holds as copies.
+    return np.asarray(_Memory(x, read_only=not is_plain_memory(x)))
+
+
+def is_plain_memory(x: Tensor) -> bool:
+    """Whether writing into the memory of `x` reaches all of its views, and its base."""
+    family = family_of(x)
+    return family is None or not family.copies
+
+
+def strides(x: Tensor, /) -> tuple[tuple[int, ...], int]:
+    if not isinstance(x, _Eager):
+        raise UnsupportedError("a traced tensor has no strides. Run this part eagerly.")
+    return tuple(x.strides), x.offset // x.element_size() if x._is_initialized() else 0
+
+
 def base_of(x: Tensor, /) -> Tensor | None:
     member = members.get(id(x))
     return None if member is None else member.owner
@@ -102,19 +139,23 @@ def _needs_grad(x: Tensor) -> bool:
 
 def write(x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
     if isinstance(x, _Eager) and isinstance(value, _Eager):
-        if not (_is_grad_enabled() and (_needs_grad(x) or _needs_grad(value) or _owner_needs(x))):
+        if not is_recorded(x, value):
             return _write_memory(x, value, replace)
         if not IS_CURRENT:
             raise too_old("a write in place that takes gradients", "3.3")
-    return _write_graph(x, value, replace)
+    return _write_graph(x, value, fresh, replace)
 
 
-def _owner_needs(x: Tensor) -> bool:
+def is_recorded(x: Tensor, value: Any) -> bool:
+    if not _is_grad_enabled():
+        return False
+    if _needs_grad(x) or (isinstance(value, _Eager) and _needs_grad(value)):
+        return True
     owner = base_of(x)
     return owner is not None and _needs_grad(owner)
 
 
-def _copy_into(x: Tensor, value: Tensor) -> None:
+def copy_into(x: Tensor, value: Tensor) -> None:
     if 0 not in x.shape:
         source = value.detach()
         # Through an alias, since assign resets its target's gradient flag and graph.
@@ -129,16 +170,16 @@ def _memory_of(family: Family) -> Tensor:
 def _write_memory(x: Tensor, value: Tensor, replace: Replace) -> None:
     family = family_of(x)
     if family is None or not family.copies:
-        return _copy_into(x, value)
+        return copy_into(x, value)
     memory = _memory_of(family)
     if id(x) in family.copies:
         steps = steps_to(x)
-        _copy_into(memory, replace(memory, lambda base: replay(base, steps), value.detach()))
+        copy_into(memory, replace(memory, lambda base: replay(base, steps), value.detach()))
     else:
-        _copy_into(x, value)
+        copy_into(x, value)
     for member in list(family.copies.values()):
         if (copy := member()) is not None:
-            _copy_into(copy, replay(memory, member.steps))
+            copy_into(copy, replay(memory, member.steps))
 
 
 def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
@@ -160,14 +201,15 @@ def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
         views.require_certain(family)
 
 
-def _write_graph(x: Tensor, value: Tensor, replace: Replace) -> None:
+def _write_graph(x: Tensor, value: Tensor, fresh: bool, replace: Replace) -> None:
     family, owner = family_of(x), base_of(x)
     owner = x if owner is None else owner
     _require_writable(x, owner, family)
     steps, since = steps_to(x), steps_to(owner)
-    if owner is x:
-        # A copy even if fresh: the operation that made `value` may have saved it for backward.
-        changed = value.clone() if _needs_grad(value) else _without_effect_on(x, value)
+    if owner is x and _needs_grad(value):
+        changed = value if fresh and isinstance(value, _Eager) else value.clone()
+    elif owner is x:
+        changed = _without_effect_on(x, value)
     else:
         changed = replace(_other_handle(owner), lambda base: replay(base, steps, since), value)
     if family is None:

@@ -19,6 +19,14 @@ def detached(x: Tensor, counts_writes: bool, /) -> Tensor:
     return x.detach() if counts_writes else x.data
 
 
+def shared_array(x: Tensor, /) -> Any:
+    return x.detach().resolve_conj().resolve_neg().numpy()
+
+
+def strides(x: Tensor, /) -> tuple[tuple[int, ...], int]:
+    return x.stride(), x.storage_offset()
+
+
 def base_of(x: Tensor, /) -> Tensor | None:
     return x._base
 

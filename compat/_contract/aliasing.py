@@ -25,6 +25,12 @@ class Aliasing(Protocol):
     def detached(self, x: Tensor, counts_writes: bool, /) -> Tensor:
         """Return an alias with no graph. A backward pass notices its writes if they count."""
 
+    def shared_array(self, x: Tensor, /) -> Any:
+        """Return the memory of `x` as a NumPy array. It is on the CPU, and not bfloat16."""
+
+    def strides(self, x: Tensor, /) -> tuple[tuple[int, ...], int]:
+        """Return the strides and the offset of `x` in its memory, both in elements."""
+
     def base_of(self, x: Tensor, /) -> Tensor | None: ...
     def before_write(self, x: Tensor, /) -> Tensor:
         """Return `x` in a form that a backward pass can still read after a write to `x`."""

@@ -15,6 +15,7 @@ from compat._ops.indexing import put_along_axis
 from compat._ops.promotion import cast, category_of, constant
 from compat._ops.shapes import broadcast_to, concat, narrow, reshape
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
+from compat._registry.overrides import overridable
 from compat._typing import Shape, Tensor
 
 
@@ -43,6 +44,7 @@ def fitted_to(x: Tensor, value: Any, shape: Shape) -> Tensor:
     return value if tuple(value.shape) == shape else broadcast_to(value, shape)
 
 
+@overridable
 def write(x: Tensor, value: Any, fresh: bool = False) -> Tensor:
     """`x.copy_(value)` as in torch. `fresh` says that nothing else holds `value`."""
     adapter_of(x).aliasing.write(x, fitted_to(x, value, tuple(x.shape)), fresh, replaced)
@@ -64,8 +66,19 @@ def replaced(base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor) -
             "more than one element of the written-to tensor refers to a single memory location. "
             "clone() it first."
         )
-    flat = put_along_axis(reshape(base, (count,)), reshape(places, (-1,)), reshape(values, (-1,)))
-    return reshape(flat, shape)
+    return with_values(base, places, values)
+
+
+def with_values(base: Tensor, places: Tensor, values: Tensor) -> Tensor:
+    """Return a copy of `base` with `values` at `places`, which count its elements in C order."""
+    flat = [reshape(x, (count_of(x.shape),)) for x in (base, places, values)]
+    return reshape(put_along_axis(*flat), tuple(base.shape))
+
+
+@overridable
+def update(x: Tensor, operation: Callable[[Any, Any], Tensor], other: Any) -> Tensor:
+    """Write `operation(x, other)`, which has the dtype and shape of `x`, into `x`."""
+    return write(x, operation(before_write(x), other), fresh=True)
 
 
 def become(x: Tensor, change: Callable[[Tensor], Tensor]) -> Tensor:

@@ -7,11 +7,11 @@ import operator
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from enum import Enum
-from typing import Any
+from typing import Any, NoReturn
 
 from compat._devices import placement
 from compat._devices.spec import Device, named
-from compat._errors import DeviceError
+from compat._errors import DeviceError, UnsupportedError
 from compat._registry import loading
 from compat._typing import DeviceLike
 
@@ -126,3 +126,21 @@ class memory_format(_Constant):
     preserve_format = 1
     channels_last = 2
     channels_last_3d = 3
+
+
+class TracedSize:
+    """A size that a trace does not know. It can be handed on to `view`, but not computed with."""
+
+    def _refuse(self, *args: object) -> NoReturn:
+        raise UnsupportedError(
+            "this code computes with a size that is unknown while tracing. Give every size in "
+            "the InputSpec, or write -1 for this one in view and reshape."
+        )
+
+    __index__ = __int__ = __float__ = __bool__ = __neg__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
+    __add__ = __sub__ = __mul__ = __floordiv__ = __truediv__ = __mod__ = __pow__ = _refuse
+    __radd__ = __rsub__ = __rmul__ = __rfloordiv__ = __rtruediv__ = __rmod__ = __rpow__ = _refuse
+
+    def __repr__(self) -> str:
+        return "?"

@@ -1,0 +1,36 @@
+"""What adopted code needs of Paddle."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import paddle
+
+from compat._contract.adoption import Function
+from compat._typing import Tensor
+
+from .versions import IS_CURRENT, too_old
+
+
+def require_support() -> None:
+    if not IS_CURRENT:
+        raise too_old("running torch code", "3.3")
+
+
+@cache
+def _marks() -> dict[str, Any]:
+    from paddle.jit.marker import unified
+
+    return vars(unified(lambda: None, for_sot=False, for_ast=True))
+
+
+def rewritten(function: Function, /) -> Function:
+    # The mark is made once, since a closure in a loop is marked each time.
+    function.__dict__.update(_marks())
+    return function
+
+
+def shares_memory(result: Tensor, x: Tensor, /) -> bool:
+    eager = isinstance(result, paddle.Tensor) and isinstance(x, paddle.Tensor)
+    return eager and result._is_shared_buffer_with(x)

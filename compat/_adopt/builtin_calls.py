@@ -1,0 +1,234 @@
+"""Our versions of the builtins, and of `operator`, which would reach a tensor's members from C."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import math
+import operator
+import sys
+from collections.abc import Callable, Iterable
+from functools import lru_cache, reduce
+from itertools import chain
+from types import CodeType
+from typing import Any
+
+from compat import _dtypes
+from compat._adopt.kinds import DTYPE, PLAIN, is_tensor
+from compat._adopt.members import has_member, rows, view
+from compat._adopt.operators import GUARDS, is_in
+from compat._registry.dispatch import adapter_of
+from compat._registry.native_subclass import declared_class
+from compat.torch import Tensor, dtype
+from compat.torch._missing import is_missing
+from compat.torch._names import TENSOR_MEMBERS
+from compat.torch._table import METHODS
+
+_DTYPE_MEMBERS = (
+    "is_floating_point",
+    "is_complex",
+    "is_signed",
+    "itemsize",
+    "to_real",
+    "to_complex",
+)
+_ABSENT = object()
+
+
+def _on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Paddle gives its number only for a tensor with no axes, and torch for any with one element."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        for value in args:
+            if type(value) not in PLAIN and is_tensor(value):
+                args = tuple(METHODS["item"](x) if is_tensor(x) else x for x in args)
+                break
+        return function(*args, **kwargs)
+
+    return call
+
+
+def shown(value: Any) -> Any:
+    """Return what formats as torch's object would."""
+    if type(value) in PLAIN:
+        return value
+    if type(value) is DTYPE:
+        return _Name(f"torch.{_dtypes.dtype_name(value)}")
+    return METHODS["item"](value) if is_tensor(value) and not value.ndim else value
+
+
+class _Name(str):
+    __repr__ = str.__str__
+
+
+def _as_text(function: Callable[..., str]) -> Callable[..., str]:
+    def call(*args: Any, **kwargs: Any) -> str:
+        if args and (type(args[0]) is DTYPE or function is format):
+            return function(shown(args[0]), *args[1:], **kwargs)
+        return function(*args, **kwargs)
+
+    return call
+
+
+def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
+    if type(items) in (list, tuple, range) and PLAIN.issuperset(map(type, items)):
+        return builtins.sum(items, start)
+    remaining, first = iter(rows(items)), []
+
+    def until_a_tensor() -> Iterable[Any]:
+        for item in remaining:
+            if type(item) not in PLAIN and is_tensor(item):
+                first.append(item)
+                return
+            yield item
+
+    total = start if is_tensor(start) else builtins.sum(until_a_tensor(), start)
+    return reduce(GUARDS["add"], chain(first, remaining), total)
+
+
+def _pow(*args: Any, **kwargs: Any) -> Any:
+    return GUARDS["pow"](*args) if len(args) == 2 and not kwargs else pow(*args, **kwargs)
+
+
+def _divmod(a: Any, b: Any, /) -> Any:
+    if is_tensor(a) or is_tensor(b):
+        return GUARDS["floordiv"](a, b), GUARDS["mod"](a, b)
+    return divmod(a, b)
+
+
+def _getattr(target: Any, name: str, /, *default: Any) -> Any:
+    kind = type(target)
+    if kind is DTYPE and name in _DTYPE_MEMBERS:
+        target = view(target)
+    elif kind not in PLAIN and is_tensor(target):
+        if name in TENSOR_MEMBERS and (has_member(name) or not name.startswith("__")):
+            target = view(target) if has_member(name) or not default else _ABSENT
+        elif hasattr(kind, name) and not name.startswith("__") and name not in vars(target):
+            target = Tensor  # it is Paddle's alone, and code may take it as a sign of NumPy
+    found = getattr(target, name, *default)
+    # A library that asks whether torch has a name can do without it.
+    return default[0] if default and is_missing(found) else found
+
+
+def _hasattr(target: Any, name: str, /) -> bool:
+    return _getattr(target, name, _ABSENT) is not _ABSENT
+
+
+def _setattr(target: Any, name: str, value: Any, /) -> None:
+    is_guarded = type(target) not in PLAIN and is_tensor(target) and name in TENSOR_MEMBERS
+    setattr(view(target) if is_guarded and not name.startswith("__") else target, name, value)
+
+
+def _type(value: Any, /, *rest: Any) -> Any:
+    if rest:
+        return type(value, *rest)
+    if type(value) is DTYPE:
+        return dtype
+    if type(value) in PLAIN or not is_tensor(value):
+        return declared_class(value)
+    if adapter_of(value).modules.is_parameter(value):
+        from compat.nn import Parameter
+
+        declared = declared_class(value)
+        return (
+            Parameter if declared.__module__.startswith(("compat.backends", "paddle")) else declared
+        )
+    return Tensor
+
+
+def class_of(value: Any) -> Any:
+    """`value.__class__`, which an object may answer for itself."""
+    claimed = value.__class__
+    return _type(value) if claimed is type(value) else claimed
+
+
+BUILTINS: dict[str, Callable[..., Any]] = {
+    **{kind.__name__: _on_numbers(kind) for kind in (int, float, complex, round)},
+    **{function.__name__: _as_text(function) for function in (str, repr, format)},
+    **{"abs": GUARDS["abs"], "sum": _sum, "pow": _pow, "divmod": _divmod, "type": _type},
+    **{"getattr": _getattr, "hasattr": _hasattr, "setattr": _setattr},
+}
+
+
+class _Getter:
+    """An `attrgetter`, `itemgetter` or `methodcaller` that gives a tensor torch's members."""
+
+    def __init__(self, make: Any, /, *args: Any, **kwargs: Any) -> None:
+        self._native, self._names = make(*args, **kwargs), args
+        self._is_dotted = make is operator.attrgetter
+
+    def __call__(self, target: Any, /) -> Any:
+        if not self._is_dotted:
+            return self._native(view(target))
+        found = tuple(reduce(_getattr, name.split("."), target) for name in self._names)
+        return found if len(found) > 1 else found[0]
+
+    def __repr__(self) -> str:
+        return repr(self._native)
+
+
+def _getter(make: Any) -> Callable[..., _Getter]:
+    return lambda *args, **kwargs: _Getter(make, *args, **kwargs)
+
+
+def _get_item(target: Any, index: Any, /) -> Any:
+    return view(target)[index]
+
+
+def _set_item(target: Any, index: Any, value: Any, /) -> None:
+    view(target)[index] = value
+
+
+def _contains(container: Any, item: Any, /) -> bool:
+    return is_in(item, container)
+
+
+def _product(items: Iterable[Any], /, *, start: Any = 1) -> Any:
+    return reduce(GUARDS["mul"], rows(items), start)
+
+
+_OURS: dict[Any, Any] = {
+    **{
+        f: _on_numbers(f)
+        for f in vars(math).values()
+        if callable(f) and f not in (math.fsum, math.dist)
+    },
+    **{getattr(builtins, name): ours for name, ours in BUILTINS.items()},
+    **{getattr(operator, f"__{n}__"): GUARDS[n] for n in GUARDS if hasattr(operator, f"__{n}__")},
+    **{f: _getter(f) for f in (operator.attrgetter, operator.itemgetter, operator.methodcaller)},
+    **{operator.getitem: _get_item, operator.setitem: _set_item, operator.contains: _contains},
+    **{operator.inv: GUARDS["invert"], math.prod: _product},
+}
+_BY_IDENTITY = {id(theirs): ours for theirs, ours in _OURS.items()}
+
+
+def swapped(function: Any) -> Any:
+    return _BY_IDENTITY.get(id(function), function)
+
+
+_RUNTIME_MARK = "\0the runtime\0"
+
+
+def compiled(source: Any, mode: str) -> Any:
+    """Return the text given to `eval` or `exec` as rewritten code."""
+    return _compile_text(source, mode) if type(source) in (str, bytes) else source
+
+
+@lru_cache(maxsize=256)
+def _compile_text(source: Any, mode: str) -> CodeType:
+    from compat._adopt.rewriter import compile_adopted
+
+    text = source.lstrip(" \t" if isinstance(source, str) else b" \t") if mode == "eval" else source
+    # The text may run with any globals, so the runtime goes into the code as a constant.
+    tree = ast.parse(text, "<string>", mode)
+    return _with_runtime(compile_adopted(tree, "<string>", ast.Constant(_RUNTIME_MARK)))
+
+
+def _with_runtime(code: CodeType) -> CodeType:
+    def replaced(constant: Any) -> Any:
+        if isinstance(constant, CodeType):
+            return _with_runtime(constant)
+        is_mark = isinstance(constant, str) and constant == _RUNTIME_MARK
+        return sys.modules["compat._adopt.runtime"] if is_mark else constant
+
+    return code.replace(co_consts=tuple(map(replaced, code.co_consts)))

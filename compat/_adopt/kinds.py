@@ -1,0 +1,33 @@
+"""Tells tensors from other values in one set lookup: `isinstance` on Paddle's classes is slow."""
+
+from __future__ import annotations
+
+from compat._contract.adoption import host_of
+from compat._registry.selection import get_backend
+
+_backend = get_backend()
+HOST = host_of(_backend)
+HOST.require_support()
+
+DTYPE = type(_backend._adapter.FLOATS[0])
+TENSORS: set[type] = set(_backend._adapter.TYPES)
+PLAIN: set[type] = {bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)}
+"""Types with no torch meaning. Both sets grow as new types are met."""
+
+_TYPES = _backend._adapter.TYPES
+_MOST_REMEMBERED = 4096
+
+
+def is_tensor(value: object) -> bool:
+    kind = type(value)
+    if kind in TENSORS:
+        return True
+    if kind in PLAIN:
+        return False
+    if issubclass(kind, _TYPES):
+        TENSORS.add(kind)
+        return True
+    # A class made inside a function is left out, so that it can be freed.
+    if kind is not DTYPE and len(PLAIN) < _MOST_REMEMBERED and "<locals>" not in kind.__qualname__:
+        PLAIN.add(kind)
+    return False

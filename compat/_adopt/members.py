@@ -1,0 +1,164 @@
+"""The guards of attributes, subscripts and iteration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from types import MethodType
+from typing import Any, NoReturn
+
+from compat import _dtypes
+from compat._adopt.kinds import DTYPE, HOST, PLAIN, TENSORS, is_tensor
+from compat._adopt.operators import DUNDERS
+from compat._errors import UnsupportedError
+from compat._ops import aliasing, subscripts
+from compat._ops.conversion import contiguous
+from compat._registry.dispatch import adapter_of
+from compat._typing import Tensor
+from compat.torch import _tensor_class
+from compat.torch._missing import unsupported
+from compat.torch._names import TENSOR_MEMBERS
+from compat.torch._table import ATTRIBUTES, FUNCTIONS, METHODS, Attribute, as_torch_raises
+
+_get_item, _set_item = subscripts.get_item, subscripts.set_item
+
+
+class TensorView:
+    """Stands for a tensor during one attribute access or subscript. User code never holds one."""
+
+    __slots__ = ("tensor",)
+    tensor: Tensor
+
+
+def _subscript(self: TensorView, index: Any) -> Tensor:
+    return _get_item(self.tensor, index)
+
+
+def _assign(self: TensorView, index: Any, value: Any) -> None:
+    try:
+        _set_item(self.tensor, index, value)
+    except (ValueError, ArithmeticError) as error:
+        raise as_torch_raises(error) from error.__cause__
+
+
+def _method(name: str, function: Callable[..., Any]) -> property:
+    def shadow(view: TensorView, value: Any) -> NoReturn:
+        raise UnsupportedError(f"compat cannot replace the method {name} of one tensor")
+
+    return property(lambda view: MethodType(function, view.tensor), shadow)
+
+
+def _property(name: str, attribute: Attribute) -> property:
+    get = attribute.get
+
+    def set_value(view: TensorView, value: Any) -> None:
+        if attribute.set is None:
+            raise AttributeError(f"attribute {name!r} of a tensor is not writable")
+        attribute.set(view.tensor, value)
+
+    return property(lambda view: get(view.tensor), set_value, lambda view: set_value(view, None))
+
+
+def _lacking(name: str) -> property:
+    def refuse(view: TensorView, value: object = None) -> NoReturn:
+        raise unsupported(f"torch.Tensor.{name}")
+
+    return property(refuse, refuse)
+
+
+def has_member(name: str) -> bool:
+    return name in METHODS or name in ATTRIBUTES or name in DUNDERS
+
+
+# Every name of torch's is covered, so that none reaches Paddle's member of that name.
+for _name in TENSOR_MEMBERS:
+    if _name in ATTRIBUTES:
+        setattr(TensorView, _name, _property(_name, ATTRIBUTES[_name]))
+    elif has_member(_name):
+        setattr(TensorView, _name, _method(_name, DUNDERS.get(_name) or METHODS[_name]))
+    elif not _name.startswith("__"):
+        setattr(TensorView, _name, _lacking(_name))
+TensorView.__getitem__, TensorView.__setitem__ = _subscript, _assign  # type: ignore[attr-defined]
+
+
+class DTypeView:
+    """The members that torch's dtypes have and Paddle's lack."""
+
+    def __init__(self, dtype: Any) -> None:
+        self._dtype, name = dtype, _dtypes.dtype_name(dtype)
+        self.is_floating_point = _dtypes.CATEGORY[name] == _dtypes.FLOAT
+        self.is_complex = _dtypes.CATEGORY[name] == _dtypes.COMPLEX
+        self.is_signed = name not in ("bool", "uint8")
+        self.itemsize = _dtypes.BITS[name] // 8
+        self.to_real = lambda: _dtypes.native_dtype(_dtypes.real_of(name))
+        self.to_complex = lambda: _dtypes.native_dtype(_dtypes.complex_of(name))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            return getattr(self._dtype, name)
+        raise AttributeError(f"'torch.dtype' object has no attribute {name!r}")
+
+
+def view(x: Any) -> Any:
+    """Return what has torch's members for `x`. For anything but a tensor or dtype, that is `x`."""
+    kind = type(x)
+    if kind in PLAIN:
+        return x
+    if kind in TENSORS or is_tensor(x):
+        made = TensorView()
+        made.tensor = x
+        return made
+    return DTypeView(x) if kind is DTYPE else x
+
+
+class _Rows:
+    """Stands for a tensor in a loop or a call such as `zip`, so that its rows are known views."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self._tensor = tensor
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return METHODS["__iter__"](self._tensor)  # type: ignore[no-any-return]
+
+    def __reversed__(self) -> Any:
+        return iter(METHODS["flip"](self._tensor, 0))
+
+
+def rows(x: Any) -> Any:
+    return _Rows(x) if type(x) not in PLAIN and is_tensor(x) else x
+
+
+def returned(result: Any, *arguments: Any) -> Any:
+    """Note that another package's function gave a view of an argument, so that writes reach both."""
+    if type(result) in PLAIN or not is_tensor(result):
+        return result
+    for x in arguments:
+        if x is not result and is_tensor(x) and HOST.shares_memory(result, x):
+            own = adapter_of(x).aliasing
+            if own.base_of(result) is None and result.stop_gradient == x.stop_gradient:
+                return _as_view_of(result, x)
+    return result
+
+
+def _as_view_of(result: Tensor, x: Tensor) -> Tensor:
+    own = adapter_of(x).aliasing
+    (steps, offset), start = own.strides(result), own.strides(x)[1]
+    if contiguous(x) is not x or result.dtype is not x.dtype:
+        return result
+    made, shape = [result], tuple(result.shape)
+
+    def same_elements(base: Tensor) -> Tensor:
+        if made:  # the first time, it is the function's own result, with its graph
+            return made.pop()
+        dense = FUNCTIONS["clone"](base)
+        return FUNCTIONS["as_strided"](dense, shape, steps, offset - start)
+
+    return aliasing.viewed(same_elements, x, (), {}, True)
+
+
+def is_no_tensor_pattern(cls: type, names: str) -> bool:
+    if cls is _tensor_class.Tensor:
+        raise UnsupportedError(
+            f"a class pattern would read Paddle's {names} from the tensor. "
+            "Match Tensor() alone, and read them in the guard or the body."
+        )
+    return True

@@ -1,0 +1,140 @@
+"""The guards of operators: torch's meaning if an operand is a tensor, and Python's if not."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from compat._adopt.kinds import PLAIN, TENSORS, is_tensor
+from compat._ops import aliasing, elementwise
+from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
+
+Binary: TypeAlias = Callable[[Any, Any], Any]
+
+_NUMBERS = frozenset([bool, int, float, complex])
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()  # noqa: SIM905
+_MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_UPDATES = {"add": elementwise.add, "sub": elementwise.subtract, "mul": elementwise.multiply}
+
+
+def _as_operand(value: Any) -> Any:
+    """Return `value` as a tensor or a number, or `None` if a tensor's operators decline it."""
+    if is_tensor(value) or isinstance(value, (int, float, complex)):
+        return value
+    if isinstance(value, (np.number, np.bool_)):
+        return value.item()
+    return FUNCTIONS["as_tensor"](value) if isinstance(value, np.ndarray) else None
+
+
+def _declined(name: str, other: Any, x: Any, other_is_left: bool) -> Any:
+    """Go on as Python does once a tensor has answered `NotImplemented`. Paddle's would not."""
+    if name == "mul" and isinstance(other, (str, bytes, list, tuple)):
+        return other * operator.index(METHODS["item"](x))
+    member = f"__{name}__" if other_is_left else f"__{_MIRRORED.get(name, f'r{name}')}__"
+    answer = getattr(type(other), member, lambda *_: NotImplemented)(other, x)
+    if answer is not NotImplemented:
+        return answer
+    if name in ("eq", "ne"):
+        return name == "ne"
+    raise TypeError(f"unsupported operand types for {name}: 'Tensor' and {type(other).__name__!r}")
+
+
+def _binary(name: str) -> Binary:
+    native: Binary = getattr(operator, f"__{name}__")
+    meaning = METHODS[f"__{name}__"].__wrapped__  # type: ignore[attr-defined]
+
+    def guard(a: Any, b: Any) -> Any:
+        left, right = type(a), type(b)
+        if left in PLAIN and right in PLAIN:
+            return native(a, b)
+        if not (left in TENSORS and (right in TENSORS or right in _NUMBERS)):
+            if not is_tensor(a) and not is_tensor(b):
+                return native(a, b)
+            first, second = _as_operand(a), _as_operand(b)
+            if first is None or second is None:
+                return _declined(name, *((a, b) if first is None else (b, a)), first is None)
+            a, b = first, second
+        try:
+            return meaning(a, b)
+        except (ValueError, TypeError, ArithmeticError) as error:
+            raise as_torch_raises(error) from error.__cause__
+
+    return guard
+
+
+def _augmented(name: str, binary: Binary) -> Binary:
+    native: Binary = getattr(operator, f"__i{name}__")
+    write, update = in_place(binary), _UPDATES.get(name)
+
+    def guard(a: Any, b: Any) -> Any:
+        if type(a) in PLAIN and type(b) in PLAIN:
+            return native(a, b)
+        if not is_tensor(a):
+            has_its_own = not is_tensor(b) or hasattr(type(a), f"__i{name}__")
+            return native(a, b) if has_its_own else binary(a, b)
+        if update and type(b) in TENSORS and a.dtype is b.dtype and a.shape == b.shape:
+            return aliasing.update(a, update, b)
+        # torch has no `@=`, so that makes a new tensor.
+        return binary(a, b) if name == "matmul" or _as_operand(b) is None else write(a, b)
+
+    return guard
+
+
+def _unary(name: str) -> Callable[[Any], Any]:
+    native, meaning = getattr(operator, f"__{name}__"), METHODS[f"__{name}__"]
+
+    def guard(x: Any) -> Any:
+        return meaning(x) if type(x) not in PLAIN and is_tensor(x) else native(x)
+
+    return guard
+
+
+def is_in(item: Any, container: Any) -> bool:
+    if type(item) in PLAIN and type(container) in PLAIN:
+        return item in container
+    if is_tensor(container):
+        return bool(METHODS["__contains__"](container, item))
+    if is_tensor(item) and isinstance(container, (list, tuple, range)):
+        return any(item is other or GUARDS["eq"](other, item) for other in container)
+    return item in container
+
+
+GUARDS: dict[str, Callable[..., Any]] = {name: _binary(name) for name in (*_ARITHMETIC, *_MIRRORED)}
+GUARDS.update({f"i{name}": _augmented(name, GUARDS[name]) for name in _ARITHMETIC})
+GUARDS.update({name: _unary(name) for name in ("neg", "pos", "abs", "invert")})
+GUARDS.update({"in": is_in, "not_in": lambda item, container: not is_in(item, container)})
+for _name, _guard in GUARDS.items():
+    # Named after its place in the runtime, so that `operator.add` can still be pickled.
+    _guard.__module__, _guard.__qualname__ = "compat._adopt.runtime", f"op_{_name}"
+    _guard.__name__ = getattr(operator, f"__{_name}__", _guard).__name__
+
+
+def _reflected(guard: Binary) -> Binary:
+    return lambda a, b: guard(b, a)
+
+
+DUNDERS = {f"__{name}__": GUARDS[name] for name in GUARDS if name not in ("in", "not_in")}
+DUNDERS.update({f"__r{name}__": _reflected(GUARDS[name]) for name in _ARITHMETIC})
+
+
+class Operand:
+    """One part of a chain such as `a < f() < b`, which must be evaluated only once."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __contains__(self, item: Operand) -> bool:
+        return is_in(item.value, self.value)
+
+
+def _add_comparison(name: str) -> None:
+    setattr(Operand, f"__{name}__", lambda a, b: GUARDS[name](a.value, b.value))
+
+
+for _name in _MIRRORED:
+    _add_comparison(_name)

@@ -1,0 +1,24 @@
+"""The one name that a rewritten module imports. Its guards look up everything else here."""
+
+from builtins import type as type
+
+from compat._adopt import builtin_calls as _builtin_calls, operators as _operators
+from compat._adopt.builtin_calls import (
+    class_of as class_of,
+    compiled as compiled,
+    shown as shown,
+    swapped as swapped,
+)
+from compat._adopt.kinds import HOST as _HOST, PLAIN as PLAIN
+from compat._adopt.members import (
+    is_no_tensor_pattern as is_no_tensor_pattern,
+    returned as returned,
+    rows as rows,
+    view as view,
+)
+from compat._adopt.operators import Operand as Operand
+from compat._adopt.probes import module_key as module_key, probe as probe
+
+rewritten = _HOST.rewritten
+globals().update({f"op_{name}": guard for name, guard in _operators.GUARDS.items()})
+globals().update({f"builtin_{name}": ours for name, ours in _builtin_calls.BUILTINS.items()})

@@ -1,0 +1,27 @@
+"""What an adapter provides for running adopted code. torch's needs none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+
+from compat._typing import Tensor
+
+if TYPE_CHECKING:
+    from compat._registry.loading import Backend
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Host(Protocol):
+    def require_support(self) -> None:
+        """Raise if this version of the framework cannot run adopted code."""
+
+    def rewritten(self, function: Function, /) -> Function:
+        """Keep the framework's compiler from reading the source of `function`, which is stale."""
+
+    def shares_memory(self, result: Tensor, x: Tensor, /) -> bool: ...
+
+
+def host_of(backend: Backend) -> Host:
+    return cast("Host", cast("Any", backend._adapter).adoption)
