@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 # Not `from compat import ...`, which would ask the package for the names being loaded.
 import compat.autograd as autograd
 import compat.cuda as cuda
+import compat.data as data
 import compat.distributed as distributed
 import compat.fft as fft
 import compat.linalg as linalg
@@ -251,6 +252,7 @@ from compat._ops.sorting import (
     sort as sort,
     topk as topk,
 )
+from compat._ops.special import erfinv as erfinv
 from compat._ops.torch_spellings import (
     cat as cat,
     clamp as clamp,

@@ -107,12 +107,6 @@ def is_plain_memory(x: Tensor) -> bool:
     return family is None or not family.copies
 
 
-def strides(x: Tensor, /) -> tuple[tuple[int, ...], int]:
-    if not isinstance(x, _Eager):
-        raise UnsupportedError("a traced tensor has no strides. Run this part eagerly.")
-    return tuple(x.strides), x.offset // x.element_size() if x._is_initialized() else 0
-
-
 def base_of(x: Tensor, /) -> Tensor | None:
     member = members.get(id(x))
     return None if member is None else member.owner

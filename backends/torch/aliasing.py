@@ -23,10 +23,6 @@ def shared_array(x: Tensor, /) -> Any:
     return x.detach().resolve_conj().resolve_neg().numpy()
 
 
-def strides(x: Tensor, /) -> tuple[tuple[int, ...], int]:
-    return x.stride(), x.storage_offset()
-
-
 def base_of(x: Tensor, /) -> Tensor | None:
     return x._base
 

@@ -2,6 +2,6 @@
 
 adopt, launcher    say which modules
 importing, cache   find and compile them
-rewriter           turns each operator and tensor member into a guard
+rewriting          turns each operator and tensor member into a guard
 runtime            is what the guards call: `compat.torch` for a tensor, Python for the rest
 """

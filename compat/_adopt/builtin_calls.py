@@ -36,7 +36,7 @@ _ABSENT = object()
 
 
 def _on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Paddle gives its number only for a tensor with no axes, and torch for any with one element."""
+    """torch reads a number from any tensor of one element, and Paddle only with no axes."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
         for value in args:
@@ -216,7 +216,7 @@ def compiled(source: Any, mode: str) -> Any:
 
 @lru_cache(maxsize=256)
 def _compile_text(source: Any, mode: str) -> CodeType:
-    from compat._adopt.rewriter import compile_adopted
+    from compat._adopt.rewriting.modules import compile_adopted
 
     text = source.lstrip(" \t" if isinstance(source, str) else b" \t") if mode == "eval" else source
     # The text may run with any globals, so the runtime goes into the code as a constant.

@@ -23,7 +23,10 @@ _CHECKSUM = len(source_hash(b""))
 def _rewriter_stamp() -> str:
     """The version alone would not do: an install from git changes under one version."""
     here = os.path.dirname(__file__)
-    files = [os.path.join(here, name) for name in ("rewriter.py", "bindings.py", "swaps.py")]
+    folder = os.path.join(here, "rewriting")
+    files = sorted(
+        os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".py")
+    )
     files.append(os.path.join(here, os.pardir, "torch", "_names.txt"))
     return f"{compat.__version__} {MAGIC_NUMBER!r} {[_file_stamp(file) for file in files]}"
 

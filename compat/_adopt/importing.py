@@ -87,7 +87,7 @@ class Loader(SourceFileLoader):
     def _compile(self) -> CodeType:
         import ast
 
-        from compat._adopt.rewriter import compile_adopted
+        from compat._adopt.rewriting.modules import compile_adopted
 
         source = self.get_data(self.path)
         tree = ast.parse(source, self.path)
@@ -119,7 +119,7 @@ def first_torch_line(path: str) -> int | None:
     """Return the line of a file's first import of torch, or else of arithmetic in a function."""
     import ast
 
-    from compat._adopt.bindings import torch_imports
+    from compat._adopt.rewriting.bindings import torch_imports
 
     with open(path, "rb") as file:
         tree = ast.parse(file.read(), path)

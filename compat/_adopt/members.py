@@ -128,7 +128,7 @@ def rows(x: Any) -> Any:
 
 
 def returned(result: Any, *arguments: Any) -> Any:
-    """Note that another package's function gave a view of an argument, so that writes reach both."""
+    """Note a view that another package's function made, so that a write reaches both."""
     if type(result) in PLAIN or not is_tensor(result):
         return result
     for x in arguments:
@@ -140,8 +140,8 @@ def returned(result: Any, *arguments: Any) -> Any:
 
 
 def _as_view_of(result: Tensor, x: Tensor) -> Tensor:
-    own = adapter_of(x).aliasing
-    (steps, offset), start = own.strides(result), own.strides(x)[1]
+    layout = adapter_of(x).shapes.layout
+    (steps, offset), start = layout(result), layout(x)[1]
     if contiguous(x) is not x or result.dtype is not x.dtype:
         return result
     made, shape = [result], tuple(result.shape)

@@ -15,7 +15,7 @@ from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
 Binary: TypeAlias = Callable[[Any, Any], Any]
 
 _NUMBERS = frozenset([bool, int, float, complex])
-_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()  # noqa: SIM905
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _UPDATES = {"add": elementwise.add, "sub": elementwise.subtract, "mul": elementwise.multiply}
 

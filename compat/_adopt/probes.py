@@ -9,7 +9,7 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
-from compat._adopt.bindings import is_torch
+from compat._adopt.rewriting.bindings import is_torch
 from compat.torch._names import VERSION
 
 

@@ -28,9 +28,6 @@ class Aliasing(Protocol):
     def shared_array(self, x: Tensor, /) -> Any:
         """Return the memory of `x` as a NumPy array. It is on the CPU, and not bfloat16."""
 
-    def strides(self, x: Tensor, /) -> tuple[tuple[int, ...], int]:
-        """Return the strides and the offset of `x` in its memory, both in elements."""
-
     def base_of(self, x: Tensor, /) -> Tensor | None: ...
     def before_write(self, x: Tensor, /) -> Tensor:
         """Return `x` in a form that a backward pass can still read after a write to `x`."""

@@ -16,6 +16,7 @@ from compat.torch._types import (
     layout as layout,
     memory_format as memory_format,
 )
+from compat.torch.torch_version import __version__ as __version__
 
 newaxis = None
 _rest = _modules.complete(__name__)

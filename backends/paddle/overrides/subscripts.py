@@ -70,11 +70,12 @@ def write(x: Any, value: Any, fresh: bool) -> Any:
 @overrides(aliasing.update)
 def update(x: Any, operation: Any, other: Any) -> Any:
     kernel = _IN_PLACE.get(operation)
-    if kernel and _is_direct(x, other) and x.dtype in FLOATS and _is_like(x, other):
-        if x.is_contiguous() and 0 not in x.shape and not other._is_shared_buffer_with(x):
-            kernel(x.detach(), other if other.stop_gradient else other.detach())
-            return x
-    return NotImplemented
+    if not (kernel and _is_direct(x, other) and x.dtype in FLOATS and _is_like(x, other)):
+        return NotImplemented
+    if not x.is_contiguous() or 0 in x.shape or other._is_shared_buffer_with(x):
+        return NotImplemented
+    kernel(x.detach(), other if other.stop_gradient else other.detach())
+    return x
 
 
 @overrides(subscripts.assign_slice)

@@ -12,9 +12,7 @@ _hidden = PathFinder.find_spec(__name__, [p for p in sys.path if os.path.abspath
 if _hidden is not None and _hidden.loader is not None:
     _hidden.loader.exec_module(module_from_spec(_hidden))
 
-if "COMPAT_ADOPTION" in os.environ and find_spec(
-    "compat"
-):  # it may be another environment's Python
+if "COMPAT_ADOPTION" in os.environ and find_spec("compat"):  # another Python may lack it
     from compat._adopt.launcher import resume
 
     resume()

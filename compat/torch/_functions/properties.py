@@ -131,14 +131,14 @@ def get_device(input: Tensor) -> int:
 @method()
 def stride(self: Tensor, dim: int | None = None) -> Any:
     """Return the steps between neighbours in memory, along each axis or along one."""
-    steps = adapter_of(self).aliasing.strides(self)[0]
+    steps = adapter_of(self).shapes.layout(self)[0]
     return steps if dim is None else steps[as_axis(dim, len(steps))]
 
 
 @method()
 def storage_offset(self: Tensor) -> int:
     """Return how many elements into its memory this tensor starts."""
-    return adapter_of(self).aliasing.strides(self)[1]
+    return adapter_of(self).shapes.layout(self)[1]
 
 
 @method()

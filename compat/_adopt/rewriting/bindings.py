@@ -1,4 +1,4 @@
-"""What the source alone says of a file's names. Where it is sure of no tensor, no guard is needed."""
+"""What the source alone says of a file's names. What is surely no tensor needs no guard."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 _GIVING_BUILTINS = frozenset(
-    "len int float str bool bytes list tuple dict set frozenset range sorted ord chr repr "  # noqa: SIM905
+    "len int float str bool bytes list tuple dict set frozenset range sorted ord chr repr "
     "isinstance hash id enumerate zip".split()
 )
 _DISPLAYS = (

@@ -1,15 +1,16 @@
 """The functions that adopted code gets a version of our own of. The runtime holds those."""
 
 BUILTINS = frozenset(
-    "abs complex divmod float format getattr hasattr int pow repr round setattr str sum type".split()  # noqa: SIM905
+    "abs complex divmod float format getattr hasattr int pow repr round setattr str sum "
+    "type".split()
 )
 """They would reach a tensor's members, or show a dtype's name, from C."""
 
-ITERATING = frozenset("enumerate iter list map reversed sorted tuple zip".split())  # noqa: SIM905
+ITERATING = frozenset("enumerate iter list map reversed sorted tuple zip".split())
 """They take rows from their arguments, and a row is a view."""
 
 PROBES = frozenset(
-    "__import__ distribution find_spec get_distribution import_module importorskip metadata "  # noqa: SIM905
+    "__import__ distribution find_spec get_distribution import_module importorskip metadata "
     "packages_distributions patch resolve_name version".split()
 )
 """They may be asked about torch by name."""
@@ -18,7 +19,7 @@ MODULES = ("operator", "math")
 """Their functions apply an operator, or read a number from a tensor."""
 
 KERNEL_COMPILERS = frozenset(
-    "numba triton tilelang tvm taichi warp cutlass cupyx cuda helion gluon".split()  # noqa: SIM905
+    "numba triton tilelang tvm taichi warp cutlass cupyx cuda helion gluon".split()
 )
-KERNEL_DECORATORS = frozenset("jit njit prim_func guvectorize cfunc".split())  # noqa: SIM905
+KERNEL_DECORATORS = frozenset("jit njit prim_func guvectorize cfunc".split())
 """A function under one of these is read as source or bytecode, so it is left as written."""

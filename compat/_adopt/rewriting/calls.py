@@ -1,0 +1,71 @@
+"""Rewrites the calls that would reach a tensor from C, or look for torch by name."""
+
+from __future__ import annotations
+
+import ast
+import sys
+
+from compat._adopt.rewriting import swaps
+from compat._adopt.rewriting.guards import (
+    at,
+    name_at,
+)
+from compat._adopt.rewriting.members import Members
+
+
+class Calls(Members):
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        callee, paths = node.func, self.file.paths(node.func)
+        names = {path.rpartition(".")[2] for path in paths}
+        name = callee.id if isinstance(callee, ast.Name) else ""
+        builtin, first = self.file.builtin(callee), node.args[0] if node.args else None
+        is_plain_first = first is not None and not isinstance(first, ast.Starred)
+        takes_rows = builtin in swaps.ITERATING
+        lent = [
+            arg for arg in node.args if isinstance(arg, ast.Name) and not self.is_no_tensor(arg)
+        ]
+        reads_module = getattr(callee, "attr", "") == "get" and self.is_sys_modules(callee.value)  # type: ignore[attr-defined]
+        node.func = self.visit(callee)
+        node.keywords = [self.visit(keyword) for keyword in node.keywords]
+        node.args = [
+            self.wrapped("rows", arg)
+            if takes_rows
+            and not isinstance(arg, ast.Starred)
+            and (arg is not first or name != "map")
+            else self.visit(arg)
+            for arg in node.args
+        ]
+        if name == "map" and getattr(first, "id", "") in swaps.BUILTINS:
+            node.args[0] = self.call("swapped", node, node.args[0])
+        elif builtin in ("eval", "exec") and is_plain_first:
+            mode = at(ast.Constant(builtin), node)
+            node.args[0] = self.call("compiled", node, node.args[0], mode)
+        elif reads_module and is_plain_first:
+            node.args[0] = self.call("module_key", node, node.args[0])
+        elif name in swaps.BUILTINS and (name != "type" or len(node.args) == 1):
+            return self._builtin_call(node, builtin)
+        elif name == "__import__" or names & swaps.PROBES:
+            node.func = self.call("probe", callee, node.func)
+        elif any(path.startswith("math.") for path in paths):
+            return self._builtin_call(node, None)
+        elif lent and paths and all(map(_is_third_party, paths)):
+            return self.call("returned", node, node, *[name_at(arg.id, arg) for arg in lent])
+        return node
+
+    def _builtin_call(self, node: ast.Call, builtin: str | None) -> ast.expr:
+        reads_inside = getattr(node.func, "id", "") in ("sum", "getattr", "hasattr", "setattr")
+        if not reads_inside and all(map(self.is_no_tensor, node.args)):
+            return node
+        # By identity, unless it is surely the builtin, so that a name which shadows it is safe.
+        ours = self.helper(f"builtin_{builtin}", node.func) if builtin else None
+        guard = at(
+            ast.Call(ours or self.call("swapped", node.func, node.func), node.args, node.keywords),
+            node,
+        )
+        is_direct = reads_inside or node.keywords or builtin == "type"
+        return guard if is_direct else self.unless_plain(node, guard, *node.args)
+
+
+def _is_third_party(path: str) -> bool:
+    top = path.partition(".")[0]
+    return bool(top) and top not in ("torch", "numpy", *sys.stdlib_module_names)

@@ -1,0 +1,98 @@
+"""Builds the calls into the runtime."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any, TypeVar
+
+from compat._adopt.rewriting.bindings import Bindings
+
+Node = TypeVar("Node", bound=ast.AST)
+
+
+RUNTIME = "__compat__"  # a dunder is neither mangled in a class nor exported by `import *`
+
+
+OPERATORS: dict[type, str] = {
+    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Mod: "mod"},
+    **{ast.FloorDiv: "floordiv", ast.Pow: "pow", ast.MatMult: "matmul", ast.BitAnd: "and"},
+    **{ast.BitOr: "or", ast.BitXor: "xor", ast.LShift: "lshift", ast.RShift: "rshift"},
+    **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"},
+    **{ast.In: "in", ast.NotIn: "not_in", ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"},
+}
+
+
+_AS_WRITTEN = ("annotation", "returns", "pattern", "type_params")  # turned into text, or no calls
+
+
+def at(node: Node, where: Any) -> Node:
+    return ast.copy_location(node, where)
+
+
+def is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.JoinedStr) or (
+        isinstance(node, ast.Constant) and isinstance(node.value, (str, bytes))
+    )
+
+
+def is_simple(node: ast.AST) -> bool:
+    """Whether evaluating `node` twice is the same as once, and as quick."""
+    if isinstance(node, ast.UnaryOp):
+        return isinstance(node.operand, ast.Constant)
+    return isinstance(node, (ast.Name, ast.Constant))
+
+
+def name_at(name: str, where: ast.AST, context: type[ast.expr_context] = ast.Load) -> ast.Name:
+    return at(ast.Name(name, context()), where)
+
+
+class Guards(ast.NodeTransformer):
+    def __init__(self, tree: ast.AST, runtime: ast.expr) -> None:
+        self.file, self.runtime = Bindings(tree), runtime
+        self.builtin_values: set[str] = set()
+        self.in_function = False
+        self.count = 0
+
+    def helper(self, name: str, where: ast.AST) -> ast.expr:
+        self.count += 1
+        runtime = at(type(self.runtime)(**dict(ast.iter_fields(self.runtime))), where)
+        # On one line, or Python would move an attribute's position to its last.
+        node = at(ast.Attribute(runtime, name, ast.Load()), where)
+        node.end_lineno, node.end_col_offset = node.lineno, node.col_offset
+        runtime.end_lineno, runtime.end_col_offset = node.lineno, node.col_offset
+        return node
+
+    def call(self, name: str, where: ast.AST, *args: ast.expr) -> ast.expr:
+        return at(ast.Call(self.helper(name, where), list(args), []), where)
+
+    def is_no_tensor(self, node: ast.AST) -> bool:
+        return self.file.is_builtin_value(node, self.builtin_values)
+
+    def unless_plain(self, plain: ast.expr, guard: ast.expr, *operands: ast.expr) -> ast.expr:
+        """Spare the call, by a test in line, where the operands can be named twice."""
+        if not self.in_function or not all(map(is_simple, operands)):
+            return guard
+        tests: list[ast.expr] = [
+            at(ast.Compare(self.call("type", x, x), [ast.In()], [self.helper("PLAIN", x)]), x)
+            for x in operands
+            if not self.is_no_tensor(x)
+        ]
+        test = tests[0] if len(tests) == 1 else at(ast.BoolOp(ast.And(), tests), guard)
+        return at(ast.IfExp(test, plain, guard), guard)
+
+    def wrapped(self, helper: str, node: ast.expr) -> ast.expr:
+        """Visit `node`, and pass it through a helper that returns all but tensors as they are."""
+        is_super = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "super"
+        if is_super or self.is_no_tensor(node) or self.file.is_namespace(node):
+            return self.visit(node)  # type: ignore[no-any-return]
+        node = self.visit(node)
+        return self.unless_plain(node, self.call(helper, node, node), node)
+
+    def generic_visit(self, node: Any) -> Any:
+        kept = {field: getattr(node, field) for field in _AS_WRITTEN if getattr(node, field, None)}
+        for field in kept:
+            setattr(node, field, None)
+        super().generic_visit(node)
+        for field, value in kept.items():
+            setattr(node, field, value)
+        return node

@@ -1,0 +1,88 @@
+"""Rewrites attributes, subscripts, loops and patterns."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from compat._adopt.rewriting.guards import (
+    OPERATORS,
+    at,
+    is_text,
+)
+from compat._adopt.rewriting.operators import Operators
+from compat.torch._names import TENSOR_MEMBERS
+
+_DUNDERS = [*OPERATORS.values(), "abs", "getitem", "setitem", "contains", "iter"]
+
+
+GUARDED_MEMBERS = frozenset(
+    [name for name in TENSOR_MEMBERS if not name.startswith("__")]
+    + [f"__{side}{name}__" for name in _DUNDERS for side in ("", "r", "i")]
+) & TENSOR_MEMBERS | {"to_real", "to_complex"}
+
+
+class Members(Operators):
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        if self._is_swapped(node):
+            return self.call("swapped", node, node)
+        if node.attr == "__class__" and isinstance(node.ctx, ast.Load):
+            return self.call("class_of", node, self.visit(node.value))
+        if node.attr not in GUARDED_MEMBERS:
+            return self.generic_visit(node)  # type: ignore[no-any-return]
+        node.value = self.wrapped("view", node.value)
+        return node
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return self.call("swapped", node, node) if self._is_swapped(node) else node
+
+    def _is_swapped(self, node: ast.Name | ast.Attribute) -> bool:
+        paths = self.file.paths(node) if isinstance(node.ctx, ast.Load) else ()
+        return any(path.rpartition(".")[0] == "operator" for path in paths)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        node.slice = self.visit(node.slice)
+        if self.is_sys_modules(node.value) and isinstance(node.ctx, ast.Load):
+            node.slice = self.call("module_key", node.slice, node.slice)
+        elif is_text(node.slice):
+            node.value = self.visit(node.value)
+        else:
+            node.value = self.wrapped("view", node.value)
+        return node
+
+    def _visit_loop(self, node: ast.For | ast.comprehension) -> Any:
+        rows, node.iter = self.wrapped("rows", node.iter), ast.Constant(None)
+        self.generic_visit(node)
+        node.iter = rows
+        return node
+
+    visit_For = visit_comprehension = _visit_loop
+
+    def visit_Starred(self, node: ast.Starred) -> ast.expr:
+        if not isinstance(node.ctx, ast.Load):
+            return self.generic_visit(node)  # type: ignore[no-any-return]
+        node.value = self.wrapped("rows", node.value)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.stmt:
+        unpacks = all(isinstance(target, (ast.Tuple, ast.List)) for target in node.targets)
+        node.value = self.wrapped("rows", node.value) if unpacks else self.visit(node.value)
+        node.targets = [self.visit(target) for target in node.targets]
+        return node
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
+        node.value = self.wrapped("shown", node.value)
+        node.format_spec = node.format_spec and self.visit(node.format_spec)
+        return node
+
+    def visit_match_case(self, node: ast.match_case) -> ast.match_case:
+        self.generic_visit(node)
+        for pattern in ast.walk(node.pattern):
+            if isinstance(pattern, ast.MatchClass):
+                read = set(pattern.kwd_attrs) & GUARDED_MEMBERS - {"dtype", "ndim"}
+                if read:
+                    names = at(ast.Constant(", ".join(sorted(read))), pattern)
+                    check = self.call("is_no_tensor_pattern", pattern, pattern.cls, names)
+                    tests = [check, node.guard or at(ast.Constant(True), pattern)]
+                    node.guard = at(ast.BoolOp(ast.And(), tests), pattern)
+        return node

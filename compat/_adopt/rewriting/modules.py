@@ -1,0 +1,112 @@
+"""Rewrites imports and function definitions, and compiles the result."""
+
+from __future__ import annotations
+
+import ast
+import sys
+import threading
+from types import CodeType
+from typing import Any
+
+from compat._adopt.rewriting import swaps
+from compat._adopt.rewriting.bindings import is_torch
+from compat._adopt.rewriting.calls import Calls
+from compat._adopt.rewriting.guards import (
+    RUNTIME,
+    at,
+)
+
+_MAX_DEPTH = 20_000
+_deep_recursion = threading.RLock()
+
+
+class _Rewriter(Calls):
+    def __init__(self, tree: ast.AST, runtime: ast.expr) -> None:
+        super().__init__(tree, runtime)
+        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args]
+        self._kernels = {getattr(c.args[0], "id", "") for c in calls if self._compiles(c.func)}
+
+    def _compiles(self, decorator: ast.AST) -> bool:
+        """Whether this reads the source or bytecode of the function that it is given."""
+        while isinstance(decorator, ast.Call):
+            decorator = decorator.func
+        for path in self.file.paths(decorator):
+            parts = path.split(".")
+            if parts[0] != "torch" and (
+                parts[-1] in swaps.KERNEL_DECORATORS or swaps.KERNEL_COMPILERS & set(parts[:-1])
+            ):
+                return True
+        return False
+
+    def _visit_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
+        if node.name in self._kernels or any(map(self._compiles, node.decorator_list)):
+            return node
+        body, node.body = node.body, []
+        self.generic_visit(node)  # decorators and defaults belong to the scope outside
+        node.body, outer, before = body, (self.builtin_values, self.in_function), self.count
+        self.builtin_values, self.in_function = self.file.builtin_locals(node), True
+        node.body = self.visit(ast.Module(body, [])).body
+        self.builtin_values, self.in_function = outer
+        if self.count > before:
+            node.decorator_list.append(self.helper("rewritten", node))
+        return node
+
+    visit_FunctionDef = visit_AsyncFunctionDef = _visit_function
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        outer, before, self.in_function = self.in_function, self.count, True
+        self.generic_visit(node)
+        self.in_function = outer
+        return self.call("rewritten", node, node) if self.count > before else node
+
+    def visit_TypeAlias(self, node: ast.stmt) -> ast.stmt:
+        return node
+
+    def visit_Import(self, node: ast.Import) -> ast.stmt:
+        names = []
+        for alias in node.names:
+            if not is_torch(alias.name):
+                names.append(alias)
+                continue
+            self.count += 1
+            names.append(at(ast.alias(f"compat.{alias.name}", alias.asname or "torch"), node))
+            if not alias.asname and alias.name != "torch":  # it binds the top package
+                names.append(at(ast.alias("compat.torch", "torch"), node))
+        node.names = names
+        return node
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt:
+        if not node.level and is_torch(node.module):
+            self.count += 1
+            node.module = f"compat.{node.module}"
+        return node
+
+
+def compile_adopted(tree: Any, path: str, runtime: ast.expr | None = None) -> CodeType:
+    """Compile a module or an expression. It imports the runtime, unless `runtime` gives it."""
+    with _deep_recursion:
+        # A long chain of `elif` or `+` is as deep as it is long, and each level takes frames here.
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _MAX_DEPTH))
+        try:
+            for node in ast.walk(tree):  # pytest leaves some of its nodes with no end
+                if hasattr(node, "lineno") and getattr(node, "end_lineno", None) is None:
+                    node.end_lineno, node.end_col_offset = node.lineno, node.col_offset  # type: ignore[attr-defined]
+            rewriter = _Rewriter(tree, runtime or ast.Name(RUNTIME, ast.Load()))
+            rewriter.visit(tree)
+            if rewriter.count and runtime is None:
+                _import_runtime(tree)
+            mode = "eval" if isinstance(tree, ast.Expression) else "exec"
+            code: CodeType = compile(tree, path, mode, dont_inherit=True)
+            return code
+        finally:
+            sys.setrecursionlimit(limit)
+
+
+def _import_runtime(tree: ast.Module) -> None:
+    position = int(ast.get_docstring(tree, clean=False) is not None)
+    while getattr(tree.body[position], "module", None) == "__future__":
+        position += 1
+    following = tree.body[position]
+    alias = at(ast.alias("compat._adopt.runtime", RUNTIME), following)
+    tree.body.insert(position, at(ast.Import([alias]), following))

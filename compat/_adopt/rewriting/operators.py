@@ -1,0 +1,104 @@
+"""Rewrites operators and augmented assignments."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from compat._adopt.rewriting.guards import (
+    OPERATORS,
+    RUNTIME,
+    Guards,
+    at,
+    is_simple,
+    is_text,
+    name_at,
+)
+
+
+class Operators(Guards):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        needs_no_guard = self.is_no_tensor(node) or is_text(node.left)
+        self.generic_visit(node)
+        if needs_no_guard:
+            return node
+        guard = self.call(f"op_{OPERATORS[type(node.op)]}", node, node.left, node.right)
+        return self.unless_plain(node, guard, node.left, node.right)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        needs_no_guard = self.is_no_tensor(node)
+        self.generic_visit(node)
+        if needs_no_guard:
+            return node
+        guard = self.call(f"op_{OPERATORS[type(node.op)]}", node, node.operand)
+        return self.unless_plain(node, guard, node.operand)
+
+    def _is_native(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> bool:
+        if isinstance(op, (ast.In, ast.NotIn)):
+            items = getattr(right, "elts", [right])
+            is_hashed = isinstance(right, (ast.Set, ast.Dict))
+            if is_hashed or is_text(left) or all(map(is_text, items)):
+                return True
+        return type(op) not in OPERATORS or (self.is_no_tensor(left) and self.is_no_tensor(right))
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        if isinstance(node.ops[0], (ast.In, ast.NotIn)) and self.is_sys_modules(
+            node.comparators[0]
+        ):
+            node.left = self.call("module_key", node.left, self.visit(node.left))
+            return node
+        parts = [node.left, *node.comparators]
+        native = list(map(self._is_native, parts, node.ops, parts[1:]))
+        self.generic_visit(node)
+        parts = [node.left, *node.comparators]
+        if all(native):
+            return node
+        if not all(map(is_simple, parts[1:-1])):
+            if all(type(op) in OPERATORS for op in node.ops):  # Python keeps the short circuit
+                node.left, *node.comparators = [self.call("Operand", x, x) for x in parts]
+            return node
+        links = []
+        for left, op, right, is_native in zip(parts, node.ops, parts[1:], native, strict=False):
+            link: ast.expr = at(ast.Compare(left, [op], [right]), node)
+            if not is_native:
+                guard = self.call(f"op_{OPERATORS[type(op)]}", node, left, right)
+                link = self.unless_plain(link, guard, left, right)
+            links.append(link)
+        return links[0] if len(links) == 1 else at(ast.BoolOp(ast.And(), links), node)
+
+    def is_sys_modules(self, node: ast.AST) -> bool:
+        return "sys.modules" in self.file.paths(node)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        target, helper = node.target, f"op_i{OPERATORS[type(node.op)]}"
+        if is_text(node.value) or (self.is_no_tensor(target) and self.is_no_tensor(node.value)):
+            return self.generic_visit(node)
+        if isinstance(target, ast.Name):
+            value, old = self.visit(node.value), name_at(target.id, target)
+            guarded = at(ast.Assign([target], self.call(helper, node, old, value)), node)
+            choice = self.unless_plain(old, old, old, value)
+            if not isinstance(choice, ast.IfExp):
+                return guarded
+            return at(ast.If(choice.test, [node], [guarded]), node)
+        # `f().a += v` becomes `t = f(); t.a = iadd(t.a, v)`, and `t` is dropped at once.
+        rebinds = any(isinstance(inner, ast.NamedExpr) for inner in ast.walk(node))
+        fields, setup, temporaries = dict(ast.iter_fields(target)), [], []
+        for field in ("value", "slice"):
+            part = fields.get(field)
+            if part is not None and (rebinds or not is_simple(part)):
+                temporaries.append(f"{RUNTIME}{field}__")
+                store = name_at(temporaries[-1], part, ast.Store)
+                setup.append(at(ast.Assign([store], self.visit(part)), node))
+                fields[field] = name_at(temporaries[-1], part)
+        old, new = (
+            self.visit(at(type(target)(**{**fields, "ctx": context()}), target))
+            for context in (ast.Load, ast.Store)
+        )
+        update: ast.stmt = at(
+            ast.Assign([new], self.call(helper, node, old, self.visit(node.value))), node
+        )
+        for name, assignment in reversed(list(zip(temporaries, setup, strict=True))):
+            drop = at(ast.Delete([name_at(name, node, ast.Del)]), node)
+            block = [assignment, at(ast.Try([update], [], [], [drop]), node)]
+            update = at(ast.If(at(ast.Constant(True), node), block, []), node)
+        return update
