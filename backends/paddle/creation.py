@@ -12,7 +12,7 @@ from paddle.base import framework
 from compat._errors import BackendError, UnsupportedError
 from compat._typing import DType, Place, Scalar, Shape, Tensor
 
-from .tracing import is_tracing
+from .tracing import is_left_in_static_mode, is_tracing
 from .versions import IS_CURRENT, VERSION, too_old
 
 CPU = paddle.CPUPlace()
@@ -99,14 +99,14 @@ def contiguous(x: Tensor, /) -> Tensor:
 
 
 def from_numpy(array: Any, /) -> Tensor:
-    if is_tracing():
-        return paddle.to_tensor(array)
-    if not paddle.in_dynamic_mode():
+    if not is_tracing():
+        return paddle.Tensor(value=array, place=CPU, zero_copy=array.size > 0, stop_gradient=True)
+    if is_left_in_static_mode():
         raise BackendError(
             "Paddle is in static-graph mode, which it also enters when the thread that imported "
             "it ends. Call paddle.disable_static()."
         )
-    return paddle.Tensor(value=array, place=CPU, zero_copy=array.size > 0, stop_gradient=True)
+    return paddle.to_tensor(array)
 
 
 def to_numpy(x: Tensor, /) -> Any:

@@ -7,13 +7,24 @@ from types import FunctionType
 
 import paddle
 from paddle.base.dygraph.base import in_to_static_mode
+from paddle.base.framework import in_dygraph_mode
 from paddle.jit.sot.psdb import in_sot
 
 from compat._typing import Tensor
 
 
 def is_tracing() -> bool:
-    return bool(in_sot() or in_to_static_mode())
+    return in_sot() or not in_dygraph_mode()  # type: ignore[no-any-return]
+
+
+def is_left_in_static_mode() -> bool:
+    """Whether Paddle builds a static graph although no tracer has asked it to."""
+    if in_sot() or in_dygraph_mode() or in_to_static_mode():
+        return False
+    from paddle.jit.sot.infer_meta import VariableCreator
+
+    # The bytecode tracer finds the shapes of results in a program of its own.
+    return paddle.static.default_main_program() is not VariableCreator().main_program
 
 
 def records(x: Tensor) -> bool:

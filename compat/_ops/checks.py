@@ -23,6 +23,13 @@ UNKNOWN = -1
 _MAX_ELEMENTS = 2**58  # past this, a size in bytes overflows
 
 
+class UnknownSizeError(UnsupportedError, TypeError):
+    """A traced call needs a size that is unknown.
+
+    It is a `TypeError` because at that Paddle's bytecode tracer runs the call eagerly instead.
+    """
+
+
 def as_axis(axis: int, ndim: int) -> int:
     """Return `axis` counted from the front."""
     if not isinstance(axis, int):
@@ -81,7 +88,7 @@ def require_rank(ndim: int) -> int:
 def known(size: int) -> int:
     """Return a size that was read from a shape, for arithmetic: it must not be `UNKNOWN`."""
     if size < 0:
-        raise UnsupportedError(
+        raise UnknownSizeError(
             "this call computes with a size that is unknown while the function is traced. "
             "Give that axis a fixed size in the input specification."
         )
@@ -133,6 +140,9 @@ def broadcast_shapes(*shapes: Sequence[int]) -> Shape:
             if result[position] == 1:
                 result[position] = size
             elif size not in (1, result[position]):
+                if UNKNOWN in (size, result[position]):  # it must be 1 or the other
+                    result[position] = max(size, result[position])
+                    continue
                 listed = " and ".join([str(shape) for shape in shapes])
                 raise ValueError(f"the shapes {listed} do not broadcast together")
     return tuple(result)

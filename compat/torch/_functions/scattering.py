@@ -12,7 +12,7 @@ from compat._ops.checks import count_of, known, one_of
 from compat._ops.creation import positions
 from compat._ops.elementwise import multiply
 from compat._ops.indexing import as_indices, checked_from_front
-from compat._ops.promotion import cast, constant
+from compat._ops.promotion import cast, category_of, constant
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._typing import Tensor
 from compat.torch._functions import slices
@@ -193,6 +193,8 @@ def _filling(function: str, x: Tensor, value: Any) -> Any:
         return value
     if len(value.shape):
         raise ValueError(f"{function} takes a number, not a tensor of shape {tuple(value.shape)}")
+    if category_of(value) == _dtypes.COMPLEX != category_of(x):
+        raise TypeError(f"{function} cannot write a complex number into a real tensor")
     return to_device(value, device_of(x))
 
 

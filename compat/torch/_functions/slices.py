@@ -15,6 +15,7 @@ from compat._ops.indexing import take
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Tensor
 from compat.torch._functions import views
+from compat.torch._functions.creation import number_from
 from compat.torch._sizes import dim_of, shape_of, with_axis
 from compat.torch._table import export, method
 
@@ -29,7 +30,7 @@ def axis_and_length(x: Tensor, dim: int) -> tuple[int, int]:
 def narrow(input: Tensor, dim: int, start: Any, length: int) -> Tensor:
     """Return `length` entries of `input` from `start` along `dim`."""
     axis, size = axis_and_length(input, dim)
-    first, count = index(start), index(length)
+    first, count = index(number_from(start)), index(length)  # type: ignore[arg-type]
     if not -size <= first <= size:
         raise IndexError(f"the start {first} is out of range for a size of {size}")
     first += size * (first < 0)
