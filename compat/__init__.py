@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from compat import (
         autograd as autograd,
         cuda as cuda,
+        data as data,
         distributed as distributed,
         fft as fft,
         linalg as linalg,
@@ -37,40 +38,57 @@ if TYPE_CHECKING:
     complex64: DType
     complex128: DType
 else:
+    _DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64"
+    _DTYPES = (*_DTYPES.split(), "complex64", "complex128")
 
-    def _public():
+    def _publish():
+        """Load the API into this module. A name that is here already may be a user's patch."""
         import compat._api as api
+        from compat._errors import BackendError
+        from compat._registry import loading, selection
 
         names = {name: value for name, value in vars(api).items() if name[0] != "_"}
         del names["TYPE_CHECKING"]
-        return {**names, "__array_namespace_info__": api.__array_namespace_info__}
-
-    def _prepare_for_compilers():
-        # An adapter cannot be loaded inside a trace, but the lookup of a name runs outside it.
-        from compat._errors import BackendError
-        from compat._registry.loading import imported_backends
-
+        names["__array_namespace_info__"] = api.__array_namespace_info__
+        for name, value in {**names, "__all__": list(names)}.items():
+            globals().setdefault(name, value)
         try:
-            imported_backends()
+            # An adapter cannot be loaded inside a trace, but the lookup of a name runs outside it.
+            loading.imported_backends()
         except BackendError:
             pass  # it is kept, and raised by the first call that needs that framework
+        selection.follow(_bind_dtypes)
 
-    def __getattr__(name):
-        if name[0] == "_" and name not in ("__all__", "__array_namespace_info__"):
-            raise AttributeError(f"module 'compat' has no attribute {name!r}")
-        import compat._dtypes as dtypes
+    def _bind_dtypes(dtypes):
+        """Hold the active backend's dtypes, or with `None` let their first use choose one."""
+        namespace = globals()
+        for name in _DTYPES:
+            if name in (dtypes or ()):
+                namespace[name] = dtypes[name]
+            else:
+                namespace.pop(name, None)
+        if dtypes:
+            # With this hook in place, Python would look up every name of the package slowly.
+            __import__("compat.data")
+            namespace.pop("__getattr__", None)
+        else:
+            namespace["__getattr__"] = _first_use
 
-        if name in dtypes.CATEGORY:
-            return dtypes.native_dtype(name)  # never kept: it is the active framework's own
-        if name == "__all__":
-            return list(_public())
-        globals().update(_public())
-        _prepare_for_compilers()
+    def _first_use(name):
+        if name[0] != "_" or name in ("__all__", "__array_namespace_info__"):
+            _publish()
+        if name == "data":
+            __import__("compat.data")  # only now, since it imports NumPy
+        elif name in _DTYPES:
+            from compat._dtypes import native_dtype
+
+            return native_dtype(name)
         if name in globals():
             return globals()[name]
-        wider = dtypes.WIDER_SIGNED.get(name)
-        reason = f": Paddle has no such dtype. Use {wider}." if wider else ""
-        raise AttributeError(f"module 'compat' has no attribute {name!r}{reason}")
+        raise AttributeError(f"module 'compat' has no attribute {name!r}")
 
     def __dir__():
-        return sorted({*globals(), *_public()})
+        _publish()
+        return sorted({*globals(), *_DTYPES, "data"})
+
+    __getattr__ = _first_use

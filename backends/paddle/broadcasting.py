@@ -55,8 +55,6 @@ def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor
         first, second = x1.shape, x2.shape
         if first == second:
             return kernel(x1, x2)
-        if 0 in first or 0 in second:  # several backward kernels then sum the wrong axes
-            return kernel(*same_shape(x1, x2))
         return kernel(spread(x1, second), spread(x2, first))
 
     return call

@@ -230,6 +230,8 @@ def gammaincc(a: Tensor, x: Tensor, /) -> Tensor:
 @broadcasting
 def atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
     x1, x2 = same_shape(x1, x2)
+    if 0 in x1.shape:
+        return x1 + x2  # whose backward kernel, unlike that of atan2, takes no elements
     if not (x1.stop_gradient and x2.stop_gradient):
         # At the origin Paddle's gradient is NaN, and torch's is 0.
         origin = paddle.abs(x1) + paddle.abs(x2) <= 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from compat._dtypes import BOOL, name_of
+from compat._dtypes import BOOL, HALVES, name_of
 from compat._grad.flags import detach
 from compat._grad.higher_order import mode
 from compat._ops.bits import bitwise_and, bitwise_or
@@ -19,6 +19,7 @@ from compat._ops.promotion import (
     category_of,
     constant,
     dtype_in,
+    in_float32,
     promoted,
     require_broadcastable,
 )
@@ -77,6 +78,8 @@ def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -
         inside = bitwise_and(greater_equal(x, low), less_equal(x, high))
         return where(inside, x, adapter.elementwise.clip(detach(x), float(low), float(high)))
     name = dtype_in(ORDERED, "clip", name_of(adapter, x))
+    if numbers and name in HALVES:
+        return in_float32(clip, x, min, max)
     result = x
     for bound, beyond in ((min, less), (max, greater)):
         if bound is not None:

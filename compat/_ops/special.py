@@ -9,8 +9,8 @@ from compat._dtypes import name_of
 from compat._grad.flags import detach
 from compat._grad.higher_order import mode
 from compat._ops.algebra import abs, divide, multiply, negative, reciprocal, sign, square
-from compat._ops.bits import bitwise_and
-from compat._ops.comparisons import equal, isnan, less
+from compat._ops.bits import bitwise_and, bitwise_invert
+from compat._ops.comparisons import equal, isnan, less, less_equal
 from compat._ops.derivatives import with_rule
 from compat._ops.exponentials import exp, log, log1p
 from compat._ops.pointwise import elementwise, kernels
@@ -115,6 +115,20 @@ def upper_gamma(x: Operand, a: Operand, /) -> Tensor:
     return kernels(x).gammaincc(a, x)
 
 
+@elementwise(REAL_FLOATING, rule=lambda g, y, x, a: g * _gamma_density(a, x), float32_for="all")
+def lower_gamma(x: Operand, a: Operand, /) -> Tensor:
+    """Return `1 - upper_gamma(x, a)`, accurately where that is small."""
+    plain = 1 - upper_gamma(x, a)
+    # There `x` is well below `a`, and the terms of the series fall quickly unless both are huge.
+    small = bitwise_and(less(plain, 0.01), bitwise_and(less(a, 200), less(0, x)))
+    a, x = where(small, detach(a), 2), where(small, detach(x), 1)
+    term = total = exp(a * log(x) - x - lgamma(a + 1))
+    for n in range(1, 101 if name_of(adapter_of(x), x) == "float64" else 51):
+        term = divide(term * x, a + n)
+        total = total + term
+    return where(small, total + (plain - detach(plain)), plain)
+
+
 @elementwise(REAL_FLOATING, slope=lambda x, y: i1(x))
 def i0(x: Tensor, /) -> Tensor:
     """Return the modified Bessel function of the first kind, of order 0."""
@@ -145,21 +159,20 @@ def i1e(x: Tensor, /) -> Tensor:
     return kernels(x).i1e(x)
 
 
-def _weighted(weight: Tensor, y: Tensor, shift: int) -> Tensor:
-    # Where the weight is 0 the logarithm must stay finite, or 0 * inf would give NaN.
-    hidden = bitwise_and(equal(weight, 0), detach(y) <= -shift)
-    y = where(hidden, 1 - shift, y)
-    product = multiply(weight, log1p(y) if shift else log(y))
-    return where(bitwise_and(equal(weight, 0), isnan(product) ^ isnan(y)), 0, product)
+def _weighted(weight: Tensor, y: Tensor, logarithm: Tensor, pole: int) -> Tensor:
+    zero = bitwise_and(equal(weight, 0), bitwise_invert(isnan(y)))
+    # Without the inner mask the weight's gradient there would be 0 * inf.
+    product = multiply(where(bitwise_and(zero, less_equal(y, pole)), 0, weight), logarithm)
+    return where(bitwise_and(zero, isnan(product)), 0, product)
 
 
 @elementwise(REAL_FLOATING, float32_for="all")
 def xlogy(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 * log(x2)`, and 0 where `x1` is 0 unless `x2` is NaN."""
-    return _weighted(x1, x2, 0)
+    return _weighted(x1, x2, log(x2), 0)
 
 
 @elementwise(REAL_FLOATING, float32_for="all")
 def xlog1py(x1: Operand, x2: Operand, /) -> Tensor:
     """Return `x1 * log1p(x2)`, and 0 where `x1` is 0 unless `x2` is NaN."""
-    return _weighted(x1, x2, 1)
+    return _weighted(x1, x2, log1p(x2), -1)

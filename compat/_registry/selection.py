@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from compat._errors import BackendError
 from compat._registry import dispatch, overrides
@@ -15,7 +15,31 @@ from compat._registry.probe import FRAMEWORKS, is_imported, probe
 if TYPE_CHECKING:
     from compat._contract import Adapter
 
+Follower = Callable[[Mapping[str, Any] | None], None]
+
 _active: Backend | None = None
+_followers: list[Follower] = []
+
+
+def follow(follower: Follower) -> None:
+    """Tell `follower` the active backend's dtypes by name, now and at each change of backend."""
+    with lock:
+        if follower not in _followers:
+            _followers.append(follower)
+            follower(_active_dtypes())
+
+
+def _active_dtypes() -> Mapping[str, Any] | None:
+    if _active is None or not _active._has("dtypes", "BY_NAME"):
+        return None
+    return _active._adapter.dtypes.BY_NAME
+
+
+def _set_active(backend: Backend | None) -> None:
+    global _active
+    _active = backend
+    for follower in _followers:
+        follower(_active_dtypes())
 
 
 def get_backend() -> Backend:
@@ -50,7 +74,6 @@ def set_backend(name: str) -> Backend:
 @contextmanager
 def use_backend(name: str) -> Iterator[Backend]:
     """Make the framework `name` active in the whole process until the block ends."""
-    global _active
     with lock:
         previous = _active
         reason = previous.reason if previous else ""
@@ -59,7 +82,7 @@ def use_backend(name: str) -> Iterator[Backend]:
         yield backend
     finally:
         if previous is None:
-            _active = None
+            _set_active(None)
             overrides.install(backend._overrides, active=False)
         else:
             _activate(previous.name, reason)
@@ -83,10 +106,10 @@ def choose() -> tuple[str, str]:
 
 
 def _activate(name: str, reason: str) -> Backend:
-    global _active
     with lock:
-        backend = _active = load(name)
+        backend = load(name)
         backend.reason = reason
         dispatch.prefer(backend._adapter)
         overrides.install(backend._overrides, active=True)
+        _set_active(backend)
         return backend

@@ -17,6 +17,7 @@ for name in "asin acos atanh".split():  # noqa: SIM905
     row(name, one(-0.75, 0.75), FLOAT + COMPLEX)
 row("rsqrt", one(1, 4), REAL, floating(lambda x: 1 / np.sqrt(x)))
 row("erf", one(), REAL, floating(same_dtype(special.erf)))
+row("erfinv", one(-0.75, 0.75), FLOAT, same_dtype(special.erfinv))
 row("sigmoid", one(), REAL, floating(same_dtype(special.expit)))
 row("ceil floor trunc", one(), REAL)
 row("round", one(), NUMERIC)

@@ -34,6 +34,7 @@ from compat._ops import (
     arithmetic,
     bits,
     comparisons,
+    complex_views,
     exponentials,
     logic,
     rounding,
@@ -46,7 +47,7 @@ from compat._registry.overrides import Kernel
 from .. import elementwise as primitives
 from ..broadcasting import broadcasting, on_one_device
 from ..creation import CPU
-from ..dtypes import HAS_DEVICES, has_half_kernels, require_one_device
+from ..dtypes import COMPLEX, HAS_DEVICES, has_half_kernels, require_one_device
 from . import overrides
 
 Function = Callable[..., Any]
@@ -391,4 +392,23 @@ def clip(x: Any, min: Any, max: Any) -> Any:
             high = limit if max is None else max
             if low <= high:
                 return _C_ops.clip(x, low, high)
+    return NotImplemented
+
+
+def _is_plain(x: Any, dtypes: tuple[Any, ...]) -> bool:
+    """Paddle's views of another dtype misread strided and empty tensors."""
+    return isinstance(x, Tensor) and x.dtype in dtypes and x.is_contiguous() and 0 not in x.shape
+
+
+@overrides(_whole_in_traces(complex_views.as_pairs))
+def as_pairs(x: Any) -> Any:
+    if _is_plain(x, COMPLEX) and not mode.on:
+        return _C_ops.as_real(x)
+    return NotImplemented
+
+
+@overrides(_whole_in_traces(complex_views.from_pairs))
+def from_pairs(x: Any) -> Any:
+    if _is_plain(x, FLOATS) and x.ndim > 1 and x.shape[-1] == 2 and not mode.on:
+        return _C_ops.as_complex(x)
     return NotImplemented

@@ -18,6 +18,7 @@ from compat._ops import (
     bits,
     comparisons,
     complex_parts,
+    complex_views,
     copying,
     exponentials,
     logic,
@@ -126,6 +127,8 @@ for _function, _call, _dtypes in (
     (special.i1, torch.special.i1, FULL),
     (special.i1e, torch.special.i1e, FULL),
     (special.lgamma, Tensor.lgamma, FLOATS),
+    (special.lower_gamma, lambda x, a: torch.igamma(a, x), FLOATS),
+    (special.upper_gamma, lambda x, a: torch.igammac(a, x), FLOATS),
     (special.xlog1py, torch.special.xlog1py, FLOATS),
     (special.xlogy, Tensor.xlogy, FLOATS),
     (trigonometry.acos, Tensor.acos, FLOATING),
@@ -178,6 +181,7 @@ def _plain(function: Function, call: Function, dtypes: DTypes) -> None:
 _plain(complex_parts.conj, Tensor.conj_physical, COMPLEX)
 _plain(complex_parts.imag, torch.imag, COMPLEX)
 _plain(complex_parts.real, torch.real, ANY)
+_plain(complex_views.as_pairs, lambda x: torch.view_as_real(x.resolve_conj()), COMPLEX)
 _plain(copying.positive, Tensor.clone, ANY)
 _plain(logic.logical_not, Tensor.logical_not, ANY)
 
@@ -200,6 +204,16 @@ _of_two(complex_parts.from_parts, torch.complex, FULL)
 _of_two(logic.logical_and, Tensor.logical_and, ANY)
 _of_two(logic.logical_or, Tensor.logical_or, ANY)
 _of_two(logic.logical_xor, Tensor.logical_xor, ANY)
+
+
+@overrides(complex_views.from_pairs)
+def from_pairs(x: Any) -> Any:
+    if isinstance(x, Tensor) and x.dtype in FULL:
+        try:
+            return torch.view_as_complex(x)
+        except REFUSALS:
+            pass  # the pairs are not side by side in memory, or are no pairs
+    return NotImplemented
 
 
 @overrides(arithmetic.pow)

@@ -33,6 +33,11 @@ def _is_bool(x: Operand) -> bool:
     return category_of(x) == BOOL if is_tensor(x) else isinstance(x, bool)
 
 
+def refuse_bools(a: Operand, b: Operand) -> None:
+    if _is_bool(a) or _is_bool(b):
+        raise TypeError("a bool cannot take part in a subtraction. To invert a mask, use ~.")
+
+
 @method()
 @shares_kernels(algebra.add)
 def __add__(a: Operand, b: Operand, /) -> Tensor:
@@ -42,8 +47,7 @@ def __add__(a: Operand, b: Operand, /) -> Tensor:
 @method()
 @shares_kernels(algebra.subtract)
 def __sub__(a: Operand, b: Operand, /) -> Tensor:
-    if _is_bool(a) or _is_bool(b):
-        raise TypeError("a bool cannot take part in a subtraction. To invert a mask, use ~.")
+    refuse_bools(a, b)
     return _arithmetic(algebra.subtract, a, b)
 
 
