@@ -180,8 +180,7 @@ def test_dtypes_of_any_origin():
         assert compat.isdtype(foreign, np.dtype("int16"))
         assert compat.isdtype(compat.int16, ("bool", foreign))
         assert not compat.isdtype(foreign, "real floating")
-    with pytest.raises(AttributeError, match="Use int32"):
-        compat.uint16  # noqa: B018
+    assert not hasattr(compat, "uint16")
 
 
 def test_a_generator_gives_numpys_numbers():

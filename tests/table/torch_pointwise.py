@@ -72,7 +72,7 @@ top("remainder[negative] fmod[negative]", tensors(2, -9, 9, (-4, -1)), FLOAT + I
 top("pow float_power", mixed(1, 3), NUMERIC)
 top("pow[negative]", tensors(2, -2, 2), INT[:4])
 top("pow[number]", lambda d: call(d.array(None, 1, 3), d.pick(0, 1, 2, 3, 6, -1, 0.5, -0.5, 2.3)))
-top("pow[of number]", lambda d: call(d.pick(2, 0.5), d.array(None, 0, 3)), REAL)
+top("pow[reflected]", lambda d: call(d.pick(2, 0.5), d.array(None, 0, 3)), REAL)
 top("abs neg positive", one(), NUMERIC)
 top("square sgn angle conj conj_physical resolve_conj is_conj real", one())
 top("isfinite isinf isnan isreal logical_not", one())

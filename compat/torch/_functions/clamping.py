@@ -41,7 +41,7 @@ def fmin(input: Tensor, other: Tensor) -> Tensor:
 
 @export()
 def where(condition: Tensor, input: Operand = None, other: Operand = None) -> Any:
-    """Return `input` where `condition` holds and `other` elsewhere, or the indices where it holds."""
+    """Return `input` where `condition` holds, and else `other`. Alone, it gives the indices."""
     if input is None and other is None:
         return tuple(nonzero(condition if condition.ndim else condition[None]))
     if is_tensor(input) and is_tensor(other) and input.dtype is not other.dtype:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from compat._ops import aliasing
+from compat._ops.datatypes import astype
+from compat._ops.linalg.norms import vector_norm
 from compat._registry.dispatch import is_tensor
-from compat._typing import Tensor
+from compat._typing import DType, Tensor
 from compat.torch._table import METHODS, export
 
 _WITH_IN_PLACE_FORMS = """
@@ -24,7 +26,9 @@ def _rows(*operands: Any) -> list[tuple[Any, ...]]:
     if len(lengths) != 1 or 0 in lengths:
         raise ValueError(f"the lists must have one length above 0, but have {sorted(lengths)}")
     (count,) = lengths
-    return list(zip(*[x if isinstance(x, (list, tuple)) else [x] * count for x in operands]))
+    return list(
+        zip(*[x if isinstance(x, (list, tuple)) else [x] * count for x in operands], strict=True)
+    )
 
 
 def _foreach(name: str, each: Callable[..., Tensor]) -> None:
@@ -50,6 +54,10 @@ def _with_values(name: str) -> None:
         return self if name.endswith("_") else results
 
 
+def _norm(x: Tensor, ord: float = 2, dtype: DType = None) -> Tensor:
+    return vector_norm(x if dtype is None else astype(x, dtype, copy=False), ord=ord)
+
+
 for _suffix in ("", "_"):
     for _name in _WITH_IN_PLACE_FORMS.split():
         _foreach(_name + _suffix, _method(_name + _suffix))
@@ -62,4 +70,4 @@ _foreach("clone", _method("clone"))
 _foreach("max", _method("max"))
 _foreach("zero_", lambda x: aliasing.write(x, 0))
 _foreach("copy_", lambda x, src, non_blocking=False: aliasing.write(x, src))
-_foreach("norm", lambda x, ord=2, dtype=None: METHODS["norm"](x, ord, dtype=dtype))
+_foreach("norm", _norm)

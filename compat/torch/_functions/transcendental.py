@@ -59,7 +59,7 @@ def sigmoid(input: Tensor) -> Tensor:
 
 @export()
 def logit(input: Tensor, eps: float | None = None) -> Tensor:
-    """Return the inverse of `sigmoid`, after limiting `input` to [eps, 1 - eps] if that is given."""
+    """Return the inverse of `sigmoid`. `eps` first limits `input` to [eps, 1 - eps]."""
 
     def log_odds(p: Tensor) -> Tensor:
         if eps is not None and eps >= 0:
