@@ -9,11 +9,11 @@ from tests.table.rows import BOOL, COMPLEX, FLOAT, FULL, INT, NUMERIC, REAL, cal
 row("abs negative positive sign square", one(), NUMERIC)
 row("real conj isfinite isinf isnan logical_not", one(), NUMERIC)
 row("imag", one(), COMPLEX)
-for name in "exp expm1 sin cos tan sinh cosh tanh asinh atan".split():  # noqa: SIM905
+for name in "exp expm1 sin cos tan sinh cosh tanh asinh atan".split():
     row(name, one(-1.25, 1.25), reference=floating(getattr(np, name)))
-for name in "sqrt log log1p log2 log10 acosh reciprocal".split():  # noqa: SIM905
+for name in "sqrt log log1p log2 log10 acosh reciprocal".split():
     row(name, one(1.25, 4), reference=floating(getattr(np, name)))
-for name in "asin acos atanh".split():  # noqa: SIM905
+for name in "asin acos atanh".split():
     row(name, one(-0.75, 0.75), FLOAT + COMPLEX)
 row("rsqrt", one(1, 4), REAL, floating(lambda x: 1 / np.sqrt(x)))
 row("erf", one(), REAL, floating(same_dtype(special.erf)))

@@ -221,7 +221,8 @@ def pow(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor):
         dtype = x1.dtype
         if isinstance(x2, Tensor):
-            return arithmetic.tensor_power(x1, x2) if dtype in FLOATING else NotImplemented
+            is_floating = dtype is x2.dtype and dtype in FLOATING
+            return arithmetic.tensor_power(x1, x2) if is_floating else NotImplemented
         # torch raises for an exponent that the dtype cannot hold.
         if _fits(x2, dtype) and (abs(x2) < 6e4 if dtype in FLOATS else x2 >= 0):
             return x1.pow(x2)
