@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
-from compat._registry import dispatch
 from compat._registry.dispatch import is_tensor
 from compat._typing import Tensor
 
@@ -19,6 +18,11 @@ def map_tensors(
 ) -> Tree:
     """Return `tree` with `function` applied, once, to each distinct tensor or `also` in it."""
     return cast("Tree", _Walk(function, also, rebuild=True).visit(tree, 0))
+
+
+def is_tree(value: object) -> bool:
+    """Return whether `value` is a tensor, `None`, or a container that the walks look into."""
+    return value is None or is_tensor(value) or _children(value) is not None
 
 
 def tensors_in(tree: object) -> list[Tensor]:
@@ -43,6 +47,23 @@ def leaves_of(tree: object, *, with_none: bool = False) -> dict[tuple[object, ..
     return found
 
 
+def map_with_prefix(function: Callable[[Any, Any], object], tree: Any, prefix: Any) -> Any:
+    """Return `tree` with `function(leaf, option)` for each of its leaves, tensor or not.
+
+    `prefix` has the form of `tree` down to some level, where it gives a whole branch's option.
+    """
+    children, options = _children(tree), _children(prefix)
+    if options is not None and isinstance(tree, Mapping) and isinstance(prefix, Mapping):
+        options = [prefix[key] for key in tree] if prefix.keys() == tree.keys() else None
+        children = children if options is not None else None
+    if _children(prefix) is not None and (children is None or len(children) != len(options or ())):
+        raise ValueError(f"{prefix!r} does not have the form of this {type(tree).__name__}")
+    if children is None:
+        return function(tree, prefix)
+    pairs = zip(children, options or [prefix] * len(children), strict=True)
+    return _with_children(tree, [map_with_prefix(function, *pair) for pair in pairs])
+
+
 def branches_of(node: Any) -> dict[str, object] | None:
     """Return the children of a container by how Python reaches them, such as `[0]` or `.name`."""
     children = _children(node)
@@ -62,7 +83,7 @@ class _Walk:
         self, function: Callable[[Tensor], object], also: tuple[type, ...], *, rebuild: bool
     ) -> None:
         self._function = function
-        self._leaf_types = (*dispatch.first.TYPES, *also)
+        self._also = also
         self._rebuild = rebuild
         self._results: dict[int, object] = {}
         self._held: list[object] = []  # so that no id is reused meanwhile
@@ -73,7 +94,7 @@ class _Walk:
             if results[key] is _OPEN:
                 raise ValueError(f"a {type(node).__name__} contains itself. Break the cycle.")
             return results[key]
-        if isinstance(node, self._leaf_types) or is_tensor(node):
+        if isinstance(node, self._also) or is_tensor(node):
             result = self._function(node)
         elif (children := _children(node)) is None:
             return node

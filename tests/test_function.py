@@ -234,6 +234,4 @@ def test_backward_may_take_gradients_itself(x):
     sine = function(lambda ctx, x: ctx.save_for_backward(x) or compat.sin(x), backward)
     compat.backward(compat.sum(sine.apply(x * 2)))
     assert_close(x.grad, 2 * np.cos([2, 4]), 1e-6)
-    if compat.get_backend().name == "paddle":
-        with pytest.raises(GradError, match="inside the backward pass of another"):
-            compat.grad(compat.sum(sine.apply(x * 2)), x)
+    assert_close(compat.grad(compat.sum(sine.apply(x * 2)), x)[0], 2 * np.cos([2, 4]), 1e-6)

@@ -3,46 +3,34 @@
 PyLayer is not used: it segfaults on a second backward pass and on a missing gradient, and never
 frees a saved output. Instead, native views carry the graph, their data is swapped for the values,
 and tensor hooks swap the gradients on the way back.
+
+    input -> entry -.           .-> exit -> result       An entry's hook hands out a gradient,
+                     >-> token <                         an exit's hook takes one in, and the
+    input -> entry -'           '-> exit -> result       token's hook runs the backward function.
 """
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import paddle
 from paddle import _C_ops  # hooks are never traced, and the public wrappers would double the cost
-from paddle.base.dygraph import base as dygraph
 
-from compat._ops.checks import MAX_AXES
 from compat._typing import Tensor
 
 from .creation import CPU, from_numpy, full
+from .engine import in_hook, set_recording
 
-Result = TypeVar("Result")
+__all__ = ["link", "set_recording"]
+
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""
 
 
-class _Pass(threading.local):
-    def __init__(self) -> None:
-        self.error: BaseException | None = None
-        """What a backward function raised: Paddle turns it into an OSError."""
-        self.releases: list[Callable[[], None]] | None = None
-        """What frees the saved tensors at the end of the pass, if compat is running one."""
-
-
-current_pass = _Pass()
-set_recording: Callable[[bool], None] = dygraph._set_grad_enabled
-
-
-_IN_ORDER = [list(range(ndim)) for ndim in range(MAX_AXES + 1)]
-
-
 def _view(x: Tensor) -> Tensor:
-    return _C_ops.transpose(x, _IN_ORDER[x.ndim])
+    return _C_ops.transpose(x, list(range(x.ndim)))
 
 
 def _holding(carrier: Tensor, data: Tensor) -> Tensor:
@@ -57,35 +45,28 @@ def _in_place_of(received: Tensor, gradient: Tensor) -> Tensor:
     return gradient
 
 
-def in_hook(function: Callable[..., Result], argument: object, records: bool) -> Result:
-    """Call `function` on behalf of Paddle's engine, with or without recording."""
-    recording = paddle.is_grad_enabled()
-    set_recording(records)
-    try:
-        return function(argument)
-    except BaseException as error:
-        current_pass.error = error
-        raise
-    finally:
-        set_recording(recording)
+def link(
+    inputs: Sequence[Tensor], values: Sequence[Tensor], backward: Backward, repeatable: bool = False
+) -> list[Tensor]:
+    """Return `values` as results of `inputs`, all of which take gradients.
 
-
-def link(inputs: Sequence[Tensor], values: Sequence[Tensor], backward: Backward) -> list[Tensor]:
-    """Return `values` as results of `inputs`, all of which take gradients."""
-    gates = [_view(x) for x in inputs]
-    if len(gates) == len(values) == 1 and values[0].dtype in (gates[0].dtype,):
-        beside = values[0].place._equals(gates[0].place)
+    `repeatable` says that `backward` has no side effects.
+    """
+    run = partial(in_hook, backward, repeatable=repeatable)
+    entries = [_view(x) for x in inputs]
+    if len(entries) == len(values) == 1 and values[0].dtype in (entries[0].dtype,):
+        beside = values[0].place._equals(entries[0].place)
 
         def only(received: Tensor) -> Tensor:
             # A gradient has a graph exactly when the pass is creating one.
             records = not received.is_leaf
             if beside:
-                return in_hook(backward, [received], records)[0]
-            return _in_place_of(received, in_hook(backward, [_view(received)], records)[0])
+                return run([received], records)[0]
+            return _in_place_of(received, run([_view(received)], records)[0])
 
-        gates[0]._register_grad_hook(only)
-        return [_view(_holding(gates[0], values[0]))]
-    return _Junction(backward, len(values)).join(gates, values)
+        entries[0]._register_grad_hook(only)
+        return [_view(_holding(entries[0], values[0]))]
+    return _Junction(run, len(values)).join(entries, values)
 
 
 class _Junction:
@@ -94,24 +75,26 @@ class _Junction:
     Its gradient only says which values received one. The real gradients go round it, in here.
     """
 
-    def __init__(self, backward: Backward, count: int) -> None:
-        self._backward, self._count = backward, count
+    def __init__(self, run: Callable[[list[Tensor], bool], Sequence[Tensor]], count: int) -> None:
+        self._run, self._count = run, count
         self._records = False
         self._incoming: dict[int, Tensor] = {}
         self._outgoing: dict[int, Tensor] = {}
 
-    def join(self, gates: list[Tensor], values: Sequence[Tensor]) -> list[Tensor]:
-        token = full((self._count,), 0, paddle.float32, CPU)
-        for position, gate in enumerate(gates):
-            _holding(gate, token)._register_grad_hook(partial(self._deliver, position))
-        hub = paddle.add_n(gates)
-        hub._register_grad_hook(self._compute)
+    def join(self, entries: list[Tensor], values: Sequence[Tensor]) -> list[Tensor]:
+        marks = full((self._count,), 0, paddle.float32, CPU)
+        for position, entry in enumerate(entries):
+            _holding(entry, marks)._register_grad_hook(partial(self._deliver, position))
+        token = paddle.add_n(entries)
+        token._register_grad_hook(self._compute)
         results = []
         for position, value in enumerate(values):
             # Paddle casts a gradient to the dtype that its carrier was made with.
-            spoke = _view(hub) if value.dtype in (hub.dtype,) else paddle.cast(hub, value.dtype)
-            spoke._register_grad_hook(partial(self._collect, position))
-            results.append(_view(_holding(spoke, value)))
+            exit_ = (
+                _view(token) if value.dtype in (token.dtype,) else paddle.cast(token, value.dtype)
+            )
+            exit_._register_grad_hook(partial(self._collect, position))
+            results.append(_view(_holding(exit_, value)))
         return results
 
     def _collect(self, position: int, received: Tensor) -> Tensor:
@@ -126,7 +109,7 @@ class _Junction:
     def _compute(self, marks: Tensor) -> None:
         incoming, self._incoming = self._incoming, {}
         gradients = [incoming[i] if mark else None for i, mark in enumerate(marks.tolist())]
-        self._outgoing = dict(enumerate(in_hook(self._backward, gradients, self._records)))
+        self._outgoing = dict(enumerate(self._run(gradients, self._records)))
 
     def _deliver(self, position: int, received: Tensor) -> Tensor:
         return _in_place_of(received, self._outgoing.pop(position))

@@ -4,34 +4,58 @@ from __future__ import annotations
 
 import functools
 import re
-import sys
-import threading
 import weakref
-from collections.abc import Callable, Sequence
-from types import FrameType
-from typing import TypeVar
+from collections.abc import Sequence
 
 import paddle
+from paddle import _C_ops
 
-from compat._errors import GradError
 from compat._grad import messages
-from compat._typing import DType, Tensor
+from compat._typing import Tensor
 
-from .creation import CPU, untraced_full
-from .custom_backward import current_pass, set_recording
+from . import saved_tensors
 from .dtypes import DIFFERENTIABLE, FLOATS
+from .engine import run_backward, run_grad, set_recording
+from .leaves import (
+    accumulate,
+    accumulation_hook_table,
+    clear_grad,
+    gradient_of,
+    hook_table,
+    hooked,
+    retain_grad,
+    retains_grad,
+    set_gradient,
+)
 from .tracing import is_tracing
-from .versions import IS_CURRENT, VERSION, too_old
+from .versions import VERSION, too_old
 
-Result = TypeVar("Result")
+__all__ = [
+    "accumulate",
+    "accumulation_hook_table",
+    "clear_grad",
+    "gradient_of",
+    "hook_table",
+    "retain_grad",
+    "retains_grad",
+    "set_gradient",
+]
+
 is_enabled = paddle.is_grad_enabled
 set_enabled = set_recording
 # paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
 # torch would pass here. These are the outputs whose graph torch would have freed.
-_spent: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
-# paddle.grad keeps its state in one object for the whole process: two at once corrupt it.
-_one_at_a_time = threading.Lock()
-_NATIVE_GRAD = ("grad", "paddle.base.dygraph.base")
+_spent: dict[int, weakref.ref[Tensor]] = {}
+_SPELLINGS = {
+    "elementwise_pow": "pow (**)",
+    "pow": "pow (**)",
+    "divide": "divide (/)",
+    "remainder": "remainder (%)",
+    "strided_slice": "a slice with a step",
+    "set_value": "item assignment",
+    "p_norm": "norm",
+    "pool2d": "pooling",
+}
 
 
 def requires_grad(x: Tensor, /) -> bool:
@@ -47,68 +71,64 @@ def detach(x: Tensor, /) -> Tensor:
     return x.detach()
 
 
-def _backward_pass(
-    engine: Callable[[], Result], outputs: Sequence[Tensor], retain_graph: bool
-) -> Result:
+def _require_graph(outputs: Sequence[Tensor]) -> None:
     if _spent and any(id(output) in _spent for output in outputs):
         raise messages.graph_freed()
-    outer, current_pass.releases = current_pass.releases, []
-    current_pass.error = None
-    recording = paddle.is_grad_enabled()
-    try:
-        try:
-            result = engine()
-        except OSError:
-            if current_pass.error is None:
-                raise
-        if current_pass.error is not None:
-            raise current_pass.error
-        for release in () if retain_graph else current_pass.releases:
-            release()
-        return result
-    finally:
-        current_pass.error, current_pass.releases = None, outer
-        set_recording(recording)  # an error in a hook leaves it off
 
 
-def _inside_native_grad() -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame and (frame.f_code.co_name, frame.f_globals.get("__name__")) != _NATIVE_GRAD:
-        frame = frame.f_back
-    return frame is not None
+def _depending_on(x: Tensor, gradient: Tensor) -> Tensor:
+    """Paddle leaves `x` out of a gradient that is piecewise constant, where torch gives zeros."""
+    if x.dtype not in FLOATS or not x.size or gradient.shape != x.shape:
+        return gradient
+    return _C_ops.where(_C_ops.full(x.shape, 0, paddle.bool, x.place), x, gradient)
 
 
 def grad(
     outputs: Sequence[Tensor],
     inputs: Sequence[Tensor],
-    seeds: Sequence[Tensor],
+    grad_outputs: Sequence[Tensor],
     retain_graph: bool,
     create_graph: bool,
     /,
 ) -> Sequence[Tensor]:
     if create_graph and VERSION < (3, 0):  # several of its second derivatives crash
         raise too_old("create_graph", "3.0")
-    if _inside_native_grad():
-        raise GradError(
-            "Paddle cannot run grad inside the backward pass of another grad. "
-            "Use compat.backward for the inner or the outer one."
-        )
-    # Under no_grad Paddle would ignore create_graph.
-    with _one_at_a_time, paddle.set_grad_enabled(create_graph):
-        gradients: list[Tensor] = _backward_pass(
-            lambda: paddle.grad(
-                outputs, inputs, seeds, retain_graph, create_graph, allow_unused=True
-            ),
-            outputs,
-            retain_graph,
-        )
-    if not retain_graph:
-        _spent.update({id(output): output for output in outputs if not output.is_leaf})
-    return gradients
+    _require_graph(outputs)
+    found: list[Tensor] = run_grad(
+        lambda: paddle.grad(
+            outputs, inputs, grad_outputs, retain_graph, create_graph, allow_unused=True
+        ),
+        retain_graph,
+        create_graph,
+    )
+    for output in () if retain_graph else outputs:
+        if not output.is_leaf:
+            # A callback in C, since one in Python would swallow a Ctrl-C.
+            _spent[id(output)] = weakref.ref(output, functools.partial(_spent.pop, id(output)))
+    recording = paddle.is_grad_enabled()
+    try:
+        set_recording(create_graph)
+        return [
+            g if g is None else hooked(x, _depending_on(x, g) if create_graph else g)
+            for x, g in zip(inputs, found, strict=True)
+        ]
+    finally:
+        set_recording(recording)
 
 
-def backward(output: Tensor, seed: Tensor, retain_graph: bool, /) -> None:
-    _backward_pass(lambda: output.backward(seed, retain_graph), [output], retain_graph)
+def backward(output: Tensor, gradient: Tensor, retain_graph: bool, /) -> None:
+    _require_graph([output])
+    run_backward(lambda: output.backward(gradient, retain_graph), retain_graph)
+    saved_tensors.uninstall_if_idle()
+
+
+def backward_from_all(
+    outputs: Sequence[Tensor], grad_outputs: Sequence[Tensor], retain_graph: bool, /
+) -> None:
+    _require_graph(outputs)
+    run_backward(
+        lambda: paddle.autograd.backward(outputs, grad_outputs, retain_graph), retain_graph
+    )
 
 
 def explain(error: Exception, /) -> Exception | None:
@@ -119,30 +139,16 @@ def explain(error: Exception, /) -> Exception | None:
         return messages.changed_in_place()
     if "due to empty GradSlotMeta" in text:
         return messages.missing_rule("concat or stack with a constant")
-    if missing := re.search(r"kernel `(\w+)_double_grad` is not registered", text):
-        return messages.missing_rule(missing[1])
-    if partial := re.search(r"(\w+)(_double_grad| op grad grad) only support", text):
-        return messages.missing_rule(partial[1])
-    if missing := re.search(
-        r"The Op (\w+?)(_double|_triple)?_grad doesn't have any grad ?op", text
+    if "Invalid rank for GradTensorHolder" in text:
+        return messages.one_of_several()
+    for pattern in (
+        r"kernel `(\w+)_double_grad` is not registered",
+        r"(\w+)(?:_double_grad| op grad grad) only support",
+        r"The Op (\w+?)(?:_double|_triple)?_grad doesn't have any grad ?op",
     ):
-        return messages.missing_rule(missing[1])
+        if missing := re.search(pattern, text):
+            return messages.missing_rule(_SPELLINGS.get(missing[1], missing[1]))
     return None
-
-
-@functools.cache
-def _zero(dtype: DType) -> Tensor:
-    return paddle._C_ops.full([1], 0.0, dtype, CPU)
-
-
-def clear_grad(x: Tensor, /) -> None:
-    if x.is_leaf and x._grad_ivar() is not None:
-        # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
-        if IS_CURRENT and x.dtype in FLOATS:
-            x._copy_gradient_from(paddle._C_ops.share_data(_zero(x.dtype)))  # allocates nothing
-        else:
-            x._copy_gradient_from(untraced_full(0.0, x))
-        x.clear_gradient(False)
 
 
 def assign(x: Tensor, value: Tensor, /) -> None:

@@ -1,23 +1,26 @@
-"""Walking Paddle's graphs, and recomputing parts of them."""
+"""Walking Paddle's graphs."""
 
 from __future__ import annotations
 
 import ctypes
+import gc
 import sys
-import threading
-import weakref
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache, partial
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
+from types import FrameType, FunctionType, ModuleType
+from typing import Any, cast
 
 import paddle
-from paddle.base import framework
 
-from compat._errors import GradError
 from compat._typing import Tensor
 
-from .custom_backward import in_hook
-from .versions import VERSION, too_old
+from .saved_tensors import checkpoint
+
+__all__ = ["checkpoint"]
+
+_NO_DATA = (str, int, float, type, ModuleType, FunctionType)
+# The backward pass of each of these is silently wrong, which spoils the third derivative.
+_FLAWED = {"Conv2dDoubleGrad": "conv2d", "Conv3dDoubleGrad": "conv3d", "SiluDoubleGrad": "silu"}
 
 
 @cache
@@ -53,16 +56,15 @@ def _leads_to(start: Any, goals: set[Hashable]) -> bool:
 
 
 def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
-    """A convolution is wrong at third order, and at second if only its weight is asked for."""
     for node in nodes:
-        name = node.name()
-        if "Conv2dDoubleGrad" in name:
-            return "conv2d"
-        if "Conv2dGrad" in name:
+        name = node.name().partition("Node")[0]
+        if name in _FLAWED:
+            return _FLAWED[name]
+        if name in ("Conv2dGrad", "Conv3dGrad"):  # wrong already if only its weight is asked for
             goals = {identity(_grad_fn(x)) for x in inputs}
             image, weight = node.next_functions
             if _leads_to(weight, goals) and not _leads_to(image, goals):
-                return "conv2d"
+                return name[:6].lower()
     return None
 
 
@@ -86,86 +88,44 @@ def version(x: Tensor, /) -> int:
     return int(x.inplace_version)
 
 
-class _Slot:
-    """Stands in the graph for a saved tensor, and holds it only while a backward pass needs it."""
-
-    def __init__(self) -> None:
-        self.value: Tensor = None
-
-
-def checkpoint(
-    run: Callable[[], Any], rerun: Callable[[], Any], inputs: Sequence[Tensor], /
-) -> Any:
-    """Not fleet's recompute, whose forms lose second derivatives or the weights `run` captures."""
-    if VERSION < (3, 0):
-        raise too_old("checkpoint", "3.0")
-    slots: list[weakref.ref[_Slot]] = []
-
-    def pack(x: Tensor) -> _Slot:
-        slot = _Slot()
-        slots.append(weakref.ref(slot))
-        return slot
-
-    tracer = framework._dygraph_tracer()
-    autocast = {name: getattr(tracer, name) for name in ("_amp_level", "_amp_dtype")}
-
-    def rerun_alike() -> None:
-        present = {name: getattr(tracer, name) for name in autocast}
-        try:
-            for name, value in autocast.items():
-                setattr(tracer, name, value)
-            rerun()
-        finally:
-            for name, value in present.items():
-                setattr(tracer, name, value)
-
-    def unpack(slot: _Slot) -> Tensor:
-        if slot.value is None:
-            in_hook(partial(_refill, slots), rerun_alike, True)
-        value, slot.value = slot.value, None
-        return value
-
-    return _with_hooks(run, pack, unpack)
+def snapshot(x: Tensor, /) -> Tensor:
+    if type(x) is not paddle.Tensor or (x.is_leaf and not x.stop_gradient):
+        return x  # a parameter takes no recorded write, and may have attributes
+    other = x.detach()
+    other.reconstruct_from_(x)
+    return other
 
 
-def _refill(slots: list[weakref.ref[_Slot]], rerun: Callable[[], Any]) -> None:
-    saved: list[Tensor] = []
-
-    def keep(x: Tensor) -> Tensor:
-        saved.append(x.detach())
-        return saved[-1]
-
-    _with_hooks(rerun, keep, lambda x: x)
-    if len(saved) != len(slots):
-        raise GradError("a checkpointed function took another path when it was run again")
-    for reference, x in zip(slots, saved, strict=True):
-        if (slot := reference()) is not None:
-            slot.value = x
-
-
-class _Installed(threading.local):
-    hooks: Any = None
+def _held_by(roots: list[Any]) -> Iterator[Tensor]:
+    """Yield the tensors that `roots` hold, the nearest first."""
+    seen: set[int] = set()
+    while roots:
+        containers = []
+        for value in roots:
+            if id(value) not in seen and not issubclass(type(value), _NO_DATA):
+                seen.add(id(value))
+                containers.append(value)
+                if issubclass(type(value), paddle.Tensor):
+                    yield value
+        roots = gc.get_referents(*containers)
 
 
-_installed = _Installed()
+def _live_tensors() -> Iterator[Tensor]:
+    frames, frame = [], cast("FrameType | None", sys._getframe())
+    while frame := frame and frame.f_back:
+        frames.append(frame)
+    yield from _held_by([frame.f_locals for frame in frames])
+    yield from _held_by(gc.get_objects())
 
 
-def _install(hooks: Any) -> Any:
-    """Swap the saved-tensor hooks, and return the previous: Paddle allows one pair at a time."""
-    previous, _installed.hooks = _installed.hooks, hooks
-    if previous is not None:
-        previous.__exit__()
-    if hooks is not None:
-        with paddle.set_grad_enabled(True):  # or they are silently not installed
-            hooks.__enter__()
-    return previous
-
-
-def _with_hooks(
-    run: Callable[[], Any], pack: Callable[..., Any], unpack: Callable[..., Any]
-) -> Any:
-    previous = _install(paddle.autograd.saved_tensors_hooks(pack, unpack))
-    try:
-        return run()
-    finally:
-        _install(previous)
+def leaf_tensors(nodes: Sequence[Any], /) -> list[Tensor]:
+    """Paddle's graph does not lead to its leaves, so they are looked for among Python's objects."""
+    wanted = {leaf for node in nodes for leaf in leaves(node)}
+    found = []
+    for x in _live_tensors():
+        if x.is_leaf and not x.stop_gradient and (leaf := leaf_identity(x)) in wanted:
+            wanted.remove(leaf)
+            found.append(x)
+        if not wanted:
+            break
+    return found

@@ -8,17 +8,17 @@ from typing import Any
 
 import torch
 
-from compat._grad import messages
-from compat._grad.function import run_forward
-from compat._grad.higher_order import HigherOrder, mode
+from compat._grad.function import run_backward, run_forward
+from compat._grad.higher_order import mode
 
 
 def apply(function: Any, args: tuple[Any, ...], /) -> Any:
     # Kept on the class itself, so that it lives as long as that, and no subclass inherits it.
-    twins = function.__dict__.get("_torch_twins")
-    if twins is None:
-        twins = function._torch_twins = (_twin(function, False), _twin(function, True))
-    return twins[mode.on](*args)
+    native = function.__dict__.get("_torch_apply")
+    if native is None:
+        native = function._torch_apply = (_native(function, False), _native(function, True))
+    usual, in_higher_order = native
+    return in_higher_order(*args) if mode.on else usual(*args)
 
 
 def unless_retained(release: Callable[[], None], /) -> None:
@@ -26,18 +26,13 @@ def unless_retained(release: Callable[[], None], /) -> None:
         release()
 
 
-def _twin(function: Any, higher: bool) -> Any:
+def _native(function: Any, higher: bool) -> Any:
     def backward(ctx: Any, *gradients: Any) -> Any:
-        if not hasattr(function, "backward"):
-            raise messages.no_backward(function.__name__)
-        if mode.on == higher:
-            return function.backward(ctx, *gradients)
-        with HigherOrder(higher):
-            return function.backward(ctx, *gradients)
+        return run_backward(function, higher, torch.is_grad_enabled(), ctx, gradients)
 
     forward = (
         partial(run_forward, function) if hasattr(function, "setup_context") else function.forward
     )
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
-    twin: Any = type(function.__name__, (torch.autograd.Function,), methods)
-    return twin.apply
+    native: Any = type(function.__name__, (torch.autograd.Function,), methods)
+    return native.apply

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import cast
+
 from compat import _dtypes
 from compat._errors import GradError
-from compat._registry import dispatch
-from compat._registry.dispatch import adapter_of
-from compat._tree import Tree, map_tensors, tensors_in
+from compat._registry.dispatch import adapter_of, is_tensor
+from compat._tree import Tree, is_tree, map_tensors, tensors_in
 from compat._typing import Tensor
 
 
@@ -33,15 +35,27 @@ def set_requires_grad(x: Tensor, flag: bool = True) -> Tensor:
 
 def detach(tree: Tree) -> Tree:
     """Return a new tree whose tensors share memory with those of `tree`, but have no graph."""
-    adapter = dispatch.first
-    if isinstance(tree, adapter.TYPES):
-        return adapter.grad.detach(tree)  # type: ignore[no-any-return]
     if isinstance(tree, (int, float)):
         return tree  # an operand: Paddle's tracer would split its graph at the walk
+    if is_tensor(tree):
+        return cast("Tree", adapter_of(tree).grad.detach(tree))
     return map_tensors(lambda x: adapter_of(x).grad.detach(x), tree)
 
 
 def zero_grad(tree: object) -> None:
-    """Set `.grad` to `None` on every tensor in `tree`, which may also be an iterator of them."""
-    for x in tensors_in(list(tree) if hasattr(tree, "__next__") else tree):  # type: ignore[call-overload]
+    """Set `.grad` to `None` on every tensor in `tree`: also a module, or any iterable of trees.
+
+    Raises:
+        TypeError: for anything else, in which no tensor could be found.
+    """
+    if not is_tree(tree):
+        if callable(parameters := getattr(tree, "parameters", None)):
+            tree = parameters()
+        if isinstance(tree, (str, bytes)) or not isinstance(tree, Iterable):
+            raise TypeError(
+                f"zero_grad takes tensors, containers of them or a module, not "
+                f"{type(tree).__name__}. For an optimizer, call its own zero_grad()."
+            )
+        tree = list(tree)
+    for x in tensors_in(tree):
         adapter_of(x).grad.clear_grad(x)

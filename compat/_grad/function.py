@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
-from compat._registry import dispatch
+from compat._grad import messages
+from compat._grad.higher_order import mode
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._registry.selection import active_adapter
 
@@ -18,24 +19,36 @@ class Function:
     there is none. `ctx` has `save_for_backward`, `saved_tensors`, `needs_input_grad`,
     `mark_non_differentiable` and `set_materialize_grads`, and keeps any attribute that you set.
     Tensors inside a list are not tracked.
+
+    >>> import compat
+    >>> class Reverse(compat.autograd.Function):
+    ...     @staticmethod
+    ...     def forward(ctx, x):
+    ...         return x
+    ...
+    ...     @staticmethod
+    ...     def backward(ctx, gradient):
+    ...         return -gradient
+    >>> x = compat.asarray(2.0, requires_grad=True)
+    >>> compat.grad(Reverse.apply(x) * 3, x)[0].item()
+    -3.0
     """
 
     # Attributes, not methods, so that a subclass may give them any signature.
     forward: ClassVar[Callable[..., Any]]
     backward: ClassVar[Callable[..., Any]]
+    _is_pure: ClassVar[bool] = False
+    """Whether `backward` has no side effects, and keeps none of the tensors that it returns."""
 
     @classmethod
     def apply(cls, *args: Any, **kwargs: Any) -> Any:
         """Run `forward`, and record `backward` for it."""
         if kwargs:
-            args = _by_position(cls, args, kwargs)
-        adapter = dispatch.first
-        for arg in args:
-            if not isinstance(arg, adapter.TYPES) and is_tensor(arg):
-                tensors = [x for x in args if is_tensor(x)]
-                adapter = adapter_of(tensors[0])
-                require_same_framework(adapter, tensors)
-        return (adapter if adapter.TYPES else active_adapter()).function.apply(cls, args)
+            args = by_position(cls, args, kwargs)
+        tensors = list(filter(is_tensor, args))
+        adapter = adapter_of(tensors[0]) if tensors else active_adapter()
+        require_same_framework(adapter, tensors)
+        return adapter.function.apply(cls, args)
 
 
 def run_forward(function: Any, ctx: Any, *args: Any) -> Any:
@@ -47,7 +60,24 @@ def run_forward(function: Any, ctx: Any, *args: Any) -> Any:
     return result
 
 
-def _by_position(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+def run_backward(
+    function: Any, higher: bool, records: bool, ctx: Any, gradients: Sequence[Any]
+) -> Any:
+    """Call `backward` under the modes that it needs, on whichever thread the engine has chosen.
+
+    `higher` is whether `forward` ran inside `higher_order`, and `records` whether this pass does.
+    """
+    if not hasattr(function, "backward"):
+        raise messages.no_backward(function.__name__)
+    on, nested = mode.on, mode.nested
+    try:
+        mode.on, mode.nested = higher or records, records
+        return function.backward(ctx, *gradients)
+    finally:
+        mode.on, mode.nested = on, nested
+
+
+def by_position(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
     from inspect import signature
 
     ctx = () if hasattr(function, "setup_context") else (None,)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from compat._grad import messages
+from compat._errors import GradError
 from compat._grad.function import Function
-from compat._registry.dispatch import adapter_of
+from compat._grad.modes import enable_grad
+from compat._registry.dispatch import adapter_of, is_tensor
 from compat._tree import tensors_in
 from compat._typing import Tensor
 
@@ -31,7 +32,7 @@ def graph_size(tree: object) -> int:
     """Return how many recorded operations the tensors of `tree` keep alive.
 
     Leaves count 0. One function may be a different number of operations on each framework, so
-    look at how the figure grows.
+    look at how the count grows.
     """
     tensors = tensors_in(tree)
     adapters = {id(adapter): adapter for adapter in map(adapter_of, tensors)}.values()
@@ -43,6 +44,9 @@ def reaches_other_leaves(
 ) -> bool:
     graph = adapter.graph
     reached = {leaf for node in _nodes(adapter, outputs) for leaf in graph.leaves(node)}
+    reached |= {
+        graph.leaf_identity(y) for y in outputs if adapter.grad.requires_grad(y) and y.is_leaf
+    }
     return bool(reached - set(map(graph.leaf_identity, known)))
 
 
@@ -52,17 +56,30 @@ def flawed_operation(
     return adapter.graph.flawed(_nodes(adapter, outputs), inputs)
 
 
-class Refusal(Function):
-    """Passes on a value that is right, and refuses its derivative, which would not be.
+def leaves_behind(adapter: Adapter, outputs: Sequence[Tensor]) -> list[Tensor]:
+    direct = [y for y in outputs if y.is_leaf]
+    return direct + adapter.graph.leaf_tensors(_nodes(adapter, outputs))
 
-    It takes the inputs too, since a wrong rule may have left the value without a graph.
+
+class _Refusal(Function):
+    @staticmethod
+    def forward(ctx: Any, message: str, count: int, *tensors: Tensor) -> tuple[Tensor, ...]:
+        ctx.message = message
+        return tuple([adapter_of(x).creation.clone(x) for x in tensors[:count]])
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> None:
+        raise GradError(ctx.message)
+
+
+def refusing(values: Sequence[Any], sources: Sequence[Any], message: str) -> list[Any]:
+    """Pass on values that are right, and refuse their derivatives, which would not be.
+
+    They are made to depend on `sources`, since they may have been left without a graph.
     """
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, operation: str, *inputs: Tensor) -> Tensor:
-        ctx.operation = operation
-        return adapter_of(x).creation.clone(x)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> None:
-        raise messages.missing_rule(ctx.operation)
+    tensors = list(filter(is_tensor, values))
+    if not tensors:
+        return list(values)
+    with enable_grad():
+        guarded = iter(_Refusal.apply(message, len(tensors), *tensors, *sources))
+    return [next(guarded) if is_tensor(value) else value for value in values]

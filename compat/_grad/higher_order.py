@@ -7,12 +7,12 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
-from compat._grad.scope import Function, OpenScopes, Scope
+from compat._grad.scope import Decorated, OpenScopes, Scope
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
-_default = False
+_default = _was_asked_for = False
 _threads: weakref.WeakSet[_ThreadState] = weakref.WeakSet()
 
 
@@ -27,7 +27,12 @@ class _Mode(threading.local):
     def __init__(self) -> None:
         self._state = _ThreadState(self.__dict__)
         _threads.add(self._state)
-        self.on = _default  # not a class default, whose changes torch's compiler would miss
+        # Not class defaults, whose changes torch's compiler would miss.
+        self.on = _default
+        self.nested = False
+        """Whether something further out may differentiate what a transform returns."""
+        self.recomputing = False
+        """Whether `checkpoint` is running a function again, which then updates no statistics."""
 
 
 mode = _Mode()
@@ -39,6 +44,11 @@ def make_default() -> None:
     _default = True
     for thread in list(_threads):
         thread.attributes["on"] = True
+
+
+def was_asked_for() -> bool:
+    """Return whether this program has used `higher_order` anywhere."""
+    return _was_asked_for
 
 
 class HigherOrder(Scope[bool]):
@@ -58,13 +68,25 @@ class HigherOrder(Scope[bool]):
 @overload
 def higher_order() -> HigherOrder: ...
 @overload
-def higher_order(function: Function, /) -> Function: ...
-def higher_order(function: Function | None = None, /) -> HigherOrder | Function:
-    """Make compat's functions right to third order, in this thread. A block or a decorator.
+def higher_order(function: Decorated, /) -> Decorated: ...
+def higher_order(function: Decorated | None = None, /) -> HigherOrder | Decorated:
+    """Make compat's functions right at every order, in this thread. A block or a decorator.
 
     It must cover the forward pass. Outside it they use the fused native kernels, many of which
-    Paddle can differentiate only once. Native operators, such as `a / b`, are beyond its reach.
+    Paddle can differentiate only once. Native operators, such as `a / b`, are beyond its reach,
+    except in adopted code.
+
+    >>> import compat
+    >>> x = compat.asarray(0.0, requires_grad=True)
+    >>> with compat.autograd.higher_order():
+    ...     y = compat.sin(x)
+    >>> for _ in range(5):
+    ...     (y,) = compat.grad(y, x, create_graph=True)
+    >>> y.item()
+    1.0
     """
+    global _was_asked_for
+    _was_asked_for = True
     return HigherOrder(True) if function is None else HigherOrder(True)(function)
 
 

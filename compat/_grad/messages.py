@@ -1,6 +1,7 @@
 """The errors that both adapters give for the same fault in a backward pass."""
 
 from compat._errors import GradError
+from compat._grad.higher_order import mode, was_asked_for
 
 
 def graph_freed() -> GradError:
@@ -17,10 +18,36 @@ def changed_in_place() -> GradError:
     )
 
 
-def missing_rule(operation: str) -> GradError:
+class MissingRuleError(GradError):
+    """The framework cannot differentiate a kernel that many times."""
+
+    operation = ""
+
+
+def missing_rule(operation: str) -> MissingRuleError:
+    native = (
+        "came from the framework's own function or operator: use compat's of that name, or "
+        "have compat.adopt cover the code that calls it."
+    )
+    remedy = (
+        "Run the forward pass inside compat.autograd.higher_order(). For torch code, use "
+        "compat.adopt(..., higher_order=True) or python -m compat run --higher-order."
+    )
+    if mode.on:
+        remedy = f"Unless it was computed before higher_order began, it {native}"
+    elif was_asked_for():
+        remedy += f" If it ran in that mode, it {native}"
+    error = MissingRuleError(
+        f"this framework cannot differentiate {operation} that many times. {remedy}"
+    )
+    error.operation = operation
+    return error
+
+
+def one_of_several() -> GradError:
     return GradError(
-        f"this framework cannot differentiate {operation} that many times. Compute it with "
-        "compat's functions inside compat.autograd.higher_order()."
+        "Paddle cannot give the gradient for one piece of its own split, unbind or unstack. "
+        "Make the pieces with compat.split or compat.unstack, or by slicing."
     )
 
 

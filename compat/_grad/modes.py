@@ -2,14 +2,47 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias, overload
+import sys
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar, overload
 
-from compat._grad.scope import Function, OpenScopes, Scope
+from compat._grad.higher_order import mode
+from compat._grad.scope import Decorated, OpenScopes, Scope
 from compat._registry import loading
 from compat._registry.loading import Backend
 from compat._registry.selection import active_adapter, get_backend
 
-Flags: TypeAlias = dict[str, bool]
+Result = TypeVar("Result")
+Flags: TypeAlias = list[tuple[Callable[[bool], None], bool]]
+"""Each framework's switch, with the position to put it back to."""
+
+_switches: dict[str, tuple[Callable[[], bool], Callable[[bool], None]]] = {}
+_module_count = 0
+
+
+def _look_for_frameworks() -> None:
+    global _module_count
+    for backend in loading.imported_backends() or [get_backend()]:
+        _add_switch(backend)
+    _module_count = len(sys.modules)
+
+
+def _add_switch(backend: Backend) -> None:
+    """Take in a framework. If it loads inside a block, bring it under that block's mode."""
+    if backend.name in _switches or not backend._has("grad", "set_enabled"):
+        return
+    grad = backend._adapter.grad
+    _switches[backend.name] = grad.is_enabled, grad.set_enabled
+    for entry in GradMode._open.entries:
+        assert isinstance(entry.scope, GradMode)
+        entry.saved.append((grad.set_enabled, grad.is_enabled()))
+        grad.set_enabled(entry.scope._flag)
+
+
+def _present_flags() -> Flags:
+    if len(sys.modules) != _module_count:  # only an import can bring a framework
+        _look_for_frameworks()
+    return [(switch, is_enabled()) for is_enabled, switch in _switches.values()]
 
 
 class GradMode(Scope[Flags]):
@@ -19,19 +52,39 @@ class GradMode(Scope[Flags]):
         self._flag = flag
 
     def _apply(self) -> Flags:
-        saved = {}
-        for backend in loading.imported_backends() or [get_backend()]:
-            if backend._has("grad", "set_enabled"):
-                saved[backend.name] = backend._adapter.grad.is_enabled()
-                backend._adapter.grad.set_enabled(self._flag)
+        saved = _present_flags()
+        for switch, _ in saved:
+            switch(self._flag)
         return saved
 
     def _restore(self, saved: Flags) -> None:
-        for name, flag in saved.items():
-            loading.loaded[name]._adapter.grad.set_enabled(flag)
+        for switch, flag in saved:
+            switch(flag)
 
 
-class _AppliedMode(GradMode):
+loading.on_load.append(_add_switch)
+
+
+def call_recording(
+    function: Callable[[], Result], *, higher: bool, nested: bool, recomputing: bool
+) -> Result:
+    """Call `function` with gradients on and these modes.
+
+    No `with` block, since a Ctrl-C can come as its `__exit__` starts, and leave them changed.
+    """
+    flags, before = _present_flags(), (mode.on, mode.nested, mode.recomputing)
+    try:
+        mode.on, mode.nested, mode.recomputing = higher, nested, recomputing
+        for switch, _ in flags:
+            switch(True)
+        return function()
+    finally:
+        mode.on, mode.nested, mode.recomputing = before
+        for switch, flag in flags:
+            switch(flag)
+
+
+class AppliedMode(GradMode):
     """Takes effect when it is made, so that it also works as a plain call."""
 
     def __init__(self, flag: bool) -> None:
@@ -47,36 +100,31 @@ class _AppliedMode(GradMode):
         self._undo()
         super().__enter__()
 
-    def __call__(self, function: Function) -> Function:
+    def __call__(self, function: Decorated) -> Decorated:
         self._undo()
         return super().__call__(function)
-
-
-def _join_open_modes(backend: Backend) -> None:
-    """Bring a framework that loads inside a block under that block's mode."""
-    for entry in GradMode._open.entries if backend._has("grad", "set_enabled") else ():
-        assert isinstance(entry.scope, GradMode)
-        entry.saved[backend.name] = backend._adapter.grad.is_enabled()
-        backend._adapter.grad.set_enabled(entry.scope._flag)
-
-
-loading.on_load.append(_join_open_modes)
 
 
 @overload
 def no_grad() -> GradMode: ...
 @overload
-def no_grad(function: Function, /) -> Function: ...
-def no_grad(function: Function | None = None, /) -> GradMode | Function:
-    """Stop recording gradients. A context manager and a decorator."""
+def no_grad(function: Decorated, /) -> Decorated: ...
+def no_grad(function: Decorated | None = None, /) -> GradMode | Decorated:
+    """Stop recording gradients. A context manager and a decorator.
+
+    >>> import compat
+    >>> with compat.no_grad():
+    ...     compat.requires_grad(compat.ones(1, requires_grad=True) * 2)
+    False
+    """
     return GradMode(False) if function is None else GradMode(False)(function)
 
 
 @overload
 def enable_grad() -> GradMode: ...
 @overload
-def enable_grad(function: Function, /) -> Function: ...
-def enable_grad(function: Function | None = None, /) -> GradMode | Function:
+def enable_grad(function: Decorated, /) -> Decorated: ...
+def enable_grad(function: Decorated | None = None, /) -> GradMode | Decorated:
     """Record gradients again. A context manager and a decorator."""
     return GradMode(True) if function is None else GradMode(True)(function)
 
@@ -85,7 +133,7 @@ def set_grad_enabled(flag: bool) -> GradMode:
     """Record gradients or not. A context manager, a decorator, or, as in torch, a plain call."""
     if not isinstance(flag, bool):
         raise TypeError(f"set_grad_enabled takes True or False, not {type(flag).__name__}")
-    return _AppliedMode(flag)
+    return AppliedMode(flag)
 
 
 def is_grad_enabled() -> bool:

@@ -9,12 +9,14 @@ from collections.abc import Callable, Generator
 from functools import wraps
 from typing import Any, Generic, TypeVar, cast
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 Saved = TypeVar("Saved")
 
 
 class Entry(Generic[Saved]):
     """An open scope, with the setting that it will put back."""
+
+    __slots__ = ("saved", "scope")
 
     def __init__(self, scope: Scope[Saved], saved: Saved) -> None:
         self.scope, self.saved = scope, saved
@@ -42,19 +44,18 @@ class Scope(ABC, Generic[Saved]):
 
     def __exit__(self, *exc_info: object) -> None:
         entries = self._open.entries
+        if entries and entries[-1].scope is self:
+            return self._restore(entries.pop().saved)
         position = len(entries) - 1
         while position >= 0 and entries[position].scope is not self:
             position -= 1
         if position < 0:
-            return  # a generator that was entered in one thread is being closed in another
-        saved = entries.pop(position).saved
-        if position < len(entries):
-            # Overlapping tasks leave out of order: the next one inherits what to put back.
-            entries[position].saved = saved
-        else:
-            self._restore(saved)
+            return None  # a generator that was entered in one thread is being closed in another
+        # Overlapping tasks leave out of order: the next one inherits what to put back.
+        entries[position].saved = entries.pop(position).saved
+        return None
 
-    def __call__(self, function: Function) -> Function:
+    def __call__(self, function: Decorated) -> Decorated:
         import inspect
 
         if inspect.isasyncgenfunction(function) or inspect.isclass(function):
@@ -71,9 +72,9 @@ class Scope(ABC, Generic[Saved]):
             return await self._stepwise(function(*args, **kwargs))
 
         if inspect.iscoroutinefunction(function):
-            return cast("Function", wraps(function)(coroutine))
+            return cast("Decorated", wraps(function)(coroutine))
         wrapper = generator if inspect.isgeneratorfunction(function) else plain
-        return cast("Function", wraps(function)(wrapper))
+        return cast("Decorated", wraps(function)(wrapper))
 
     @types.coroutine
     def _stepwise(self, steps: Any) -> Generator[Any, Any, Any]:

@@ -37,6 +37,8 @@ def _any_records(arguments: tuple[Any, ...]) -> bool:
 
 
 class _Ruled(Function):
+    _is_pure = True
+
     @staticmethod
     def forward(ctx: Any, kernel: Kernel, rule: Rule, *arguments: Any) -> Any:
         with HigherOrder(False):
@@ -72,7 +74,7 @@ def with_rule(kernel: Kernel, rule: Rule) -> Kernel:
     return call
 
 
-class _Form:
+class _MultilinearForm:
     """The number `sum(kernel(*tensors) * gradient)`, for a kernel that is linear in each tensor.
 
     The kernel is the derivative of this by its last slot, the gradient, and the kernel's backward
@@ -97,8 +99,10 @@ class _Form:
 
 
 class _Derivative(Function):
+    _is_pure = True
+
     @staticmethod
-    def forward(ctx: Any, form: _Form, slot: int, *others: Tensor) -> Tensor:
+    def forward(ctx: Any, form: _MultilinearForm, slot: int, *others: Tensor) -> Tensor:
         ctx.form, ctx.slot = form, slot
         ctx.save_for_backward(*others if len(others) > 1 else [None])
         with HigherOrder(False):
@@ -127,7 +131,9 @@ def as_linear(kernel: Kernel, count: int = 1) -> Kernel:
     def call(*arguments: Any) -> Any:
         tensors = arguments[:count]
         if _any_records(tensors):
-            return _Derivative.apply(_Form(kernel, tensors, arguments[count:]), count, *tensors)
+            return _Derivative.apply(
+                _MultilinearForm(kernel, tensors, arguments[count:]), count, *tensors
+            )
         return kernel(*arguments)
 
     return call

@@ -74,7 +74,7 @@ def _released(result: Any, keep: bool) -> Any:
     return result if keep else detach(result)
 
 
-def _paired(tree: Any, v: Any, role: str) -> tuple[list[Tensor], list[Tensor]]:
+def paired(tree: Any, v: Any, role: str) -> tuple[list[Tensor], list[Tensor]]:
     """Return the tensors of `tree` and, in the same order, those of `v`."""
     own, given = leaves_of(tree), leaves_of(v)
     shapes = [{path: tuple(x.shape) for path, x in leaves.items()} for leaves in (own, given)]
@@ -89,8 +89,8 @@ def vjp(f: Callable[[Any], Any], x: Any, v: Any, *, create_graph: bool = False) 
     keep = keeps_graph(create_graph, x)
     inputs = own_inputs(x, keep)
     result = record(lambda: f(inputs), keep)
-    outputs, seeds = _paired(result, v, "f(x)")
-    return _released(result, keep), pull_back(outputs, inputs, seeds, keep=keep)
+    outputs, cotangents = paired(result, v, "f(x)")
+    return _released(result, keep), pull_back(outputs, inputs, cotangents, keep=keep)
 
 
 def jvp(f: Callable[[Any], Any], x: Any, v: Any, *, create_graph: bool = False) -> tuple[Any, Any]:
@@ -98,13 +98,13 @@ def jvp(f: Callable[[Any], Any], x: Any, v: Any, *, create_graph: bool = False) 
     keep = keeps_graph(create_graph, x)
     inputs = own_inputs(x, keep)
     result = record(lambda: f(inputs), True)
-    # A backward pass is linear in its seed, so its own backward pass is the forward product.
-    seeds = map_tensors(lambda y: set_requires_grad(zeros_like(y)), result)
-    pulled = pull_back(tensors_in(result), inputs, tensors_in(seeds), keep=True)
-    outputs, tangents = _paired(pulled, v, "x")
+    # A backward pass is linear in its cotangent, so its own backward pass is the forward product.
+    cotangents = map_tensors(lambda y: set_requires_grad(zeros_like(y)), result)
+    pulled = pull_back(tensors_in(result), inputs, tensors_in(cotangents), keep=True)
+    outputs, tangents = paired(pulled, v, "x")
     distinct = {id(y): (y, tangent) for y, tangent in zip(outputs, tangents, strict=True)}
     ends, directions = zip(*distinct.values(), strict=True)
-    product = pull_back(ends, seeds, directions, keep=keep)
+    product = pull_back(ends, cotangents, directions, keep=keep)
     return _released(result, keep), product
 
 
@@ -115,8 +115,8 @@ def hvp(
     keep = keeps_graph(create_graph, x)
     inputs = own_inputs(x, keep)
     value = _one_number(record(lambda: f(inputs), True))
-    outputs, seeds = _paired(pull_back([value], inputs, [None], keep=True), v, "x")
-    return _released(value, keep), pull_back(outputs, inputs, seeds, keep=keep)
+    outputs, cotangents = paired(pull_back([value], inputs, [None], keep=True), v, "x")
+    return _released(value, keep), pull_back(outputs, inputs, cotangents, keep=keep)
 
 
 def jacobian(f: Callable[[Any], Any], x: Any, *, create_graph: bool = False) -> Any:
@@ -126,26 +126,26 @@ def jacobian(f: Callable[[Any], Any], x: Any, *, create_graph: bool = False) -> 
     """
     keep = keeps_graph(create_graph, x)
     inputs = own_inputs(x, keep)
+    return map_tensors(lambda y: rows_of(y, inputs, keep), record(lambda: f(inputs), keep))
 
-    def block(y: Tensor) -> Any:
-        if category_of(y) != FLOAT:
-            raise GradError(f"jacobian takes a function with real floating results, not {y.dtype}")
-        places = reshape(positions(y, math.prod(y.shape)), y.shape)
-        rows = [
-            tensors_in(
-                pull_back([y], inputs, [astype(places == i, y.dtype)], keep=keep, retain=True)
-            )
-            for i in range(math.prod(y.shape))
-        ]
-        columns = {id(t): [row[i] for row in rows] for i, t in enumerate(tensors_in(inputs))}
 
-        def gathered(t: Tensor) -> Tensor:
-            shape = (*y.shape, *t.shape)
-            return reshape(stack(columns[id(t)]), shape) if rows else constant(t, 0, shape)
+def rows_of(y: Tensor, inputs: Any, keep: bool) -> Any:
+    """Return the Jacobian of `y` by each tensor of the tree `inputs`."""
+    if category_of(y) != FLOAT:
+        raise GradError(f"jacobian takes a function with real floating results, not {y.dtype}")
+    count, leaves = math.prod(y.shape), tensors_in(inputs)
+    places = reshape(positions(y, count), y.shape)
+    rows = [
+        pull_back([y], leaves, [astype(places == i, y.dtype)], keep=keep, retain=True)
+        for i in range(count)
+    ]
+    columns = {id(x): [row[i] for row in rows] for i, x in enumerate(leaves)}
 
-        return record(lambda: map_tensors(gathered, inputs), keep)
+    def gathered(x: Tensor) -> Tensor:
+        shape = (*y.shape, *x.shape)
+        return reshape(stack(columns[id(x)]), shape) if rows else constant(x, 0, shape)
 
-    return map_tensors(block, record(lambda: f(inputs), keep))
+    return record(lambda: map_tensors(gathered, inputs), keep)
 
 
 def hessian(f: Callable[[Any], Tensor], x: Any, *, create_graph: bool = False) -> Any:

@@ -1,0 +1,149 @@
+"""The `.grad` of Paddle's tensors, and hooks on it, with torch's meaning.
+
+What Paddle has no place for is kept in a tensor's own `__dict__`.
+"""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import paddle
+from paddle import _C_ops
+
+from compat._errors import GradError
+from compat._typing import DType, Tensor
+
+from .creation import CPU, untraced_full
+from .dtypes import FLOATS
+from .engine import current, in_hook, set_recording
+from .versions import IS_CURRENT
+
+if TYPE_CHECKING:
+    from compat._contract.grad import Hooks
+
+
+@functools.cache
+def _zero(dtype: DType) -> Tensor:
+    return _C_ops.full([1], 0.0, dtype, CPU)
+
+
+def clear_grad(x: Tensor, /) -> None:
+    if x._grad_ivar() is not None:
+        x.__dict__.pop("_compat_grad", None)
+        # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
+        if IS_CURRENT and x.dtype in FLOATS:
+            x._copy_gradient_from(_C_ops.share_data(_zero(x.dtype)))  # allocates nothing
+        else:
+            x._copy_gradient_from(untraced_full(0.0, x))
+        x.clear_gradient(False)
+
+
+def gradient_of(x: Tensor, /) -> Tensor | None:
+    stored = x._grad_ivar()
+    if stored is None:
+        return None
+    known = x.__dict__.get("_compat_grad")
+    # Paddle's own is a new object at each read, which claims to take gradients and has no graph.
+    if known is not None and known._is_shared_buffer_with(stored):
+        return known
+    return stored.detach()
+
+
+def set_gradient(x: Tensor, gradient: Tensor | None, /) -> None:
+    if gradient is None:
+        return clear_grad(x)
+    x._copy_gradient_from(gradient.detach())
+    x.__dict__["_compat_grad"] = gradient
+    return None
+
+
+def _add_to_gradient(x: Tensor, gradient: Tensor) -> None:
+    held = gradient_of(x)
+    if held is None:
+        set_gradient(x, gradient.clone())
+    elif x.dtype in (paddle.float16, paddle.bfloat16):  # which the CPU cannot add
+        set_gradient(x, (held.astype("float32") + gradient.astype("float32")).astype(x.dtype))
+    else:
+        set_gradient(x, held + gradient)
+
+
+def accumulate(x: Tensor, gradient: Tensor, /) -> None:
+    if not retains_grad(x):
+        _add_to_gradient(x, gradient)
+    _after_accumulation(x)
+
+
+def _apply(hooks: Hooks, gradient: Tensor) -> Tensor:
+    for hook in list(hooks.values()):
+        changed = hook(gradient)
+        if changed is None:
+            continue
+        if not isinstance(changed, paddle.Tensor):
+            raise TypeError(f"a hook must return a tensor or None, not {type(changed).__name__}")
+        if (changed.shape, changed.dtype) != (gradient.shape, gradient.dtype):
+            raise GradError("a hook must return a gradient of the shape and dtype that it got")
+        gradient = changed
+    return gradient
+
+
+def _as_native_hook(callback: Callable[[Tensor], Tensor]) -> Callable[[Tensor], Tensor]:
+    def hook(gradient: Tensor) -> Tensor:
+        if current.running and current.running.creates_graph:
+            return in_hook(callback, gradient, True)
+        # A copy, since the callback may keep what Paddle then adds to in place.
+        return in_hook(callback, gradient.detach(), False).detach().clone()
+
+    return hook
+
+
+def hook_table(x: Tensor, /) -> Hooks:
+    hooks: Hooks | None = x.__dict__.get("_compat_hooks") if x.is_leaf else None
+    if hooks is None:
+        hooks = OrderedDict()
+        x._register_grad_hook(_as_native_hook(functools.partial(_apply, hooks)))
+        if x.is_leaf:
+            x.__dict__["_compat_hooks"] = hooks
+    return hooks
+
+
+def hooked(x: Tensor, gradient: Tensor) -> Tensor:
+    """Apply the hooks of a leaf, which `paddle.grad` leaves out."""
+    hooks = x.__dict__.get("_compat_hooks")
+    return _apply(hooks, gradient) if hooks and x.is_leaf else gradient
+
+
+def accumulation_hook_table(x: Tensor, /) -> Hooks:
+    hooks: Hooks | None = x.__dict__.get("_compat_accumulation_hooks")
+    if hooks is None:
+        hooks = x.__dict__["_compat_accumulation_hooks"] = OrderedDict()
+        owner = weakref.ref(x)
+        x._register_backward_hook(lambda: in_hook(_after_accumulation, owner(), False))
+    return hooks
+
+
+def _after_accumulation(x: Tensor | None) -> None:
+    hooks = {} if x is None else x.__dict__.get("_compat_accumulation_hooks", {})
+    for hook in list(hooks.values()):
+        hook(x)
+
+
+def retains_grad(x: Tensor, /) -> bool:
+    return "_compat_retains_grad" in x.__dict__
+
+
+def retain_grad(x: Tensor, /) -> None:
+    """Paddle's own keeps the last gradient, not their sum, and shares its memory."""
+    owner = weakref.ref(x)
+
+    def keep(gradient: Tensor) -> Tensor:
+        if (target := owner()) is not None:
+            set_recording(False)  # with a graph it could lead back to its owner, and never be freed
+            _add_to_gradient(target, gradient)
+        return gradient
+
+    x._register_grad_hook(_as_native_hook(keep))
+    x.__dict__["_compat_retains_grad"] = True

@@ -1,0 +1,225 @@
+"""`torch.func`: transforms that nest, and whose results ordinary autograd can differentiate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, TypeAlias
+
+from compat._errors import GradError
+from compat._grad import flags, graph, modes
+from compat._models import functional_call as calling
+from compat._ops import shapes
+from compat._registry.dispatch import adapter_of, is_tensor
+from compat._transforms import derivatives, recording
+from compat._tree import tensors_in
+from compat._typing import Tensor
+from compat.torch import _modules
+from compat.torch.utils import _pytree
+
+Argnums: TypeAlias = int | tuple[int, ...]
+
+
+class _Call:
+    """One call of a function under a transform, on a flat list of inputs of its own.
+
+    Results keep their graph only if it leads to something outside, such as a captured weight.
+    """
+
+    def __init__(self, func: Callable[[Any], Any], primals: Any, has_aux: bool) -> None:
+        leaves, self._structure = _pytree.tree_flatten(primals)
+        if not leaves or not all(map(is_tensor, leaves)):
+            raise GradError("the arguments to differentiate by must be tensors, or trees of them")
+        self._func, self._has_aux = func, has_aux
+        self.records = modes.is_grad_enabled()
+        self.inputs = [recording.own_inputs(x, self.records) for x in leaves]
+        self.leads_outside = False
+
+    def __call__(self, inputs: list[Tensor]) -> list[Tensor]:
+        result = self._func(self.like_primals(inputs))
+        if self._has_aux and not (isinstance(result, tuple) and len(result) == 2):
+            raise GradError("with has_aux, the function must return a pair: (result, aux)")
+        output, *self._aux = result if self._has_aux else (result,)
+        outputs, self._output_structure = _pytree.tree_flatten(output)
+        if not outputs or not all(map(is_tensor, outputs)):
+            raise GradError("the function must return tensors. Use has_aux for other values.")
+        own = [x for x in self.inputs if x.is_leaf]
+        every = outputs + tensors_in(self._aux)
+        self.leads_outside = self.records and graph.reaches_other_leaves(
+            adapter_of(outputs[0]), every, own
+        )
+        return outputs
+
+    def like_primals(self, leaves: Sequence[Any]) -> Any:
+        return _pytree.tree_unflatten(leaves, self._structure)
+
+    def like_output(self, leaves: Sequence[Any]) -> Any:
+        return _pytree.tree_unflatten(leaves, self._output_structure)
+
+    def settled(self, tree: Any, vectors: Sequence[Tensor] = ()) -> Any:
+        if self.leads_outside or any(map(flags.requires_grad, vectors)):
+            return tree
+        return _pytree.tree_map(lambda x: flags.detach(x) if is_tensor(x) else x, tree)
+
+    def aux(self) -> list[Any]:
+        """Return a list with the further result, if there is one."""
+        return [self.settled(aux) for aux in self._aux]
+
+
+def _call_by(
+    func: Callable[..., Any], argnums: Argnums, args: Sequence[Any], kwargs: Any, has_aux: bool
+) -> _Call:
+    chosen = (argnums,) if isinstance(argnums, int) else tuple(argnums)
+    if not all(-len(args) <= n < len(args) for n in chosen):
+        raise GradError(f"argnums is {argnums}, but there are {len(args)} positional arguments")
+
+    def with_chosen(primals: Any) -> Any:
+        given = list(args)
+        for n, x in zip(chosen, (primals,) if isinstance(argnums, int) else primals, strict=True):
+            given[n] = x
+        return func(*given, **kwargs)
+
+    primals = args[argnums] if isinstance(argnums, int) else tuple([args[n] for n in chosen])
+    return _Call(with_chosen, primals, has_aux)
+
+
+def grad_and_value(
+    func: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """Return a function that gives the gradient and the value, or `(value, aux)` with `has_aux`."""
+
+    @wraps(func, updated=())
+    def evaluate(*args: Any, **kwargs: Any) -> Any:
+        call = _call_by(func, argnums, args, kwargs, has_aux)
+        outputs = recording.record(lambda: call(call.inputs), call.records)
+        value = call.like_output(outputs)
+        if not is_tensor(value) or value.ndim:
+            raise GradError("grad needs a function that returns a tensor of no axes. Use jacrev.")
+        found = recording.pull_back([value], call.inputs, [None], keep=call.leads_outside)
+        value = call.settled(value)
+        return call.like_primals(found), (value, *call.aux()) if has_aux else value
+
+    return evaluate
+
+
+def grad(
+    func: Callable[..., Any], argnums: Argnums = 0, has_aux: bool = False
+) -> Callable[..., Any]:
+    """Return a function that gives the gradient, or `(gradient, aux)` with `has_aux`."""
+    both = grad_and_value(func, argnums, has_aux)
+
+    @wraps(func, updated=())
+    def evaluate(*args: Any, **kwargs: Any) -> Any:
+        gradient, value = both(*args, **kwargs)
+        return (gradient, value[1]) if has_aux else gradient
+
+    return evaluate
+
+
+def vjp(func: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple[Any, ...]:
+    """Return `func(*primals)`, and a function that multiplies a vector by its Jacobian."""
+    call = _Call(lambda given: func(*given), primals, has_aux)
+    outputs = recording.record(lambda: call(call.inputs), True)
+
+    def product(
+        cotangents: Any, retain_graph: bool = True, create_graph: bool | None = None
+    ) -> Any:
+        ends, vectors = derivatives.paired(outputs, _pytree.tree_leaves(cotangents), "the result")
+        keep = modes.is_grad_enabled() if create_graph is None else create_graph
+        keep = keep and (call.leads_outside or any(map(flags.requires_grad, vectors)))
+        found = recording.pull_back(ends, call.inputs, vectors, keep=keep, retain=retain_graph)
+        return call.like_primals(found)
+
+    return call.settled(call.like_output(outputs)), product, *call.aux()
+
+
+def jvp(
+    func: Callable[..., Any],
+    primals: Any,
+    tangents: Any,
+    *,
+    strict: bool = False,
+    has_aux: bool = False,
+) -> tuple[Any, ...]:
+    """Return `func(*primals)`, and its Jacobian times `tangents`, by two backward passes."""
+    if not isinstance(primals, tuple):
+        raise GradError(f"primals must be a tuple, not {type(primals).__name__}")
+    call = _Call(lambda given: func(*given), primals, has_aux)
+    vectors = _pytree.tree_leaves(tangents)
+    found = derivatives.jvp(call, call.inputs, vectors, create_graph=call.records)
+    return *[call.settled(call.like_output(part), vectors) for part in found], *call.aux()
+
+
+def jacrev(
+    func: Callable[..., Any],
+    argnums: Argnums = 0,
+    *,
+    has_aux: bool = False,
+    chunk_size: int | None = None,
+) -> Callable[..., Any]:
+    """Return a function that gives the Jacobian, with one backward pass a row."""
+
+    @wraps(func, updated=())
+    def evaluate(*args: Any, **kwargs: Any) -> Any:
+        call = _call_by(func, argnums, args, kwargs, has_aux)
+        outputs = recording.record(lambda: call(call.inputs), call.records)
+        blocks = [derivatives.rows_of(y, call.inputs, call.leads_outside) for y in outputs]
+        found = call.like_output(list(map(call.like_primals, blocks)))
+        return (found, *call.aux()) if has_aux else found
+
+    return evaluate
+
+
+def jacfwd(
+    func: Callable[..., Any],
+    argnums: Argnums = 0,
+    has_aux: bool = False,
+    *,
+    randomness: str = "error",
+) -> Callable[..., Any]:
+    """As `jacrev`, and at its cost: Paddle has no forward mode."""
+    return jacrev(func, argnums, has_aux=has_aux)
+
+
+def hessian(func: Callable[..., Any], argnums: Argnums = 0) -> Callable[..., Any]:
+    """Return a function that gives the second derivatives."""
+    return jacrev(jacrev(func, argnums), argnums)
+
+
+def functional_call(
+    module: Any,
+    parameter_and_buffer_dicts: Mapping[str, Tensor] | Sequence[Mapping[str, Tensor]],
+    args: Any = None,
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    tie_weights: bool = True,
+    strict: bool = False,
+) -> Any:
+    """Call `module` with the given tensors in place of its own."""
+    args = () if args is None else args
+    return calling.functional_call(
+        module, parameter_and_buffer_dicts, args, kwargs, tie_weights=tie_weights, strict=strict
+    )
+
+
+def stack_module_state(models: Sequence[Any]) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+    """Return the parameters and the buffers of like modules, stacked into new leaves for `vmap`."""
+    if len({(type(model), model.training) for model in models}) != 1:
+        raise GradError("stack_module_state needs modules of one class, in one training mode")
+
+    def stacked(tables: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+        return {
+            name: flags.set_requires_grad(
+                shapes.stack([flags.detach(table[name]) for table in tables]),
+                flags.requires_grad(first),
+            )
+            for name, first in tables[0].items()
+        }
+
+    return (
+        stacked([dict(model.named_parameters()) for model in models]),
+        stacked([dict(model.named_buffers()) for model in models]),
+    )
+
+
+__getattr__ = _modules.complete(__name__)
