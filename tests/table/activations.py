@@ -10,10 +10,12 @@ def layer_row(names, draw, dtypes=FLOAT, **options):
     torch_row(names, draw, dtypes, prefix="nn.functional.", **options)
 
 
-layer_row("relu6 hardsigmoid hardswish selu mish logsigmoid", lambda d: call(d.array(None, -7, 7)))
+# In float64, torch's gradient of this has a constant that is rounded to float32.
+layer_row("hardsigmoid", lambda d: call(d.array(None, -7, 7)), tolerance=100)
+layer_row("celu", activation(alpha=(1.0, 0.5, 2.0)))
+layer_row("relu6 hardswish selu mish logsigmoid", lambda d: call(d.array(None, -7, 7)))
 layer_row("softsign tanhshrink sigmoid tanh rrelu", activation())
 layer_row("hardtanh", activation(min_val=(-1.0, 0.25), max_val=(1.0, 2)))
-layer_row("celu", activation(alpha=(1.0, 0.3)))
 layer_row("hardshrink softshrink", activation(lambd=(0.5, 1.25)))
 layer_row("threshold", activation(threshold=(0, 0.5), value=(2, -1.5)))
 layer_row("glu", lambda d: call(d.array((2, d.size(), 4)), d.pick(0, -1)))
@@ -135,7 +137,7 @@ layer_row(
     lambda d: call(d.array((3, 4)), d.array((4,)), d.pick(2, 1, 3), keepdim=d.flag()),
     special=False,
 )
-layer_row("pdist", lambda d: call(d.array((d.size(), 3)), d.pick(2, 1, 3)), FULL, special=False)
+layer_row("pdist", lambda d: call(d.array((d.size(2), 3)), d.pick(2, 1, 3)), FULL, special=False)
 
 
 def grouped_attention(d):

@@ -157,7 +157,9 @@ def resizing(*modes, antialias=False):
             },
         )
         corners = d.flag() if "linear" in mode or "cubic" in mode else None
-        x = images(d, rank, least=2, batch=(d.size(),))
+        if antialias:  # torch's kernel is wrong for a result that is one pixel wide
+            size = d.pick({"size": each(d, rank, 2, 12)}, {"scale_factor": d.pick(0.7, 1.7)})
+        x = images(d, rank, least=3, batch=(d.size(),))
         return call(x, mode=mode, align_corners=corners, antialias=antialias, **size)
 
     return draw

@@ -138,6 +138,8 @@ def average_pool(x: Any, pool: pools.Geometry, with_padding: bool, divisor: Any)
     counts_padding = with_padding and max(pool.padding) > 0
     if divisor is not None or not _can_pool(x, pool) or (counts_padding and _overhangs(pool)):
         return NotImplemented
+    if x.dtype in (paddle.float64,):  # the gradient would be scaled in float32
+        return NotImplemented
     if [i for i in range(len(pool.size)) if pool.kernel[i] > pool.size[i]]:
         return NotImplemented
     return _pooled(x, pool, "avg", not counts_padding)

@@ -31,7 +31,7 @@ for _function in (
     *(nn.adaptive_avg_pool1d, nn.adaptive_avg_pool2d, nn.adaptive_avg_pool3d),
     *(nn.adaptive_max_pool1d, nn.adaptive_max_pool2d, nn.adaptive_max_pool3d),
     *(nn.pad, nn.fold, nn.unfold, nn.pixel_shuffle, nn.pixel_unshuffle, nn.channel_shuffle),
-    *(nn.interpolate, nn.local_response_norm, nn.cosine_similarity, nn.pairwise_distance),
+    *(nn.local_response_norm, nn.cosine_similarity, nn.pairwise_distance),
     nn.dropout2d,
 ):
     tried(_function)(getattr(functional, _function.__name__))
@@ -40,7 +40,6 @@ for _function in (
     nn.logsigmoid,
     nn.mish,
     nn.glu,
-    nn.pdist,
     nn.multi_head_attention_forward,
 ):
     tried(_function, repeatable=False)(getattr(functional, _function.__name__))
@@ -147,6 +146,18 @@ tried(nn.avg_pool2d)(_average_pool(functional.avg_pool2d))
 tried(nn.avg_pool3d)(_average_pool(functional.avg_pool3d))
 
 
+@tried(nn.interpolate)
+def interpolate(x: Any, *options: Any) -> Any:
+    result = functional.interpolate(x, *options)
+    # With antialias, every row of a result that is one pixel wide repeats the first.
+    return NotImplemented if options[-1] and result.shape[-1] == 1 else result
+
+
+@tried(nn.pdist, repeatable=False)
+def pdist(x: Any, p: float) -> Any:
+    return torch.pdist(x, p) if x.numel() else NotImplemented  # the backward pass would crash
+
+
 @tried(nn.grid_sample, repeatable=False)
 def grid_sample(x: Any, grid: Any, how: str, padding_mode: str, align_corners: Any) -> Any:
     return functional.grid_sample(x, grid, how, padding_mode, aligned("grid_sample", align_corners))
@@ -181,7 +192,7 @@ def _tracking(kernel: Kernel) -> Kernel:
     def call(x: Any, mean: Any, var: Any, weight: Any, bias: Any, *options: Any) -> Any:
         if (mean is None) != (var is None) or not (options[-1] > 0 and x.numel()):
             return NotImplemented
-        if vars(mode).get("recomputing") and mean is not None:
+        if mode.recomputing and mean is not None:
             mean, var = mean.clone(), var.clone()
         return kernel(x, mean, var, _paired(weight, bias), bias, *options)
 

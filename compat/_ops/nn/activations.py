@@ -11,10 +11,12 @@ from collections.abc import Callable
 from typing import Literal
 
 from compat._dtypes import FLOAT, INTEGER
+from compat._grad.flags import detach
 from compat._ops import elementwise
 from compat._ops.aliasing import before_write, write
 from compat._ops.checks import as_axis, count_of, one_of
 from compat._ops.elementwise import add, divide, erf, exp, expm1, log1p, multiply, subtract
+from compat._ops.logic import logical_and
 from compat._ops.nn.checks import rounded, widened
 from compat._ops.promotion import category_of
 from compat._ops.selection import clip, where
@@ -62,8 +64,8 @@ def threshold(input: Tensor, threshold: float, value: float, inplace: bool = Fal
 
 def _limited(x: Tensor, low: float, high: float) -> Tensor:
     """`clip`, but with no gradient at the bounds."""
-    above = elementwise.greater_equal(x, high)
-    return where(elementwise.less_equal(x, low), low, where(above, high, x))
+    inside = logical_and(elementwise.greater(x, low), elementwise.less(x, high))
+    return where(inside, x, clip(detach(x), low, high))
 
 
 @overridable
@@ -117,9 +119,9 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
 
 
 def _exponential(x: Tensor, alpha: float, width: float = 1.0) -> Tensor:
-    above = x > 0
-    below = where(above, 0, x)
-    return where(above, x, multiply(expm1(below if width == 1 else divide(below, width)), alpha))
+    is_low = x <= 0
+    low = where(is_low, x, 0)
+    return where(is_low, multiply(expm1(low if width == 1 else divide(low, width)), alpha), x)
 
 
 @overridable
@@ -193,14 +195,16 @@ def mish(input: Tensor, inplace: bool = False) -> Tensor:
     return activated("mish", input, lambda x: x * elementwise.tanh(softplus(x)), inplace)
 
 
-def _is_near_zero(x: Tensor, bound: float) -> Tensor:
-    return elementwise.less_equal(elementwise.abs(x), bound)
+def _shrunk(x: Tensor, bound: float, beyond: Tensor) -> Tensor:
+    """Return `beyond` where `x` is further from 0 than `bound`, and else 0, or its NaN."""
+    fixed = detach(x)
+    return where(elementwise.greater(elementwise.abs(fixed), bound), beyond, clip(fixed, 0, 0))
 
 
 @overridable
 def hardshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
     """Return 0 where `abs(input) <= lambd`, and `input` elsewhere."""
-    return activated("hardshrink", input, lambda x: where(_is_near_zero(x, lambd), 0, x))
+    return activated("hardshrink", input, lambda x: _shrunk(x, lambd, x))
 
 
 @overridable
@@ -210,7 +214,7 @@ def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
         raise ValueError(f"lambd cannot be negative, as {lambd} is")
 
     def formula(x: Tensor) -> Tensor:
-        return where(_is_near_zero(x, lambd), 0, where(x > 0, subtract(x, lambd), add(x, lambd)))
+        return _shrunk(x, lambd, where(x > 0, subtract(x, lambd), add(x, lambd)))
 
     return activated("softshrink", input, formula)
 
