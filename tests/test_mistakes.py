@@ -1,11 +1,13 @@
 """A mistake raises the same error on both frameworks, and never ends or hangs the process."""
 
+from contextlib import nullcontext
 from math import nan
 
 import numpy as np
 import pytest
 
 import compat as xp
+from compat._registry import overrides
 from compat.nn import functional as F
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
@@ -28,6 +30,8 @@ MISTAKES = {
         F.cross_entropy(m, t([0, 3])); F.cross_entropy(m, t([0, -1]))
         xp.sum(m, axis=2); xp.max(m, axis=(0, -3)); xp.argmax(m, axis=2); xp.sort(m, axis=2)
         xp.expand_dims(m, 3); xp.squeeze(m, 2); xp.permute_dims(m, (0, 2)); xp.flip(m, axis=2)
+        xp.unstack(m, axis=2); xp.split(m, size=1, axis=-3); xp.roll(m, 1, axis=2)
+        xp.moveaxis(m, 0, 2); xp.flip(t(1), axis=0); xp.repeat(m, 2, axis=2); xp.unstack(t(1))
         xp.concat([m], axis=2); xp.stack([m], axis=3); F.softmax(m, 2); xp.fft.fft(m, axis=2)
     """,
     ValueError: """
@@ -48,7 +52,12 @@ MISTAKES = {
         xp.broadcast_to(m, (-1, 3)); xp.tile(m, (-1,)); xp.repeat(m, -1); xp.pad(m, -1)
         xp.concat([]); xp.concat([m, m.T]); xp.concat([m, m.T[:0]]); xp.concat([m, m[0]])
         xp.stack([m, m.T]); xp.stack([m, m[:0]]); xp.split(m, sections=2, axis=1)
-        xp.split(m, size=0)
+        xp.split(m, size=0); xp.split(m, size=[1, 2]); xp.split(m, size=[-1, 3])
+        xp.stack([xp.ones((1,) * 9)]); xp.expand_dims(xp.ones((1,) * 9)); xp.zeros((0, 2**62))
+        xp.reshape(m, (6,) + (1,) * 9); xp.tile(m, (1,) * 10); xp.broadcast_to(t(1), (1,) * 10)
+        xp.take(xp.ones((1,) * 9), t([[0]]), axis=0); xp.meshgrid(*[t([1])] * 10); xp.meshgrid(m)
+        xp.zeros((-1, -1)); xp.full((-1,), 1); xp.roll(m, (1, 2), axis=0); xp.flip(m, axis=(0, 0))
+        xp.index_add(m, t([0]), xp.ones((2, 3))); xp.repeat(m, t([1, -1]), axis=0)
         xp.tril(m[0]); xp.topk(m, 4); xp.take_along_axis(m, t([0])); xp.nonzero(m[0, 0])
         xp.linalg.inv(m); xp.linalg.inv(xp.ones((2, 2))); xp.linalg.solve(xp.ones((2, 2)), m)
         xp.linalg.cholesky(-xp.eye(2)); xp.linalg.svd(m * nan); xp.linalg.eig(xp.eye(2) * nan)
@@ -64,7 +73,11 @@ MISTAKES = {
         xp.asarray(np.ma.array([1])); xp.astype(t([1j]), "float32"); xp.less(t([1j]), 0)
         xp.bitwise_and(m, m); xp.subtract(m > 0, m > 0); xp.where(m, m, m); xp.clip(t([1]), 0.5)
         xp.take(m, t([0.0]), axis=0); xp.split(m); xp.concat(m); xp.rand(1, dtype="int32")
-        F.softmax(t([1]), 0); xp.sum(m, axis=0.5)
+        F.softmax(t([1]), 0); xp.sum(m, axis=0.5); xp.concat([m, m], axis=0.5); xp.clamp([1.0], 0)
+        xp.take(m, t([True, False]), axis=0); xp.take_along_axis(m, m > 0); xp.gather(m, 0, m > 0)
+        xp.index_select(m, 0, t([True])); xp.take_along_axis(xp.ones(0), xp.ones(0))
+        xp.reshape(m, (2.0, 3)); xp.reshape([1], 1); xp.tile(m, (1.5, 1)); xp.zeros((2, 1.5))
+        xp.tril(m, k=0.5); xp.stack([m, 1]); xp.unstack([1]); xp.zeros_like([1]); xp.eye(1.5)
     """,
     ZeroDivisionError: "xp.floor_divide(t([1]), 0); xp.remainder(t([1]), t([1, 0]))",
     OverflowError: """
@@ -85,9 +98,10 @@ CASES = [
 @pytest.mark.parametrize(
     ("error", "expression"), CASES, ids=[expression for _, expression in CASES]
 )
-def test_mistake(error, expression):
+@pytest.mark.parametrize("mode", [nullcontext, overrides.disabled], ids=["kernel", "definition"])
+def test_mistake(error, expression, mode):
     names = {"xp": xp, "F": F, "np": np, "nan": nan, "cyclic": cyclic, "t": xp.asarray}
-    with pytest.raises(error) as caught:
+    with mode(), pytest.raises(error) as caught:
         eval(expression, {**names, "m": xp.ones((2, 3), requires_grad=True)})
     assert caught.type is error
     assert "Hint:" not in str(caught.value)  # a message of ours, not one from Paddle's C++

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import paddle
 from paddle import _C_ops
 
+from compat._errors import UnsupportedError
 from compat._grad.higher_order import mode
 from compat._typing import DType, Shape, Tensor
 
@@ -191,6 +193,9 @@ def separate(pieces: Sequence[Tensor]) -> Sequence[Tensor]:
 def split(x: Tensor, sizes: list[int], axis: int, /) -> Sequence[Tensor]:
     if 0 in x.shape:
         return [reshape(x, _with_size(x.shape, axis, size)) for size in sizes]
+    if len(sizes) > x.shape[axis]:  # which a traced split refuses
+        ends = accumulate(sizes)
+        return [narrow(x, axis, end - size, size) for end, size in zip(ends, sizes, strict=True)]
     return separate(paddle.split(x, sizes, axis))
 
 
@@ -202,9 +207,16 @@ def unstack(x: Tensor, axis: int, /) -> Sequence[Tensor]:
     return separate(paddle.unbind(x, axis))
 
 
+def _require_memory(feature: str) -> None:
+    if is_tracing():
+        raise UnsupportedError(f"a traced tensor has no memory, so {feature}. Call it eagerly.")
+
+
 def view_dtype(x: Tensor, dtype: DType, /) -> Tensor:
+    _require_memory("its bytes cannot be read as another dtype")
     return paddle.view(x, dtype)
 
 
 def layout(x: Tensor, /) -> tuple[Shape, int]:
+    _require_memory("it has no strides")
     return tuple(x.strides), x._offset() // x.element_size()

@@ -37,6 +37,7 @@ from compat._ops.promotion import (
     require_compatible,
 )
 from compat._ops.reductions import cumulative_sum, only_axis
+from compat._ops.reshaping import broadcast_beside
 from compat._ops.selection import clip, where
 from compat._ops.shapes import broadcast_to, concat, narrow, reshape, tile, unstack
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
@@ -133,8 +134,8 @@ def _aligned(x: Tensor, indices: Tensor, axis: int) -> tuple[Tensor, Tensor]:
         return x, indices
     rest = broadcast_shapes(own, picked)
     return (
-        broadcast_to(x, (*rest[:axis], length, *rest[axis:])),
-        broadcast_to(indices, (*rest[:axis], count, *rest[axis:])),
+        broadcast_beside(x, (*rest[:axis], length, *rest[axis:])),
+        broadcast_beside(indices, (*rest[:axis], count, *rest[axis:])),
     )
 
 
@@ -193,7 +194,7 @@ def _write(
     core: Any, x: Tensor, values: Any, shape: Sequence[int], indices: Tensor, axis: int
 ) -> Tensor:
     _, (x, values) = promoted("a write by index", ANY, x, values)
-    values = values if tuple(values.shape) == tuple(shape) else broadcast_to(values, shape)
+    values = broadcast_beside(values, tuple(shape))
     indices = checked_from_front(indices, x.shape[axis])
     return unwritten(x, values) if 0 in shape else core(x, values, indices, axis)
 

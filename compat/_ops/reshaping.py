@@ -118,12 +118,27 @@ def broadcast_to(x: Tensor, /, shape: ShapeLike) -> Tensor:
     """Return `x` broadcast to `shape`. Treat the result as read-only: it may share memory."""
     adapter = adapter_of(x)
     own, sizes = tuple(x.shape), as_ints(shape)
-    if UNKNOWN in own and sizes == own:
-        return x
+    if len(own) <= len(sizes) and UNKNOWN in own:
+        # While tracing, leave alone each axis whose size is unknown.
+        padded = (*[1] * (require_rank(len(sizes)) - len(own)), *own)
+        return adapter.shapes.tile(x, tuple([_copies(*pair) for pair in zip(padded, sizes)]))
     sizes = as_shape(sizes)
-    if len(own) > len(sizes) or broadcast_shapes([known(size) for size in own], sizes) != sizes:
+    if broadcast_shapes(own, sizes) != sizes:
         raise ValueError(f"cannot broadcast {own} to {sizes}")
     return adapter.shapes.broadcast_to(x, sizes)
+
+
+def _copies(size: int, wanted: int) -> int:
+    if size != wanted and known(size) != 1:
+        raise ValueError(f"cannot broadcast an axis of size {size} to {known(wanted)}")
+    return 1 if size == wanted else known(wanted)
+
+
+def broadcast_beside(x: Tensor, shape: Shape) -> Tensor:
+    """`broadcast_to` a shape that was read from tensors, which may hold unknown sizes."""
+    if tuple(x.shape) == shape:
+        return x
+    return broadcast_to(x, shape if UNKNOWN in x.shape else [known(size) for size in shape])
 
 
 def broadcast_arrays(*arrays: Tensor) -> tuple[Tensor, ...]:
@@ -131,4 +146,4 @@ def broadcast_arrays(*arrays: Tensor) -> tuple[Tensor, ...]:
     if arrays:
         require_same_framework(adapter_of(arrays[0]), arrays)
     shape = broadcast_shapes(*[x.shape for x in arrays])
-    return tuple([x if tuple(x.shape) == shape else broadcast_to(x, shape) for x in arrays])
+    return tuple([broadcast_beside(x, shape) for x in arrays])

@@ -229,17 +229,7 @@ def expanded(x: Tensor, size: Sequence[int]) -> Tensor:
     if -1 not in size or extra < 0:
         return shapes.broadcast_to(x, size)
     sizes = [own[i - extra] if n == -1 and i >= extra else n for i, n in enumerate(size)]
-    if UNKNOWN not in own:
-        return shapes.broadcast_to(x, sizes)
-    # While tracing, leave alone each axis whose size is unknown.
-    padded = [*[1] * extra, *own]
-    return shapes.tile(x, [_copies(*pair) for pair in zip(padded, sizes, strict=True)])
-
-
-def _copies(size: int, wanted: int) -> int:
-    if size != wanted and known(size) != 1:
-        raise ValueError(f"cannot expand an axis of size {size} to {wanted}")
-    return 1 if size == wanted else wanted
+    return shapes.broadcast_to(x, sizes)
 
 
 @method(view=True)
@@ -251,7 +241,8 @@ def expand(self: Tensor, *sizes: Any, size: Any = None, implicit: bool = False) 
 @method(view=True)
 def expand_as(self: Tensor, other: Tensor) -> Tensor:
     """Return this tensor broadcast to the shape of `other`."""
-    return shapes.broadcast_to(self, shape_of(other))
+    shape = shape_of(other)
+    return shapes.broadcast_to(self, shape if UNKNOWN in self.shape else [*map(known, shape)])
 
 
 @export(view=True)
