@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -235,3 +236,43 @@ def test_backward_may_take_gradients_itself(x):
     compat.backward(compat.sum(sine.apply(x * 2)))
     assert_close(x.grad, 2 * np.cos([2, 4]), 1e-6)
     assert_close(compat.grad(compat.sum(sine.apply(x * 2)), x)[0], 2 * np.cos([2, 4]), 1e-6)
+
+
+def test_a_returned_gradient_is_not_added_to_in_place(x):
+    kept, other = compat.ones_like(x), compat.set_requires_grad(compat.ones_like(x))
+    for backward in (lambda ctx, g: (g, g), lambda ctx, g: (kept, kept)):
+        compat.zero_grad([x, other])
+        for _ in range(3):
+            compat.backward(compat.sum(function(lambda ctx, a, b: a + b, backward).apply(x, other)))
+        assert [values(y) for y in (x.grad, other.grad, kept)] == [[3, 3], [3, 3], [1, 1]]
+
+
+def slope_of_sine(x, gradient):
+    return compat.autograd.vjp(compat.sin, x, gradient)[1]
+
+
+@pytest.mark.old_paddle_may_refuse
+def test_a_transform_in_backward_keeps_its_graph_on_any_thread(compat_device):
+    sine = function(
+        lambda ctx, x: ctx.save_for_backward(x) or compat.sin(x),
+        lambda ctx, g: slope_of_sine(ctx.saved_tensors[0], g),
+    )
+    x = leaf(2.0, "float32", compat_device)
+    y = sine.apply(sine.apply(x)) + x * x
+    with ThreadPoolExecutor(1) as pool:  # as torch runs the pass of an accelerator
+        (slope,) = pool.submit(compat.grad, y, x, create_graph=True).result()
+    inner = np.sin(2)
+    expected = 2 - np.sin(inner) * np.cos(2) ** 2 - np.cos(inner) * inner
+    assert_close(compat.grad(slope, x)[0], expected, 1e-5)
+
+
+@pytest.mark.compat_only("paddle")
+def test_grad_inside_paddles_own_is_refused(compat_backend):
+    x = leaf(1.0)
+    sine = function(lambda ctx, x: compat.sin(x), lambda ctx, g: slope_of_sine(x, g))
+    with pytest.raises(OSError, match="inside the backward pass of another grad"):
+        compat_backend.native.grad(sine.apply(x), x)
+    y = x * x
+    y.register_hook(lambda g: slope_of_sine(x, g))
+    with pytest.raises(GradError, match="native hook"):
+        compat.grad(y * 2, x)

@@ -167,3 +167,37 @@ def test_grad_from_many_threads(compat_backend):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(8))) == [{2 * scale**2} for scale in range(8)]
+
+
+def test_materialize_grads_gives_zeros(x):
+    unused = compat.set_requires_grad(compat.ones_like(x))
+    found = compat.grad(loss(x), [x, unused], materialize_grads=True)
+    assert [(values(g), compat.requires_grad(g)) for g in found] == [
+        ([2, 4], False),
+        ([0, 0], False),
+    ]
+
+
+def test_zero_grad_takes_views_and_modules_and_refuses_the_rest(compat_backend):
+    layer = compat.nn.Linear(2, 1)
+    for holder in (layer, dict(layer.named_parameters()).values(), set(layer.parameters())):
+        compat.backward(compat.sum(layer(compat.ones(2))))
+        compat.zero_grad(holder)
+        assert (layer.weight.grad, layer.bias.grad) == (None, None)
+    for mistake in (compat.optim.SGD(layer.parameters(), lr=1), "weight", 1):
+        with pytest.raises(TypeError, match="zero_grad takes"):
+            compat.zero_grad(mistake)
+
+
+def test_the_gradient_for_one_piece(compat_backend):
+    x, t = compat.split(leaf([[1.0, 2.0], [3.0, 4.0]]), size=1, axis=1)
+    assert compat.grad(loss(x), t, retain_graph=True, allow_unused=True) == (None,)
+    assert values(compat.grad(compat.sum(x * t * t), t)[0]) == [[4], [24]]
+
+
+@pytest.mark.compat_only("paddle")
+def test_one_of_paddles_own_pieces_is_right_or_refused(compat_backend):
+    x, t = compat_backend.native.split(leaf([1.0, 2.0]), 2)
+    for y, piece in ((loss(x), t), (loss(x * t), t), (loss(t), x)):
+        with pytest.raises(GradError, match=r"compat\.split"):
+            compat.grad(y, piece, allow_unused=True)

@@ -1,5 +1,7 @@
-"""Derivatives of second and third order."""
+"""Derivatives of higher order. The table holds each function to them."""
 
+import contextlib
+import re
 import threading
 
 import numpy as np
@@ -10,7 +12,7 @@ import compat
 from compat import GradError
 from compat.autograd import Function, gradcheck, higher_order
 from compat.nn import functional
-from tests.helpers import assert_close, leaf
+from tests.helpers import assert_close, leaf, run_script
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 
@@ -123,3 +125,81 @@ def test_the_mode_is_per_thread_and_returns_in_backward():
         compat.backward(outside)
     compat.backward(inside)
     assert seen == [False, False, True]
+
+
+def orders(f, x, count):
+    """Return the derivatives of `f` at the number `x`, up to one that is refused."""
+    found, x = [], leaf([x])
+    y = f(x)
+    with contextlib.suppress(GradError):
+        for _ in range(count):
+            (y,) = compat.grad(compat.sum(y), x, create_graph=True)
+            found.append(y.item())
+    return found
+
+
+def test_there_is_no_last_order():
+    with higher_order():
+        found = orders(compat.log, 1.0, 8)
+    assert found == pytest.approx([1, -1, 2, -6, 24, -120, 720, -5040])
+
+
+def test_a_second_derivative_that_is_zero_everywhere():
+    for mode in (contextlib.nullcontext, higher_order):
+        with mode():
+            assert orders(lambda x: functional.relu(x * 2) * 3, 1.0, 2) == [6, 0]
+
+
+@pytest.mark.compat_only("paddle")
+def test_paddles_own_silu_is_refused_where_it_is_wrong(compat_backend):
+    s = 1 / (1 + np.exp(-0.5))
+    expected = [s + 0.5 * s * (1 - s), s * (1 - s) * (2 + 0.5 * (1 - 2 * s))]
+    assert orders(compat_backend.native.nn.functional.silu, 0.5, 4) == pytest.approx(expected)
+
+
+@pytest.mark.compat_only("paddle")
+def test_paddles_prim_switch_changes_nothing(compat_backend):
+    core = compat_backend.native.framework.core
+    functions = [
+        lambda x: compat.tanh(compat.divide(x, 1 + x)),
+        lambda x: compat.tanh(compat.maximum(x, 0.1 * x)),
+        lambda x: functional.softmax(compat.concat([x, 2 * x]), 0)[0],
+    ]
+    core.set_prim_eager_enabled(True)
+    try:
+        with higher_order():
+            found = [orders(f, 0.5, n)[n - 1] for f, n in zip(functions, (3, 2, 4), strict=True)]
+        assert core._is_eager_prim_enabled()
+    finally:
+        core.set_prim_eager_enabled(False)
+    assert found == pytest.approx([1.409611, -0.726862, -0.104756], abs=1e-6)  # torch's
+
+
+@pytest.mark.compat_only("paddle")
+def test_an_error_advises_only_what_the_code_does_not_do(monkeypatch):
+    def message():
+        x = leaf(1.0)
+        (slope,) = compat.grad(2**x, x, create_graph=True)
+        assert_close(slope, 2 * np.log(2), 1e-6)
+        with pytest.raises(GradError, match=r"pow \(\*\*\)") as caught:
+            compat.backward(slope + x)
+        return str(caught.value)
+
+    monkeypatch.setattr("compat._grad.higher_order._was_asked_for", False)
+    assert re.search(r"inside .*higher_order\(\).*higher_order=True.*--higher-order\.$", message())
+    with higher_order():
+        assert "own function or operator" in message()
+        assert "Run the forward pass" not in message()
+
+
+def test_the_mode_as_the_default_of_every_thread():
+    run_script("""
+        from concurrent.futures import ThreadPoolExecutor
+        from compat._grad.higher_order import higher_order, make_default, mode
+
+        old, new = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        assert not old.submit(lambda: mode.on).result()
+        with higher_order():
+            make_default()
+        assert mode.on and all(pool.submit(lambda: mode.on).result() for pool in (old, new))
+    """)

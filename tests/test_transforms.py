@@ -156,3 +156,45 @@ def test_a_walk_needs_no_recursion(compat_backend):
         os._exit(0)  # Paddle overflows its stack when it frees a chain this long
     """
     assert run_script(code, env={"COMPAT_BACKEND": compat_backend.name}) == "100000"
+
+
+def test_checkpoint_updates_statistics_once(compat_backend):
+    norm = compat.nn.BatchNorm1d(1, momentum=0.5)
+    y = compat.autograd.checkpoint(lambda x: compat.exp(norm(x)), leaf([[2.0], [6.0]], "float32"))
+    compat.backward(compat.sum(y))
+    assert (norm.running_mean.tolist(), norm.num_batches_tracked.item()) == ([2], 1)
+
+
+def test_vmap_maps_trees_along_any_axis(compat_backend):
+    a, b = np.arange(6.0).reshape(2, 3), np.arange(2.0)
+    mapped = compat.autograd.vmap(
+        lambda tree, n, shift: {"y": tree["a"] * tree["b"] * n + shift, "n": n},
+        ({"b": None, "a": 1}, None),
+        {"y": -1, "n": None},
+    )
+    result = mapped({"a": compat.asarray(a), "b": compat.asarray(b)}, 2, shift=1)
+    assert_close(result["y"], a * b[:, None] * 2 + 1)
+    assert result["n"] == 2
+    assert compat.autograd.vmap(compat.sum)(compat.ones((0, 3))).shape[0] == 0
+
+
+def test_vmap_nests_with_the_other_transforms(compat_backend):
+    vmap, rows = compat.autograd.vmap, np.arange(6.0).reshape(3, 2) / 4
+
+    def f(x):
+        return compat.sum(compat.atan(x))
+
+    x, slopes = compat.asarray(rows), 1 / (1 + rows**2)
+    assert_close(vmap(compat.autograd.value_and_grad(f))(x)[1], slopes)
+    assert_close(compat.autograd.value_and_grad(lambda x: compat.sum(vmap(f)(x)))(x)[1], slopes)
+    curvatures = [np.diag(row) for row in -2 * rows * slopes**2]
+    assert_close(vmap(lambda row: compat.autograd.hessian(f, row))(x), curvatures)
+
+
+@pytest.mark.parametrize(
+    ("in_dims", "text"),
+    [(0, "same size"), (2, "axis 2"), (None, "at least one"), ((0,), "form"), ("0", "integers")],
+)
+def test_vmap_mistakes(compat_backend, in_dims, text):
+    with pytest.raises(ValueError, match=text):
+        compat.autograd.vmap(compat.add, in_dims)(compat.ones((2, 3)), compat.ones(3))

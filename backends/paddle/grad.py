@@ -16,6 +16,7 @@ from compat._typing import Tensor
 from . import saved_tensors
 from .dtypes import DIFFERENTIABLE, FLOATS
 from .engine import run_backward, run_grad, set_recording
+from .graph import is_native_piece
 from .leaves import (
     accumulate,
     accumulation_hook_table,
@@ -93,6 +94,8 @@ def grad(
 ) -> Sequence[Tensor]:
     if create_graph and VERSION < (3, 0):  # several of its second derivatives crash
         raise too_old("create_graph", "3.0")
+    if any(map(is_native_piece, inputs)):
+        raise messages.one_of_several()
     _require_graph(outputs)
     found: list[Tensor] = run_grad(
         lambda: paddle.grad(

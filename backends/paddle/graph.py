@@ -68,6 +68,11 @@ def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
     return None
 
 
+def is_native_piece(x: Tensor, /) -> bool:
+    """Whether `x` is one of several results of a node, which `paddle.grad` mixes up."""
+    return not x.is_leaf and _grad_fn(x).name().startswith(("Split", "Unbind", "Unstack"))
+
+
 def identity(node: Any, /) -> Hashable:
     return int(node.node_ptr())
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 is_enabled = torch.is_grad_enabled
 detach = torch.Tensor.detach
+_is_batched = torch._C._functorch.is_batchedtensor
 
 
 def set_enabled(flag: bool, /) -> None:
@@ -26,7 +27,10 @@ def set_enabled(flag: bool, /) -> None:
 
 
 def requires_grad(x: torch.Tensor, /) -> bool:
-    return x.requires_grad
+    if x.requires_grad:
+        return True
+    # Under vmap a tensor denies it, and its gradient would be taken for zero.
+    return _is_batched(x) and requires_grad(torch._C._functorch.get_unwrapped(x))
 
 
 def set_requires_grad(x: torch.Tensor, flag: bool, /) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from compat._errors import GradError
@@ -39,15 +39,19 @@ def graph_size(tree: object) -> int:
     return sum(len(_nodes(a, [x for x in tensors if isinstance(x, a.TYPES)])) for a in adapters)
 
 
+def leaf_identities(adapter: Adapter, outputs: Sequence[Tensor]) -> set[Hashable]:
+    """Identify the leaves that would get gradients from `outputs`."""
+    graph = adapter.graph
+    direct = {
+        graph.leaf_identity(y) for y in outputs if adapter.grad.requires_grad(y) and y.is_leaf
+    }
+    return direct.union(*map(graph.leaves, _nodes(adapter, outputs)))
+
+
 def reaches_other_leaves(
     adapter: Adapter, outputs: Sequence[Tensor], known: Sequence[Tensor]
 ) -> bool:
-    graph = adapter.graph
-    reached = {leaf for node in _nodes(adapter, outputs) for leaf in graph.leaves(node)}
-    reached |= {
-        graph.leaf_identity(y) for y in outputs if adapter.grad.requires_grad(y) and y.is_leaf
-    }
-    return bool(reached - set(map(graph.leaf_identity, known)))
+    return bool(leaf_identities(adapter, outputs) - leaf_identities(adapter, known))
 
 
 def flawed_operation(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import wraps
 from typing import Any, TypeAlias
 
@@ -20,6 +21,17 @@ from compat.torch.utils import _pytree
 Argnums: TypeAlias = int | tuple[int, ...]
 
 
+class _Enclosing(threading.local):
+    call: _Call | None = None
+
+
+_enclosing = _Enclosing()
+
+
+def _leaves_behind(tensors: Sequence[Tensor]) -> set[Hashable]:
+    return graph.leaf_identities(adapter_of(tensors[0]), tensors) if tensors else set()
+
+
 class _Call:
     """One call of a function under a transform, on a flat list of inputs of its own.
 
@@ -33,21 +45,25 @@ class _Call:
         self._func, self._has_aux = func, has_aux
         self.records = modes.is_grad_enabled()
         self.inputs = [recording.own_inputs(x, self.records) for x in leaves]
-        self.leads_outside = False
+        self._made = _leaves_behind([x for x in self.inputs if x.is_leaf])
+        """The leaves that this transform and those inside it have made for themselves."""
+        self.outside: set[Hashable] = set()
 
     def __call__(self, inputs: list[Tensor]) -> list[Tensor]:
-        result = self._func(self.like_primals(inputs))
+        enclosing = _enclosing.call
+        try:
+            _enclosing.call = self
+            result = self._func(self.like_primals(inputs))
+        finally:
+            _enclosing.call = enclosing
         if self._has_aux and not (isinstance(result, tuple) and len(result) == 2):
             raise GradError("with has_aux, the function must return a pair: (result, aux)")
         output, *self._aux = result if self._has_aux else (result,)
         outputs, self._output_structure = _pytree.tree_flatten(output)
         if not outputs or not all(map(is_tensor, outputs)):
             raise GradError("the function must return tensors. Use has_aux for other values.")
-        own = [x for x in self.inputs if x.is_leaf]
-        every = outputs + tensors_in(self._aux)
-        self.leads_outside = self.records and graph.reaches_other_leaves(
-            adapter_of(outputs[0]), every, own
-        )
+        if self.records:
+            self.outside = _leaves_behind(outputs + tensors_in(self._aux)) - self._made
         return outputs
 
     def like_primals(self, leaves: Sequence[Any]) -> Any:
@@ -57,9 +73,14 @@ class _Call:
         return _pytree.tree_unflatten(leaves, self._output_structure)
 
     def settled(self, tree: Any, vectors: Sequence[Tensor] = ()) -> Any:
-        if self.leads_outside or any(map(flags.requires_grad, vectors)):
-            return tree
-        return _pytree.tree_map(lambda x: flags.detach(x) if is_tensor(x) else x, tree)
+        """Return a result, with its graph if that or one of `vectors` leads outside."""
+        outside = self.outside | _leaves_behind(vectors)
+        if not outside:
+            return _pytree.tree_map(lambda x: flags.detach(x) if is_tensor(x) else x, tree)
+        if _enclosing.call:  # Paddle's backward pass makes leaves too
+            tensors = list(filter(is_tensor, _pytree.tree_leaves(tree)))
+            _enclosing.call._made |= _leaves_behind(tensors) - outside
+        return tree
 
     def aux(self) -> list[Any]:
         """Return a list with the further result, if there is one."""
@@ -95,9 +116,9 @@ def grad_and_value(
         value = call.like_output(outputs)
         if not is_tensor(value) or value.ndim:
             raise GradError("grad needs a function that returns a tensor of no axes. Use jacrev.")
-        found = recording.pull_back([value], call.inputs, [None], keep=call.leads_outside)
-        value = call.settled(value)
-        return call.like_primals(found), (value, *call.aux()) if has_aux else value
+        found = recording.pull_back([value], call.inputs, [None], keep=bool(call.outside))
+        gradient, value = call.settled((call.like_primals(found), value))
+        return gradient, (value, *call.aux()) if has_aux else value
 
     return evaluate
 
@@ -126,9 +147,9 @@ def vjp(func: Callable[..., Any], *primals: Any, has_aux: bool = False) -> tuple
     ) -> Any:
         ends, vectors = derivatives.paired(outputs, _pytree.tree_leaves(cotangents), "the result")
         keep = modes.is_grad_enabled() if create_graph is None else create_graph
-        keep = keep and (call.leads_outside or any(map(flags.requires_grad, vectors)))
+        keep = keep and bool(call.outside or any(map(flags.requires_grad, vectors)))
         found = recording.pull_back(ends, call.inputs, vectors, keep=keep, retain=retain_graph)
-        return call.like_primals(found)
+        return call.settled(call.like_primals(found), vectors)
 
     return call.settled(call.like_output(outputs)), product, *call.aux()
 
@@ -163,8 +184,8 @@ def jacrev(
     def evaluate(*args: Any, **kwargs: Any) -> Any:
         call = _call_by(func, argnums, args, kwargs, has_aux)
         outputs = recording.record(lambda: call(call.inputs), call.records)
-        blocks = [derivatives.rows_of(y, call.inputs, call.leads_outside) for y in outputs]
-        found = call.like_output(list(map(call.like_primals, blocks)))
+        blocks = [derivatives.rows_of(y, call.inputs, bool(call.outside)) for y in outputs]
+        found = call.settled(call.like_output(list(map(call.like_primals, blocks))))
         return (found, *call.aux()) if has_aux else found
 
     return evaluate
