@@ -5,19 +5,13 @@ Bools and integers are cast to the default floating dtype where a function needs
 """
 
 from compat._ops.linalg.basics import cross, diagonal, outer, trace
-from compat._ops.linalg.decompositions import (
-    eig,
-    eigh,
-    eigvals,
-    eigvalsh,
-    matrix_rank,
-    pinv,
-    qr,
-    svd,
-    svdvals,
-)
+from compat._ops.linalg.decompositions import qr
+from compat._ops.linalg.determinants import det, slogdet
+from compat._ops.linalg.eigen import eig, eigh, eigvals, eigvalsh
 from compat._ops.linalg.norms import matrix_norm, vector_norm
-from compat._ops.linalg.solving import cholesky, det, inv, matrix_power, slogdet, solve
+from compat._ops.linalg.singular import matrix_rank, pinv, svd, svdvals
+from compat._ops.linalg.solving import inv, matrix_power, solve
+from compat._ops.linalg.triangular import cholesky
 from compat._ops.products import matmul, tensordot, vecdot
 from compat._ops.shapes import matrix_transpose
 

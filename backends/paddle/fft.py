@@ -2,9 +2,7 @@
 
 import paddle
 
-from .repairs import linear
-
-fftn = linear(paddle.fft.fftn)
-ifftn = linear(paddle.fft.ifftn)
-rfftn = linear(paddle.fft.rfftn)
-irfftn = linear(paddle.fft.irfftn)
+fftn = paddle.fft.fftn
+ifftn = paddle.fft.ifftn
+rfftn = paddle.fft.rfftn
+irfftn = paddle.fft.irfftn

@@ -1,7 +1,7 @@
 """Paddle's linear algebra.
 
-Several native gradients are replaced outright: `det` gives 0 for a small determinant, those of
-`eigh`, `eig` and complex `svd` are wrong, and `qr` segfaults when only R is used.
+Only `matmul` is differentiated by Paddle: its `det` gives 0 for a small determinant, the gradients
+of `eigh`, `eig` and complex `svd` are wrong, and `qr` segfaults when only R is used.
 """
 
 from __future__ import annotations
@@ -11,32 +11,21 @@ from collections.abc import Sequence
 
 import paddle
 
-from compat._grad.higher_order import repaired
-from compat._ops.derivatives import with_rule
-from compat._ops.linalg import rules
 from compat._typing import Tensor
 
-from .creation import arange_beside
-from .dtypes import COMPLEX, by_parts, is_on_host
-from .elementwise import sign
+from .dtypes import COMPLEX, by_parts, is_on_host, require_one_device
 
-inv = repaired(paddle.linalg.inv, with_rule(paddle.linalg.inv, rules.inv_rule))
-det = with_rule(paddle.linalg.det, rules.det_rule)
-eigh = with_rule(paddle.linalg.eigh, rules.eigh_rule)
-eig = with_rule(paddle.linalg.eig, rules.eig_rule)
-svd = with_rule(paddle.linalg.svd, rules.svd_rule)
-
-
-def svdvals(x: Tensor, /) -> Tensor:
-    return svd(x, False)[1]
-
-
-def eigvalsh(x: Tensor, /) -> Tensor:
-    return paddle.linalg.eigvalsh(x) if x.stop_gradient else eigh(x)[0]
+inv = paddle.linalg.inv
+det = paddle.linalg.det
+lu = paddle.linalg.lu
+eigh = paddle.linalg.eigh
+eig = paddle.linalg.eig
+svd = paddle.linalg.svd
 
 
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     """Paddle's gradient fails on batches of different ranks, and crashes on a vector by a batch."""
+    require_one_device(x1, x2)
     left, right = x1.ndim, x2.ndim
     if left == right or 2 in (left, right) or (x1.stop_gradient and x2.stop_gradient):
         return x1 @ x2
@@ -48,16 +37,11 @@ def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     return paddle.unsqueeze(x1, extra) @ x2 if left < right else x1 @ paddle.unsqueeze(x2, extra)
 
 
-def _slogdet(x: Tensor) -> Sequence[Tensor]:
-    """From an LU factorisation: Paddle takes the logarithm of the determinant, which overflows."""
-    factors, pivots = paddle.linalg.lu(x)
-    pivot = paddle.diagonal(factors, 0, -2, -1)
-    swapped = paddle.cast(pivots, "int64") != arange_beside(x, x.shape[-1]) + 1
-    signs = sign(pivot) * paddle.cast(1 - 2 * paddle.cast(swapped, "float32"), x.dtype)
-    return paddle.prod(signs, -1), paddle.sum(paddle.log(paddle.abs(pivot)), -1)
+def solve_triangular(a: Tensor, b: Tensor, upper: bool, unit: bool, /) -> Tensor:
+    return paddle.linalg.triangular_solve(a, b, upper, False, unit)
 
 
-def _qr(x: Tensor, mode: str) -> Sequence[Tensor]:
+def qr(x: Tensor, mode: str, /) -> Sequence[Tensor]:
     """Paddle's CPU kernel squares the entries: large ones give NaN, and small ones count as 0."""
     if not is_on_host(x):
         return tuple(paddle.linalg.qr(x, mode))
@@ -69,12 +53,12 @@ def _qr(x: Tensor, mode: str) -> Sequence[Tensor]:
     return paddle.cast(q, x.dtype), paddle.cast(by_parts(operator.mul)(r, scale), x.dtype)
 
 
-def _solve(a: Tensor, b: Tensor) -> Tensor:
+def solve(a: Tensor, b: Tensor, /) -> Tensor:
     # Paddle has no complex kernel.
     return paddle.linalg.inv(a) @ b if a.dtype in COMPLEX else paddle.linalg.solve(a, b)
 
 
-def _cholesky(x: Tensor) -> Tensor:
+def cholesky(x: Tensor, /) -> Tensor:
     if x.dtype not in COMPLEX:
         return paddle.linalg.cholesky(x)
     # Paddle has no complex kernel. With each number as a 2 x 2 real block, the factor is the same.
@@ -85,9 +69,3 @@ def _cholesky(x: Tensor) -> Tensor:
     blocks = paddle.stack(rows, -3).reshape([*batch, 2 * size, 2 * size])
     factor = paddle.linalg.cholesky(blocks).reshape([*batch, size, 2, size, 2])
     return paddle.complex(factor[..., 0, :, 0], factor[..., 1, :, 0])
-
-
-qr = with_rule(_qr, rules.qr_rule)
-slogdet = with_rule(_slogdet, rules.slogdet_rule)
-solve = with_rule(_solve, rules.solve_rule)
-cholesky = with_rule(_cholesky, rules.cholesky_rule)

@@ -14,17 +14,19 @@ from compat._typing import Tensor
 
 
 class Linalg(Protocol):
-    """But for the two products, these take non-empty 32- and 64-bit floating matrices."""
+    """No tensor is empty. But for `matmul`, these take 32- and 64-bit floating matrices with one
+    batch shape, and need no derivative."""
 
     matmul: Binary
     solve: Binary
     inv: Unary
     det: Unary
     cholesky: Unary
-    svdvals: Unary
-    eigvalsh: Unary
 
-    def slogdet(self, x: Tensor, /) -> Sequence[Tensor]: ...
+    def solve_triangular(self, a: Tensor, b: Tensor, upper: bool, unit: bool, /) -> Tensor: ...
+    def lu(self, x: Tensor, /) -> Sequence[Tensor]:
+        """Return LAPACK's factors and pivots, for a singular matrix too."""
+
     def eigh(self, x: Tensor, /) -> Sequence[Tensor]: ...
     def eig(self, x: Tensor, /) -> Sequence[Tensor]: ...
     def qr(self, x: Tensor, mode: str, /) -> Sequence[Tensor]: ...

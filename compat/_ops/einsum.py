@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from compat._ops import reductions
 from compat._ops.checks import merged
 from compat._ops.elementwise import multiply
-from compat._ops.linalg.basics import diagonal
 from compat._ops.products import matmul
 from compat._ops.promotion import NUMERIC, promoted
-from compat._ops.shapes import moveaxis, permute_dims, reshape
+from compat._ops.shapes import permute_dims, reshape
+from compat._ops.slicing import diagonal
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._registry.overrides import overridable
 from compat._typing import Tensor
@@ -94,7 +94,7 @@ def _without_repeats(x: Tensor, labels: str) -> tuple[Tensor, str]:
     for label in labels:
         while labels.count(label) > 1:
             first, last = labels.index(label), labels.rindex(label)
-            x = diagonal(moveaxis(x, (first, last), (-2, -1)))
+            x = diagonal(x, 0, first, last)
             labels = labels[:first] + labels[first + 1 : last] + labels[last + 1 :] + label
     return x, labels
 

@@ -9,8 +9,8 @@ from compat._ops import reductions
 from compat._ops.checks import REFUSALS, UNKNOWN, as_axes, as_axis, broadcast_shapes, merged
 from compat._ops.complex_parts import conj
 from compat._ops.elementwise import multiply
-from compat._ops.promotion import NUMERIC, constant, promoted, require_compatible
-from compat._ops.reductions.lines import accumulated, tied_to
+from compat._ops.promotion import NUMERIC, constant, in_float32, promoted, require_compatible
+from compat._ops.reductions.lines import tied_to
 from compat._ops.shapes import moveaxis, permute_dims, reshape
 from compat._registry.dispatch import require_tensor
 from compat._registry.overrides import overridable
@@ -87,7 +87,7 @@ def vectors_last(function: str, x1: Tensor, x2: Tensor, axis: int) -> tuple[Tens
 def vecdot(x1: Tensor, x2: Tensor, /, *, axis: int = -1) -> Tensor:
     """Return the dot products along `axis`, with `x1` conjugated."""
     x1, x2 = vectors_last("vecdot", x1, x2, axis)
-    return accumulated(_dot, x1, x2)
+    return in_float32(_dot, x1, x2)
 
 
 def _dot(x1: Tensor, x2: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.table.products import multiplying, summing
+from tests.table.products import multiplying
 from tests.table.rows import COMPLEX, FLOAT, NUMERIC, call, torch_row
 
 row = partial(torch_row, dtypes=NUMERIC, prefix="torch.", special=False)
@@ -18,6 +18,11 @@ def operands(*terms, scaled=False):
         return call(*arrays, **factors)
 
     return draw
+
+
+def by_equation(d):
+    equation = d.pick("bij,bjk->bik", "bij,jk", "ii->i", "bi,bj->ji", "bik,ijk->bjk", "ij->ji")
+    return call(equation, *operands(*equation.partition("->")[0].split(","))(d)[0])
 
 
 def labelled(d):
@@ -42,5 +47,5 @@ row("kron", lambda d: call(d.array(), d.array()))
 row("cross", lambda d: call(d.array((2, 3, size := d.size())), d.array((1, 3, size))))
 row("trace", operands("ij"))
 row("tensordot", lambda d: call(*operands("bij", "jik")(d)[0], ([1, 2], [1, 0])))
-row("einsum", summing, dtypes=FLOAT + COMPLEX)
+row("einsum", by_equation, dtypes=FLOAT + COMPLEX)
 row("einsum[labels]", labelled, dtypes=FLOAT + COMPLEX)

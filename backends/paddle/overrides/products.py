@@ -10,6 +10,7 @@ from paddle import Tensor
 from compat._ops import products
 from compat._ops.checks import REFUSALS
 
+from ..dtypes import HAS_DEVICES, require_one_device
 from . import overrides
 
 _EVERYWHERE = (paddle.float32, paddle.float64, paddle.complex64, paddle.complex128)
@@ -23,6 +24,8 @@ def matmul(x1: Any, x2: Any) -> Any:
         if dtype in _EVERYWHERE and x2.dtype in (dtype,) and 0 not in left and 0 not in right:
             low, high = len(left), len(right)
             if low and high and (low == high or low == 2 or high == 2):
+                if HAS_DEVICES:
+                    require_one_device(x1, x2)
                 try:
                     return paddle.matmul(x1, x2)
                 except REFUSALS:

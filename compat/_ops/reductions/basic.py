@@ -13,8 +13,8 @@ from compat._ops.datatypes import astype
 from compat._ops.derivatives import Kernel, with_rule
 from compat._ops.elementwise import divide, equal, multiply
 from compat._ops.logic import isclose
-from compat._ops.promotion import FLOATING, ORDERED, Domain, cast, constant, promoted
-from compat._ops.reductions.lines import SUMMABLE, accumulated, flattened_last, reduce
+from compat._ops.promotion import FLOATING, ORDERED, Domain, cast, constant, in_float32, promoted
+from compat._ops.reductions.lines import SUMMABLE, flattened_last, reduce
 from compat._ops.shapes import concat, expand_dims, narrow, reshape
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
@@ -47,7 +47,7 @@ def prod(x: Tensor, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool
 
 def _product(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     lines, shape = flattened_last(x, axis, keepdims)
-    return reshape(accumulated(_by_halves, lines), shape)
+    return reshape(in_float32(_by_halves, lines), shape)
 
 
 def _by_halves(lines: Tensor) -> Tensor:

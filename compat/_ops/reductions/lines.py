@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from compat._dtypes import COMPLEX, FLOAT, INTEGER, name_of
 from compat._ops.checks import as_axes, as_axis, count_of
@@ -75,12 +74,3 @@ def tied_to(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:
         none = none if category_of(result) == COMPLEX else real(none)
         parts.append(cast(adapter, none, name_of(adapter, result)))
     return reshape(concat(parts), result.shape)
-
-
-def accumulated(function: Kernel, x: Tensor, *rest: Any) -> Tensor:
-    """Call a composed function in float32 if `x` has 16 bits, so that only its result rounds."""
-    adapter = adapter_of(x)
-    name = name_of(adapter, x)
-    if name not in ("float16", "bfloat16"):
-        return function(x, *rest)
-    return cast(adapter, function(cast(adapter, x, "float32"), *rest), name)

@@ -22,9 +22,9 @@ from compat._ops.elementwise import (
     multiply,
     subtract,
 )
-from compat._ops.promotion import ANY, REAL_FLOATING, category_of, constant, promoted
+from compat._ops.promotion import ANY, REAL_FLOATING, category_of, constant, in_float32, promoted
 from compat._ops.reductions.basic import in_dtype
-from compat._ops.reductions.lines import SUMMABLE, accumulated, only_axis
+from compat._ops.reductions.lines import SUMMABLE, only_axis
 from compat._ops.selection import where
 from compat._ops.shapes import concat, flip, moveaxis, narrow, reshape
 from compat._registry.overrides import overridable
@@ -92,7 +92,7 @@ def cumulative_prod(
     """Return the running products along `axis`, which a 1-d tensor may leave out."""
     _, (x,) = promoted("cumulative_prod", SUMMABLE, in_dtype(x, dtype))
     position = only_axis(x, axis)
-    products = accumulated(scan, x, position, multiply)
+    products = in_float32(scan, x, position, multiply)
     return in_dtype(_starting_at(1, products, position) if include_initial else products, dtype)
 
 
@@ -104,7 +104,7 @@ def _starting_at(initial: Scalar, x: Tensor, axis: int) -> Tensor:
 def cumulative_logsumexp(x: Tensor, axis: int) -> Tensor:
     """Return the running `logsumexp` along `axis`."""
     _, (x,) = promoted("logcumsumexp", REAL_FLOATING, x)
-    return accumulated(scan, x, as_axis(axis, x.ndim), _logaddexp)
+    return in_float32(scan, x, as_axis(axis, x.ndim), _logaddexp)
 
 
 def _logaddexp(x1: Tensor, x2: Tensor) -> Tensor:

@@ -6,20 +6,15 @@ import math
 
 from compat._dtypes import name_of
 from compat._grad.flags import detach
-from compat._ops.elementwise import add, divide, equal, exp, isfinite, log, multiply, sqrt, subtract
-from compat._ops.promotion import REAL_FLOATING, cast, promoted
+from compat._ops.algebra import root
+from compat._ops.elementwise import add, divide, exp, isfinite, log, multiply, subtract
+from compat._ops.promotion import REAL_FLOATING, cast, in_float32, promoted
 from compat._ops.reductions.basic import max, mean, sum
-from compat._ops.reductions.lines import accumulated, count_along, reduce, reduced_axes
+from compat._ops.reductions.lines import count_along, reduce, reduced_axes
 from compat._ops.selection import where
 from compat._ops.shapes import narrow, squeeze
 from compat._registry.overrides import overridable
 from compat._typing import Axes, Tensor
-
-
-def root(x: Tensor) -> Tensor:
-    """`sqrt`, with a gradient of 0 at 0."""
-    zero = equal(x, 0)
-    return where(zero, 0, sqrt(where(zero, 1, x)))
 
 
 def shifted(x: Tensor, axis: Axes) -> Tensor:
@@ -79,7 +74,7 @@ def logsumexp(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Ten
     adapter, (x,) = promoted("logsumexp", REAL_FLOATING, x)
     if 0 in x.shape:
         return reduce("logsumexp", adapter.reductions.sum, -math.inf, x, axis, keepdims)
-    return accumulated(_logsumexp, x, axis, keepdims)
+    return in_float32(_logsumexp, x, axis, keepdims)
 
 
 def _logsumexp(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
@@ -92,7 +87,7 @@ def _logsumexp(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
 @overridable
 def euclidean_norm(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     """Return the lengths of real floating lines. The gradient is 0 at the origin."""
-    return accumulated(_length, x, axis, keepdims)
+    return in_float32(_length, x, axis, keepdims)
 
 
 def _length(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:

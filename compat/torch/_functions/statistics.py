@@ -8,7 +8,8 @@ from typing import Any
 from compat._dtypes import BOOL, COMPLEX, FLOAT, INTEGER
 from compat._grad.flags import detach
 from compat._ops import reductions
-from compat._ops.complex_parts import conj, imag, real
+from compat._ops.algebra import root
+from compat._ops.complex_parts import conj, from_parts, imag, real
 from compat._ops.elementwise import (
     add,
     divide,
@@ -24,7 +25,6 @@ from compat._ops.linalg.basics import diagonal
 from compat._ops.products import matmul
 from compat._ops.promotion import FLOATING, category_of, holds_any, promoted
 from compat._ops.reductions.lines import count_along, reduced_axes, reduced_shape
-from compat._ops.reductions.statistics import root
 from compat._ops.selection import clip, where
 from compat._ops.shapes import expand_dims, matrix_transpose, reshape
 from compat._registry.dispatch import adapter_of
@@ -190,4 +190,4 @@ def corrcoef(input: Tensor) -> Tensor:
     matrix = divide(divide(matrix, expand_dims(scales, 1)), scales)
     if category_of(matrix) != COMPLEX:
         return clip(matrix, -1, 1)  # rounding may overshoot
-    return add(clip(real(matrix), -1, 1), multiply(clip(imag(matrix), -1, 1), 1j))
+    return from_parts(clip(real(matrix), -1, 1), clip(imag(matrix), -1, 1))

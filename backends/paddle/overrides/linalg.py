@@ -1,0 +1,100 @@
+"""Linear algebra and Fourier transforms that go straight to Paddle."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import paddle
+from paddle import Tensor, _C_ops
+
+from compat._grad.higher_order import mode
+from compat._ops import fourier
+from compat._ops.checks import REFUSALS
+from compat._ops.linalg import determinants, eigen, norms, singular, solving
+
+from ..dtypes import COMPLEX, FLOATS, is_surely_finite, require_one_device
+from ..tracing import is_tracing
+from . import overrides
+from .reductions import euclidean_norm
+
+
+def _is_plain(x: Any, dtypes: tuple[Any, ...] = FLOATS) -> bool:
+    return isinstance(x, Tensor) and x.dtype in dtypes and 0 not in x.shape and not is_tracing()
+
+
+def _is_square(x: Any) -> bool:
+    return _is_plain(x) and len(shape := x.shape) > 1 and shape[-1] == shape[-2]
+
+
+def _tried(kernel: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return kernel(*arguments)
+    except (*REFUSALS, OSError):
+        return NotImplemented
+
+
+@overrides(solving.inv)
+def inv(x: Any) -> Any:
+    return _tried(_C_ops.inverse, x) if _is_square(x) and not mode.on else NotImplemented
+
+
+@overrides(solving.solve)
+def solve(x1: Any, x2: Any) -> Any:
+    if not _is_square(x1) or not _is_plain(x2, (x1.dtype,)):
+        return NotImplemented
+    if x1.stop_gradient and x2.stop_gradient and list(x1.shape[:-1]) == list(x2.shape[:-1]):
+        require_one_device(x1, x2)
+        return _tried(_C_ops.solve, x1, x2)
+    return NotImplemented
+
+
+@overrides(determinants.det)
+def det(x: Any) -> Any:
+    return _C_ops.det(x) if _is_square(x) and x.stop_gradient else NotImplemented
+
+
+@overrides(eigen.eigvalsh)
+def eigvalsh(x: Any) -> Any:
+    if _is_square(x) and x.stop_gradient and is_surely_finite(x):
+        return _tried(paddle.linalg.eigvalsh, x)
+    return NotImplemented
+
+
+@overrides(singular.svdvals)
+def svdvals(x: Any) -> Any:
+    if _is_plain(x) and x.ndim > 1 and x.stop_gradient and is_surely_finite(x):
+        return _tried(_C_ops.svdvals, x)
+    return NotImplemented
+
+
+@overrides(norms.vector_norm)
+def vector_norm(x: Any, axis: Any, keepdims: bool, ord: Any) -> Any:
+    return euclidean_norm(x, axis, keepdims) if ord == 2 else NotImplemented
+
+
+def _is_whole_transform(x: Any, dtypes: tuple[Any, ...], n: Any, axis: Any, norm: Any) -> bool:
+    if n is not None or mode.on or not _is_plain(x, dtypes) or type(axis) is not int:
+        return False
+    return bool(-x.ndim <= axis < x.ndim and norm in ("backward", "ortho", "forward"))
+
+
+@overrides(fourier.fft)
+def fft(x: Any, n: Any, axis: Any, norm: Any) -> Any:
+    if _is_whole_transform(x, COMPLEX, n, axis, norm):
+        return _C_ops.fft_c2c(x, [axis % x.ndim], norm, True)
+    return NotImplemented
+
+
+@overrides(fourier.ifft)
+def ifft(x: Any, n: Any, axis: Any, norm: Any) -> Any:
+    if _is_whole_transform(x, COMPLEX, n, axis, norm):
+        return _C_ops.fft_c2c(x, [axis % x.ndim], norm, False)
+    return NotImplemented
+
+
+@overrides(fourier.rfft)
+def rfft(x: Any, n: Any, axis: Any, norm: Any) -> Any:
+    if _is_whole_transform(x, FLOATS, n, axis, norm):
+        return _C_ops.fft_r2c(x, [axis % x.ndim], norm, True, True)
+    return NotImplemented
