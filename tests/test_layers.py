@@ -1,62 +1,105 @@
 """Layers and initial weights, against `torch.nn`."""
 
+import inspect
+from importlib import import_module
+
 import numpy as np
 import pytest
 
 import compat
 from compat import nn
-from tests.helpers import assert_close, leaf, native_torch, values
+from compat._registry import overrides
+from tests.helpers import assert_close, leaf, native_torch, paddle_before, values
+from tests.layer_cases import CASES, Case, assert_like_torch
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
-IMAGE, ROWS = (3, 4, 6, 5), (3, 4)
-LAYERS = [
-    ("Linear(4, 2)", ROWS),
-    ("Linear(5, 2, bias=False)", IMAGE),
-    ("Conv1d(4, 2, 3, padding='same', dilation=2)", (3, 4, 7)),
-    ("Conv1d(4, 2, 2, padding='same', padding_mode='circular')", (4, 7)),
-    ("Conv2d(4, 6, (3, 2), 2, 1, groups=2)", IMAGE),
-    ("Conv2d(4, 2, 3, padding=(2, 1), padding_mode='reflect', bias=False)", IMAGE),
-    ("Conv2d(4, 2, 3, padding=1, padding_mode='replicate')", IMAGE),
-    ("LayerNorm([6, 5])", IMAGE),
-    ("LayerNorm(4, bias=False)", ROWS),
-    ("LayerNorm(4, elementwise_affine=False)", ROWS),
-    ("GroupNorm(2, 4)", IMAGE),
-    ("BatchNorm1d(4, momentum=None)", ROWS),
-    ("BatchNorm1d(4, affine=False, track_running_stats=False)", (3, 4, 2)),
-    ("BatchNorm2d(4, momentum=0.3)", IMAGE),
-    ("MaxPool2d(3, 2, 1, ceil_mode=True)", IMAGE),
-    ("AvgPool2d(2, padding=1, count_include_pad=False)", IMAGE),
-    ("Flatten()", IMAGE),
-    ("Flatten(0, -2)", IMAGE),
-    *[(f"{name}()", ROWS) for name in ("ReLU", "GELU", "SiLU", "Tanh", "Sigmoid", "Identity")],
-    *[(f"{name}(0.5)", ROWS) for name in ("LeakyReLU", "ELU", "Softplus")],
-    *[(f"{name}(0)", ROWS) for name in ("Softmax", "LogSoftmax", "Dropout")],
-    ("Embedding(4, 3, padding_idx=-1)", None),
-]
+# Each is held to torch in test_module.py, or by its subclasses.
+WITHOUT_A_CASE = {"Module", "ModuleList", "ModuleDict", "ParameterList", "ParameterDict"}
+WITHOUT_A_CASE |= {"RNNBase", "RNNCellBase"}
+LAYERS = [name for name in nn.__all__ if inspect.isclass(getattr(nn, name))]
+LAYERS = [name for name in LAYERS if issubclass(getattr(nn, name), nn.Module)]
 
 
-@pytest.mark.parametrize(("call", "shape"), LAYERS, ids=[call for call, _ in LAYERS])
-def test_a_layer_is_torchs(call, shape):
+@pytest.mark.parametrize("case", CASES, ids=[case.call for case in CASES])
+def test_a_layer_is_torchs(case):
+    assert_like_torch(case)
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case.call.startswith(("RNN", "GRU", "LSTM"))], ids=str
+)
+def test_a_recurrent_layer_is_torchs_without_its_kernel(case):
+    with overrides.disabled():
+        assert_like_torch(case)
+
+
+def test_every_layer_has_a_case():
+    assert set(LAYERS) - {case.call.partition("(")[0] for case in CASES} == WITHOUT_A_CASE
+
+
+def test_a_case_can_fail(monkeypatch):
+    monkeypatch.setattr(nn.Tanh, "forward", nn.Sigmoid.forward)
+    with pytest.raises(AssertionError):
+        assert_like_torch(Case("Tanh()", (3,)))
+
+
+def named_defaults(function):
+    found = inspect.signature(function).parameters.values()
+    return [(p.name, None if callable(p.default) else p.default) for p in found]
+
+
+def test_layers_take_torchs_arguments():
     torch = native_torch()
-    ours, theirs = eval(call, vars(nn).copy()).double(), eval(call, vars(torch.nn).copy()).double()
-    assert list(ours.state_dict()) == list(theirs.state_dict())
-    ours.load_state_dict(theirs.state_dict())
-    rng = np.random.default_rng(0)
-    for training in (True, True, False):
-        x = rng.integers(0, 4, (2, 5)) if shape is None else rng.standard_normal(shape)
-        y, expected = (
-            ours.train(training)(compat.asarray(x)),
-            theirs.train(training)(torch.tensor(x)),
-        )
-        assert_close(y, expected.detach(), 1e-7)
-        if expected.requires_grad:
-            seed = rng.standard_normal(expected.shape)
-            compat.backward(y, compat.asarray(seed))
-            expected.backward(torch.tensor(seed))
-    for x, reference in zip(ours.parameters(), theirs.parameters(), strict=True):
-        assert_close(x.grad, reference.grad, 1e-7)
-    for x, reference in zip(ours.buffers(), theirs.buffers(), strict=True):
-        assert_close(x, reference, 1e-7)
+    if torch.__version__ < "2.13":
+        pytest.skip("the signatures are those of torch 2.13")
+    for name in {*LAYERS} - {"RNNBase"}:  # whose forward torch repeats in each subclass
+        for method in ("__init__", "forward"):
+            ours, theirs = [
+                named_defaults(getattr(getattr(space, name), method)) for space in (nn, torch.nn)
+            ]
+            if "args" not in dict(ours) and "args" not in dict(theirs):
+                assert ours == [p for p in theirs if p[0] not in ("min_value", "max_value")], name
+
+
+def test_a_layer_has_its_native_namesake_as_a_base_on_torch(compat_backend):
+    if compat_backend.name != "torch":
+        pytest.skip("Paddle's layers have other weight layouts")
+    for name in {*LAYERS} - {"DataParallel"}:
+        if hasattr(compat_backend.native.nn, name):
+            blank = getattr(nn, name).__new__(getattr(nn, name))
+            assert isinstance(blank, getattr(compat_backend.native.nn, name))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    "fill",
+    [
+        "uniform_(x, -1, 3)",
+        "normal_(x, 1, 2)",
+        "trunc_normal_(x, std=0.02)",
+        "trunc_normal_(x, std=2)",
+        "trunc_normal_(x, a=2, b=3)",
+        "xavier_uniform_(x, init.calculate_gain('tanh'))",
+        "xavier_normal_(x)",
+        "kaiming_uniform_(x, 0.3)",
+        "kaiming_normal_(x, mode='fan_out', nonlinearity='relu')",
+        "orthogonal_(x, 2)",
+        "orthogonal_(x.reshape([2, 30]))",
+        "sparse_(x.reshape([10, 6]), 0.3)",
+        "dirac_(x, 2)",
+    ],
+)
+def test_torchs_seed_gives_torchs_initial_weights(fill, dtype):
+    torch = native_torch()
+    if paddle_before(3, 3) or torch.__version__ < "2.13":
+        pytest.skip("compat.torch follows torch 2.13, on Paddle 3.3")
+    results = []
+    for space in (import_module("compat.torch"), torch):
+        space.manual_seed(5)
+        x = space.empty(10, 2, 3, dtype=getattr(space, dtype))
+        results.append((eval(f"init.{fill}", {"init": space.nn.init, "x": x}), space.rand(2)))
+    for ours, theirs in zip(*results, strict=True):
+        assert_close(ours, theirs, 1e-5)
 
 
 @pytest.mark.parametrize(
@@ -105,10 +148,10 @@ def test_dropout_works_in_training_only():
     assert values(layer.eval()(x)) == values(x)
 
 
-def test_inplace_warns_and_leaves_the_input():
-    x = compat.asarray([-1.0])
-    with pytest.warns(compat.CompatWarning, match="inplace"):
-        assert (values(nn.ReLU(inplace=True)(x)), values(x)) == ([0], [-1])
+def test_inplace_writes_into_the_input():
+    x = compat.asarray([-1.0, 2.0])
+    assert nn.ReLU(inplace=True)(x) is x
+    assert values(x) == [0, 2]
 
 
 @pytest.mark.parametrize(("order", "norm"), [(2, 13), (1, 19), (np.inf, 12)])

@@ -194,7 +194,8 @@ def test_a_mismatch_names_every_key_and_changes_nothing():
         model.load_state_dict({})
     assert snapshot(model) == before
     keys = model.load_state_dict({"scale": compat.asarray(2.0), "other": 0}, strict=False)
-    assert (keys.missing_keys, keys.unexpected_keys) == (KEYS[1:], ["other"])
+    # A state without versions may be from before batch norm counted its batches.
+    assert keys == ([key for key in KEYS[1:] if "num_batches" not in key], ["other"])
     assert snapshot(model) == {**before, "scale": 2}
 
 

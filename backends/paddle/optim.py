@@ -6,16 +6,12 @@ and place epsilon elsewhere. So only their kernels are used, in `overrides/optim
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import paddle
 
 from compat._errors import UnsupportedError
-from compat._ops.conversion import assign
-from compat._ops.elementwise import multiply
-from compat._ops.linalg.norms import vector_norm
-from compat._ops.shapes import stack
 from compat._typing import Tensor
 
 from .creation import full
@@ -75,21 +71,3 @@ class LBFGS:
 
 ENGINES: Mapping[str, type[Any]] = {"LBFGS": LBFGS}
 SCHEDULERS: Mapping[str, type[Any]] = {}
-
-
-def clip_gradients(
-    parameters: Sequence[Tensor], limit: float, order: float, must_be_finite: bool, /
-) -> Tensor:
-    gradients = [x.grad.detach() for x in parameters]
-    norm = vector_norm(stack([vector_norm(g, ord=order) for g in gradients]), ord=order)
-    if must_be_finite and not paddle.isfinite(norm.astype("float64")):
-        raise RuntimeError("the norm of the gradients is non-finite, so they cannot be clipped")
-    wide = norm if norm.dtype in FLOATS else norm.astype("float32")
-    factor = limit / (wide + 1e-6)
-    factor = paddle.where(factor > 1, paddle.ones_like(factor), factor)  # NaN stays, as in torch
-    for gradient in gradients:
-        if gradient.dtype in (factor.dtype,) and 0 not in gradient.shape:
-            gradient.multiply_(factor)
-        else:
-            assign(gradient, multiply(gradient, factor))
-    return norm

@@ -18,7 +18,8 @@ TABLES = ("_parameters", "_buffers", "_modules", "_non_persistent_buffers_set")
 def counterpart(name: str, /) -> Any:
     for file in vars(torch.nn.modules).values():
         found = getattr(file, name, None) if isinstance(file, ModuleType) else None
-        if getattr(found, "__module__", "").startswith("torch.nn.modules."):
+        home = getattr(found, "__module__", "")
+        if home.startswith("torch.nn.modules.") and not home.endswith("._functions"):
             return found
     return None
 

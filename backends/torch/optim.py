@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from inspect import signature
 from typing import Any
 
@@ -40,9 +40,3 @@ SCHEDULERS: Mapping[str, type[Any]] = {
     **_subclasses(torch.optim.lr_scheduler, torch.optim.lr_scheduler.LRScheduler),
     "SWALR": torch.optim.swa_utils.SWALR,
 }
-
-
-def clip_gradients(
-    parameters: Sequence[torch.Tensor], limit: float, order: float, must_be_finite: bool, /
-) -> torch.Tensor:
-    return torch.nn.utils.clip_grad_norm_(parameters, limit, order, must_be_finite)

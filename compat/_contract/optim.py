@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Protocol
-
-from compat._typing import Tensor
 
 
 class Optimizers(Protocol):
@@ -19,8 +17,3 @@ class Optimizers(Protocol):
     @property
     def SCHEDULERS(self) -> Mapping[str, type[Any]]:
         """The framework's schedulers by torch's names, which compat's are to derive from."""
-
-    def clip_gradients(
-        self, parameters: Sequence[Tensor], limit: float, order: float, must_be_finite: bool, /
-    ) -> Tensor:
-        """Every parameter has a gradient. Return their norm before clipping."""

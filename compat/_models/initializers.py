@@ -1,29 +1,45 @@
-"""Initial weights, drawn on the host."""
+"""Initial weights. Each takes the draws that torch's function of its name takes, in its order."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
-from compat._dtypes import name_of
+from compat._dtypes import FLOAT, name_of
+from compat._grad.flags import detach
+from compat._models import truncated_normal
+from compat._ops import random
 from compat._ops.checks import count_of, one_of
-from compat._ops.conversion import assign, from_array_in
-from compat._ops.promotion import ONLY_FLOATING, dtype_in
-from compat._ops.random import Generator, weights_rng
+from compat._ops.conversion import assign, from_array_in, to_numpy
+from compat._ops.promotion import category_of
+from compat._ops.random import AnyGenerator, numpy_generator, portable_generator
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 
 if TYPE_CHECKING:
-    import numpy as np
+    pass
 
+skipping = ContextVar("skipping", default=False)  # set by `skip_init`
 _LINEAR = ("linear", "sigmoid", *[f"conv{t}{n}d" for t in ("", "_transpose") for n in (1, 2, 3)])
 _GAINS = {**dict.fromkeys(_LINEAR, 1.0), "tanh": 5 / 3, "relu": math.sqrt(2), "selu": 0.75}
 
 
-def _source(tensor: Tensor, generator: Generator | None) -> tuple[np.random.Generator, Any]:
+def _source(tensor: Tensor, generator: AnyGenerator | None) -> AnyGenerator | None:
     adapter = adapter_of(tensor)
-    name = dtype_in(ONLY_FLOATING, "a random initializer", name_of(adapter, tensor))
-    return weights_rng(adapter, generator), "float64" if name == "float64" else "float32"
+    if category_of(tensor) < FLOAT:
+        raise TypeError(f"a random initializer takes floats, not {name_of(adapter, tensor)}")
+    return generator or portable_generator(adapter)
+
+
+def _draw_into(
+    tensor: Tensor, draw: Callable[..., Tensor], a: float, b: float, generator: Any
+) -> Tensor:
+    generator = _source(tensor, generator)
+    if skipping.get() or 0 in tensor.shape:
+        return tensor
+    return assign(tensor, draw(detach(tensor), a, b, generator))
 
 
 def _fill(tensor: Tensor, array: Any) -> Tensor:
@@ -32,7 +48,8 @@ def _fill(tensor: Tensor, array: Any) -> Tensor:
 
 def constant_(tensor: Tensor, val: float) -> Tensor:
     """Fill with `val`."""
-    return assign(tensor, val)
+    is_whole = isinstance(val, float) and category_of(tensor) < FLOAT and val.is_integer()
+    return assign(tensor, int(val) if is_whole else val)
 
 
 def zeros_(tensor: Tensor) -> Tensor:
@@ -55,29 +72,21 @@ def eye_(tensor: Tensor) -> Tensor:
 
 
 def uniform_(
-    tensor: Tensor, a: float = 0.0, b: float = 1.0, generator: Generator | None = None
+    tensor: Tensor, a: float = 0.0, b: float = 1.0, generator: AnyGenerator | None = None
 ) -> Tensor:
     """Draw evenly from `a` to `b`."""
     if not a <= b:
         raise ValueError(f"uniform_ needs a <= b, not {a} and {b}")
-    rng, dtype = _source(tensor, generator)
-    array = rng.random(tuple(tensor.shape), dtype)
-    array *= b - a
-    array += a
-    return _fill(tensor, array)
+    return _draw_into(tensor, random.uniform, a, b, generator)
 
 
 def normal_(
-    tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: Generator | None = None
+    tensor: Tensor, mean: float = 0.0, std: float = 1.0, generator: AnyGenerator | None = None
 ) -> Tensor:
     """Draw from a normal distribution."""
     if not std >= 0:
         raise ValueError(f"std cannot be negative, as {std} is")
-    rng, dtype = _source(tensor, generator)
-    array = rng.standard_normal(tuple(tensor.shape), dtype)
-    array *= std
-    array += mean
-    return _fill(tensor, array)
+    return _draw_into(tensor, random.normal, mean, std, generator)
 
 
 def trunc_normal_(
@@ -86,27 +95,17 @@ def trunc_normal_(
     std: float = 1.0,
     a: float = -2.0,
     b: float = 2.0,
-    generator: Generator | None = None,
+    generator: AnyGenerator | None = None,
 ) -> Tensor:
     """Draw from a normal distribution, keeping only the values from `a` to `b`."""
-    from statistics import NormalDist
-
-    import numpy as np
-
     if not (a < b and std > 0):
         raise ValueError(f"trunc_normal_ needs a < b and std > 0, not {a}, {b} and {std}")
-    rng, _ = _source(tensor, generator)
-    normal, count = NormalDist(mean, std), count_of(tensor.shape)
-    low, high = normal.cdf(a), normal.cdf(b)
-    if low == high:
-        raise ValueError(f"{a} to {b} is too far from the mean {mean} to draw from")
-    values, missing = np.empty(count), np.arange(count)
-    while missing.size and high - low > 0.1:  # quick, unless most draws are thrown away
-        values[missing] = drawn = rng.normal(mean, std, missing.size)
-        missing = missing[(drawn < a) | (drawn > b)]
-    quantiles = rng.uniform(low, high, missing.size).clip(1e-300, 1 - 2**-53)
-    values[missing] = [normal.inv_cdf(quantile) for quantile in quantiles]
-    return _fill(tensor, values.clip(a, b).reshape(tuple(tensor.shape)))
+    generator = _source(tensor, generator)
+    if skipping.get() or 0 in tensor.shape:
+        return tensor
+    if rng := numpy_generator(generator):
+        return _fill(tensor, truncated_normal.on_host(rng, tuple(tensor.shape), mean, std, a, b))
+    return assign(tensor, truncated_normal.by_rejection(detach(tensor), mean, std, a, b, generator))
 
 
 def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
@@ -117,29 +116,40 @@ def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
     return _GAINS[nonlinearity]
 
 
-def _fans(tensor: Tensor) -> tuple[int, int]:
+def fans(tensor: Tensor) -> tuple[int, int]:
+    """Return how many inputs each output of a weight has, and how many outputs each input."""
     if tensor.ndim < 2:
         raise ValueError(f"fans need at least 2 axes, not the shape {tuple(tensor.shape)}")
     outputs, inputs, *window = tensor.shape
-    return max(inputs * count_of(window), 1), max(outputs * count_of(window), 1)
+    return inputs * count_of(window), outputs * count_of(window)
+
+
+def fan(tensor: Tensor, mode: str) -> int:
+    one_of("mode", mode.lower(), ("fan_in", "fan_out"))
+    return fans(tensor)[mode.lower() == "fan_out"]
+
+
+def _xavier_std(tensor: Tensor, gain: float) -> float:
+    return gain * math.sqrt(2 / (sum(fans(tensor)) or 1))
 
 
 def xavier_uniform_(
-    tensor: Tensor, gain: float = 1.0, generator: Generator | None = None
+    tensor: Tensor, gain: float = 1.0, generator: AnyGenerator | None = None
 ) -> Tensor:
     """Draw evenly, with the variance `gain**2 * 2 / (fan_in + fan_out)`."""
-    bound = gain * math.sqrt(6 / sum(_fans(tensor)))
+    bound = math.sqrt(3) * _xavier_std(tensor, gain)
     return uniform_(tensor, -bound, bound, generator)
 
 
-def xavier_normal_(tensor: Tensor, gain: float = 1.0, generator: Generator | None = None) -> Tensor:
+def xavier_normal_(
+    tensor: Tensor, gain: float = 1.0, generator: AnyGenerator | None = None
+) -> Tensor:
     """Draw normally, with the variance `gain**2 * 2 / (fan_in + fan_out)`."""
-    return normal_(tensor, 0.0, gain * math.sqrt(2 / sum(_fans(tensor))), generator)
+    return normal_(tensor, 0.0, _xavier_std(tensor, gain), generator)
 
 
 def _kaiming_std(tensor: Tensor, a: float, mode: str, nonlinearity: str) -> float:
-    one_of("mode", mode, ("fan_in", "fan_out"))
-    return calculate_gain(nonlinearity, a) / math.sqrt(_fans(tensor)[mode == "fan_out"])
+    return calculate_gain(nonlinearity, a) / math.sqrt(fan(tensor, mode) or 1)
 
 
 def kaiming_uniform_(
@@ -147,7 +157,7 @@ def kaiming_uniform_(
     a: float = 0,
     mode: str = "fan_in",
     nonlinearity: str = "leaky_relu",
-    generator: Generator | None = None,
+    generator: AnyGenerator | None = None,
 ) -> Tensor:
     """Draw evenly, with the variance `gain**2 / fan`."""
     bound = math.sqrt(3) * _kaiming_std(tensor, a, mode, nonlinearity)
@@ -159,20 +169,53 @@ def kaiming_normal_(
     a: float = 0,
     mode: str = "fan_in",
     nonlinearity: str = "leaky_relu",
-    generator: Generator | None = None,
+    generator: AnyGenerator | None = None,
 ) -> Tensor:
     """Draw normally, with the variance `gain**2 / fan`."""
     return normal_(tensor, 0.0, _kaiming_std(tensor, a, mode, nonlinearity), generator)
 
 
-def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = None) -> Tensor:
+def orthogonal_(tensor: Tensor, gain: float = 1, generator: AnyGenerator | None = None) -> Tensor:
     """Draw orthonormal rows or columns, with all axes after the first taken as one."""
     import numpy as np
 
-    rows, columns = tensor.shape[0] if tensor.ndim else 0, _fans(tensor)[0]
-    if 0 in tensor.shape:
+    columns, rows = fans(tensor)[0], tensor.shape[0]
+    generator = _source(tensor, generator)
+    if skipping.get() or 0 in tensor.shape:
         return tensor
-    rng, _ = _source(tensor, generator)
-    q, r = np.linalg.qr(rng.standard_normal((max(rows, columns), min(rows, columns))))
+    if rng := numpy_generator(generator):
+        tall = rng.standard_normal((max(rows, columns), min(rows, columns)))
+    else:
+        drawn = to_numpy(random.normal(detach(tensor), 0.0, 1.0, generator)).reshape(rows, columns)
+        tall = (drawn.T if rows < columns else drawn).astype(np.result_type(drawn, np.float64))
+    q, r = np.linalg.qr(tall)
     q *= gain * np.sign(np.diagonal(r))  # without the signs, the draw is not even
     return _fill(tensor, (q.T if rows < columns else q).reshape(tuple(tensor.shape)))
+
+
+def sparse_(
+    tensor: Tensor, sparsity: float, std: float = 0.01, generator: AnyGenerator | None = None
+) -> Tensor:
+    """Draw a matrix normally, and set the share `sparsity` of each column to 0."""
+    if tensor.ndim != 2:
+        raise ValueError(f"sparse_ takes a matrix, not the shape {tuple(tensor.shape)}")
+    values = to_numpy(normal_(tensor, 0.0, std, generator))
+    rows, shuffler = len(values), _source(tensor, generator)
+    for column in values.T:
+        column[
+            to_numpy(random.randperm(rows, generator=shuffler))[: math.ceil(sparsity * rows)]
+        ] = 0
+    return _fill(tensor, values)
+
+
+def dirac_(tensor: Tensor, groups: int = 1) -> Tensor:
+    """Fill a convolution's weight so that each group passes as many inputs through as it can."""
+    import numpy as np
+
+    shape = tuple(tensor.shape)
+    if len(shape) not in (3, 4, 5) or shape[0] % groups:
+        raise ValueError(f"dirac_ takes 3 to 5 axes, the first a multiple of {groups}, not {shape}")
+    values = np.zeros((groups, shape[0] // groups, *shape[1:]), bool)
+    channels = np.arange(min(values.shape[1:3]))
+    values[(slice(None), channels, channels, *[size // 2 for size in shape[2:]])] = True
+    return _fill(tensor, values.reshape(shape))

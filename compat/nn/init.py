@@ -1,18 +1,19 @@
 """Initial weights, with torch's signatures and distributions. Each fills `tensor` in place.
 
-They draw on the host, so after `compat.manual_seed` they give the same numbers on every
-framework and device.
+After `compat.manual_seed` they give the same numbers on every framework and device.
 """
 
 from compat._models.initializers import (
     calculate_gain,
     constant_,
+    dirac_,
     eye_,
     kaiming_normal_,
     kaiming_uniform_,
     normal_,
     ones_,
     orthogonal_,
+    sparse_,
     trunc_normal_,
     uniform_,
     xavier_normal_,
@@ -23,12 +24,14 @@ from compat._models.initializers import (
 __all__ = [
     "calculate_gain",
     "constant_",
+    "dirac_",
     "eye_",
     "kaiming_normal_",
     "kaiming_uniform_",
     "normal_",
     "ones_",
     "orthogonal_",
+    "sparse_",
     "trunc_normal_",
     "uniform_",
     "xavier_normal_",
