@@ -7,7 +7,7 @@ from operator import index
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from compat._dtypes import BOOL, FLOAT, name_of
+from compat._dtypes import BOOL, FLOAT
 from compat._ops import einsum as equations, products, reductions
 from compat._ops.checks import as_axes, broadcast_shapes
 from compat._ops.copying import positive
@@ -17,20 +17,11 @@ from compat._ops.linalg import basics
 from compat._ops.promotion import ANY, category_of, promoted
 from compat._ops.reductions.lines import tied_to
 from compat._ops.shapes import reshape
-from compat._registry.dispatch import adapter_of, is_tensor, require_tensor
+from compat._registry.dispatch import is_tensor, require_tensor
 from compat._typing import DType, Scalar, Tensor
+from compat.torch import linalg
+from compat.torch._operands import require_one_dtype
 from compat.torch._table import export, method
-
-_MIXED_BY_AUTOCAST = ("float16", "bfloat16", "float32")
-
-
-def require_one_dtype(function: str, *tensors: Tensor) -> None:
-    """torch's products do not promote."""
-    names = [name_of(adapter_of(x), x) for x in tensors]
-    if names.count(names[0]) < len(names) and [n for n in names if n not in _MIXED_BY_AUTOCAST]:
-        raise TypeError(
-            f"{function} takes tensors of one dtype, not {' and '.join(names)}. Cast with .to()."
-        )
 
 
 def _require_ranks(function: str, ranks: tuple[int, int], x1: Tensor, x2: Tensor) -> None:
@@ -209,14 +200,9 @@ def kron(input: Tensor, other: Tensor) -> Tensor:
 @export()
 def cross(input: Tensor, other: Tensor, dim: int | None = None) -> Tensor:
     """Return the cross products along `dim`, by default the first axis of size 3."""
-    require_one_dtype("cross", input, other)
-    if input.ndim != other.ndim:
-        raise ValueError(
-            f"cross takes as many axes in both, not {tuple(input.shape)} and {tuple(other.shape)}"
-        )
     if dim is None and 3 not in input.shape:
         raise ValueError(f"cross needs an axis of size 3, which {tuple(input.shape)} lacks")
-    return basics.cross(input, other, axis=list(input.shape).index(3) if dim is None else dim)
+    return linalg.cross(input, other, dim=list(input.shape).index(3) if dim is None else dim)
 
 
 @export()

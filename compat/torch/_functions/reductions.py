@@ -21,6 +21,7 @@ from compat._ops.shapes import narrow, squeeze
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Axes, DType, Tensor
 from compat.torch._axes import axes_of, lines_of, restored
+from compat.torch._operands import inexact
 from compat.torch._table import export, returns
 
 _Max, _Min, _CumMax, _CumMin = (
@@ -43,14 +44,8 @@ def mean(input: Tensor, dim: Axes = None, keepdim: bool = False, *, dtype: DType
     axis = dim if dim is None or type(dim) is int else axes_of(dim)
     result = reductions.mean(x, axis=axis, keepdims=keepdim)
     if result.dtype is not x.dtype:
-        require_inexact("mean", x)
+        inexact("mean", x)
     return result
-
-
-def require_inexact(function: str, x: Tensor) -> None:
-    if category_of(x) < FLOAT:
-        name = name_of(adapter_of(x), x)
-        raise TypeError(f"{function} takes floating or complex tensors, not {name}. Use .float().")
 
 
 @export()
@@ -75,7 +70,7 @@ def nanmean(
     input: Tensor, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None
 ) -> Tensor:
     """Return the mean of the values that are not NaN."""
-    require_inexact("nanmean", input)
+    inexact("nanmean", input)
     count = reductions.sum(~isnan(input), axis=axes_of(dim), keepdims=keepdim)
     return divide(nansum(input, dim, keepdim, dtype=dtype), count)
 

@@ -30,7 +30,7 @@ from compat._ops.shapes import expand_dims, matrix_transpose, reshape
 from compat._registry.dispatch import adapter_of
 from compat._typing import Axes, Tensor
 from compat.torch._axes import axes_of
-from compat.torch._functions.reductions import require_inexact
+from compat.torch._operands import inexact
 from compat.torch._table import export
 
 
@@ -46,7 +46,7 @@ def _options(dim: Any, unbiased: bool | None, correction: float | None) -> tuple
 
 
 def _spread(x: Tensor, axis: Axes, correction: float, keepdims: bool, rooted: bool) -> Tensor:
-    require_inexact("std" if rooted else "var", x)
+    inexact("std" if rooted else "var", x)
     if correction > 0 and count_along(x, axis) <= correction:
         return multiply(_spread(x, axis, 0, keepdims, rooted), math.inf)
     if category_of(x) != COMPLEX:
