@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import compat as xp
+from compat._ops.linalg.checks import LinAlgError
 from compat._registry import overrides
 from compat.nn import functional as F
 
@@ -59,8 +60,8 @@ MISTAKES = {
         xp.zeros((-1, -1)); xp.full((-1,), 1); xp.roll(m, (1, 2), axis=0); xp.flip(m, axis=(0, 0))
         xp.index_add(m, t([0]), xp.ones((2, 3))); xp.repeat(m, t([1, -1]), axis=0)
         xp.tril(m[0]); xp.topk(m, 4); xp.take_along_axis(m, t([0])); xp.nonzero(m[0, 0])
-        xp.linalg.inv(m); xp.linalg.inv(xp.ones((2, 2))); xp.linalg.solve(xp.ones((2, 2)), m)
-        xp.linalg.cholesky(-xp.eye(2)); xp.linalg.svd(m * nan); xp.linalg.eig(xp.eye(2) * nan)
+        xp.linalg.inv(m); xp.matmul(xp.ones((2, 0, 3, 4)), xp.ones((3, 4, 2)))
+        xp.matmul(xp.ones((2, 2, 3)), xp.ones((0, 3, 3)))
         xp.fft.fft(m, n=0); xp.fft.irfft(m[:, :1]); F.linear(m, m.T); F.linear(m, m, m[0])
         F.linear(m, m, m[0, :1]); F.layer_norm(m, 2); F.group_norm(m, 2); F.dropout(m, 2)
         F.batch_norm(m[:1], None, None, training=True); F.conv1d(m, xp.ones((1, 2, 4)))
@@ -80,6 +81,11 @@ MISTAKES = {
         xp.tril(m, k=0.5); xp.stack([m, 1]); xp.unstack([1]); xp.zeros_like([1]); xp.eye(1.5)
     """,
     ZeroDivisionError: "xp.floor_divide(t([1]), 0); xp.remainder(t([1]), t([1, 0]))",
+    LinAlgError: """
+        xp.linalg.inv(xp.ones((2, 2))); xp.linalg.solve(xp.ones((2, 2)), m)
+        xp.linalg.cholesky(-xp.eye(2)); xp.linalg.svd(m * nan); xp.linalg.eig(xp.eye(2) * nan)
+        xp.linalg.cholesky(xp.eye(2) * nan)
+    """,
     OverflowError: """
         xp.add(t([1], dtype="int8"), 300); xp.asarray([2**63]); xp.asarray([300], dtype="uint8")
         xp.asarray(np.array([2**63], "uint64")); xp.full(1, nan, dtype="int32")

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from tests.table.linalg import FLOATING, crossing, measuring, oblong, square
-from tests.table.rows import FLOAT, FULL, NUMERIC, Named, call, torch_row
+from tests.table.rows import FLOAT, FULL, INT, NUMERIC, Named, call, torch_row
 
 row = partial(torch_row, dtypes=FLOATING, prefix="torch.", special=False, tolerance=3)
 ORDERS = ("fro", "nuc", 1, -1, 2, -2, np.inf, -np.inf)
@@ -49,7 +49,8 @@ def factored(d):
 
 def cholesky_factor(d):
     upper = d.flag()
-    return (np.triu if upper else np.tril)(d.generic(size := d.size(1), size)), upper
+    x = d.generic(size := d.size(1), size)
+    return (np.triu if upper else np.tril)(x + np.conj(np.swapaxes(x, -1, -2))), upper
 
 
 def of_triangle(namespace, function, *args):
@@ -75,7 +76,8 @@ def reflections(d):
 
 
 def reflecting(d):
-    x, tau = reflections(d)
+    x = reflections(d)[0]
+    tau = d.array((*x.shape[:-2], x.shape[-1]), 0, 1)
     other = d.array((*x.shape[:-1], x.shape[-2]))
     return call(x, tau, other, d.flag(), d.flag())
 
@@ -165,7 +167,11 @@ row(
     lambda d: call([d.array((3,)), d.array((3, n := d.size())), d.array((n, 2))]),
 )
 row("linalg.diagonal", lambda d: call(d.matrices(), offset=d.int(-2, 2)))
-row("linalg.vander", lambda d: call(d.array(d.shape(1, 2), -2, 2), N=d.int(2, 4)), dtypes=NUMERIC)
+row(
+    "linalg.vander",
+    lambda d: call(d.array(d.shape(1, 2), -2, 2), N=d.int(2, 4)),
+    dtypes=FLOATING + INT,
+)
 row("vander", lambda d: call(d.array(d.shape(1, 1), -2, 2), d.int(0, 4), d.flag()), dtypes=FULL)
 row(
     "linalg.tensorinv",

@@ -64,7 +64,7 @@ def reduce(
 
 
 def tied_to(result: Tensor, inputs: Sequence[Tensor]) -> Tensor:
-    """Return the constant `result` in the graph of `inputs`, which get gradients of zero."""
+    """Return `result` in the graph of `inputs` too, which get gradients of zero from it."""
     adapter = adapter_of(result)
     if category_of(result) < FLOAT:
         return result

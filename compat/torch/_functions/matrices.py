@@ -17,6 +17,7 @@ from compat._ops.linalg.parts import adjoint
 from compat._ops.products import matmul
 from compat._ops.promotion import category_of, constant
 from compat._ops.random import normal
+from compat._ops.reductions.lines import tied_to
 from compat._ops.selection import where
 from compat._ops.shapes import broadcast_to, flip, matrix_transpose
 from compat._ops.slicing import diagonal, narrow
@@ -116,7 +117,7 @@ def triangular_solve(
     solution = linalg.solve_triangular(
         a, input, upper=bool(upper) != bool(transpose), unitriangular=unitriangular
     )
-    copy = positive(broadcast_to(A, (*solution.shape[:-2], *A.shape[-2:])))
+    copy = tied_to(broadcast_to(A, (*solution.shape[:-2], *A.shape[-2:])), [input])
     return _TriangularSolve(solution, copy)
 
 
@@ -142,7 +143,7 @@ def ormqr(
     other = other if left else adjoint(other)
     batch = tuple(packed.shape[:-2])
     fits = tuple(other.shape[:-1]) == tuple(packed.shape[:-1]) and input2.ndim == packed.ndim - 1
-    if not fits or tuple(input2.shape[:-1]) != batch or input2.shape[-1] > min(packed.shape[-2:]):
+    if not fits or tuple(input2.shape[:-1]) != batch or input2.shape[-1] != min(packed.shape[-2:]):
         shapes = ", ".join([str(tuple(x.shape)) for x in (input, input2, input3)])
         raise ValueError(f"the shapes {shapes} do not fit a product with reflections")
     forwards = bool(left) == bool(transpose)

@@ -9,7 +9,7 @@ from typing import Any
 
 from compat._dtypes import BOOL, FLOAT
 from compat._ops import einsum as equations, products, reductions
-from compat._ops.checks import as_axes, broadcast_shapes
+from compat._ops.checks import as_axes, broadcast_shapes, known
 from compat._ops.copying import positive
 from compat._ops.datatypes import astype
 from compat._ops.elementwise import add, multiply
@@ -200,7 +200,7 @@ def kron(input: Tensor, other: Tensor) -> Tensor:
 @export()
 def cross(input: Tensor, other: Tensor, dim: int | None = None) -> Tensor:
     """Return the cross products along `dim`, by default the first axis of size 3."""
-    if dim is None and 3 not in input.shape:
+    if dim is None and 3 not in map(known, input.shape):
         raise ValueError(f"cross needs an axis of size 3, which {tuple(input.shape)} lacks")
     return linalg.cross(input, other, dim=list(input.shape).index(3) if dim is None else dim)
 

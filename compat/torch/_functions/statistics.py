@@ -9,6 +9,7 @@ from compat._dtypes import BOOL, COMPLEX, FLOAT, INTEGER
 from compat._grad.flags import detach
 from compat._ops import reductions
 from compat._ops.algebra import root
+from compat._ops.checks import count_of, known
 from compat._ops.complex_parts import conj, from_parts, imag, real
 from compat._ops.elementwise import (
     add,
@@ -142,8 +143,8 @@ def _covariances(
     if category_of(input) == BOOL:
         raise TypeError("a covariance takes numbers, not bools. Use .float().")
     _, (x,) = promoted("cov", FLOATING, input)
-    x = x if x.ndim == 2 else reshape(x, (1, math.prod(x.shape)))
-    count = x.shape[1]
+    x = x if x.ndim == 2 else reshape(x, (1, count_of(x.shape)))
+    _, count = map(known, x.shape)
     given = [
         _checked_weights(name, weights, count, category)
         for name, weights, category in (
