@@ -55,6 +55,8 @@ def untraced_full(value: float, like: Tensor) -> Tensor:
 
 
 def empty(shape: Shape, dtype: DType, place: Place, /) -> Tensor:
+    if IS_CURRENT and not is_tracing():
+        return _C_ops.empty(shape, dtype, place)
     if IS_CURRENT:
         return paddle.empty(shape, dtype, device=place)
     return made_on(place, paddle.empty, shape, dtype)
@@ -78,10 +80,14 @@ def full_beside(x: Tensor, shape: Shape, value: Scalar, dtype: DType, /) -> Tens
     return full(shape, value, dtype, place_of(x))
 
 
+def whole_range(start: int, stop: int, step: int, place: Place) -> Tensor:
+    bounds = [_C_ops.full([1], bound, paddle.int64, CPU) for bound in (start, stop, step)]
+    return _C_ops.arange(*bounds, paddle.int64, place)
+
+
 def arange(count: int, place: Place, /) -> Tensor:
     if IS_CURRENT and not is_tracing():
-        bounds = [_C_ops.full([1], bound, paddle.int64, CPU) for bound in (0, count, 1)]
-        return _C_ops.arange(*bounds, paddle.int64, place)
+        return whole_range(0, count, 1, place)
     if IS_CURRENT:
         return paddle.arange(0, count, 1, paddle.int64, device=place)
     return made_on(place, paddle.arange, 0, count, 1, paddle.int64)

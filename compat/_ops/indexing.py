@@ -51,11 +51,10 @@ PadMode: TypeAlias = Literal["constant", "edge", "reflect", "symmetric", "wrap"]
 
 
 def as_indices(adapter: Adapter, function: str, indices: Tensor) -> Tensor:
-    require_same_framework(adapter, [indices])
-    name = name_of(adapter, indices)
-    if name == "int64":
+    if isinstance(indices, adapter.TYPES) and indices.dtype in (adapter.dtypes.BY_NAME["int64"],):
         return indices
-    dtype_in(INTEGERS, f"for indices, {function}", name)
+    require_same_framework(adapter, [indices])
+    dtype_in(INTEGERS, f"for indices, {function}", name_of(adapter, indices))
     return cast(adapter, indices, "int64")
 
 

@@ -8,7 +8,7 @@ from operator import index
 from compat._ops.checks import UNKNOWN, as_axis, as_ints, known, require_rank
 from compat._ops.promotion import ANY, promoted, require_compatible
 from compat._ops.reshaping import reshape
-from compat._registry.dispatch import adapter_of, require_same_framework
+from compat._registry.dispatch import adapter_of, require_same_framework, require_tensor
 from compat._registry.overrides import overridable
 from compat._typing import Tensor
 
@@ -29,7 +29,11 @@ def concat(arrays: Sequence[Tensor], /, *, axis: int | None = 0) -> Tensor:
     shaped = [x for x in tensors if tuple(x.shape) != (0,)]
     if shaped:
         position = as_axis(position, shaped[0].ndim)
-        tensors = shaped if shaped[0].ndim > 1 else tensors
+        # An empty vector takes the shape of the others, so that it stays in the graph.
+        empty = [0 if i == position else size for i, size in enumerate(shaped[0].shape)]
+        if len(shaped) < len(tensors):
+            kept = shaped if UNKNOWN in empty else tensors
+            tensors = [reshape(x, empty) if tuple(x.shape) == (0,) else x for x in kept]
         _require_joinable(tensors, position)
     try:
         return adapter_of(tensors[0]).shapes.concat(tensors, position if shaped else 0)
@@ -102,7 +106,7 @@ def split(
     >>> [piece.tolist() for piece in compat.split(compat.arange(5), size=2)]
     [[0, 1], [2, 3], [4]]
     """
-    adapter = adapter_of(x)
+    require_tensor(x)
     shape = x.shape
     position = as_axis(axis, len(shape))
     length = known(shape[position])
@@ -121,4 +125,10 @@ def split(
         if step < 1:
             raise ValueError(f"the size of a piece must be at least 1, not {step}")
         sizes = [step] * (length // step) + ([length % step] if length % step or not length else [])
-    return tuple(adapter.shapes.split(x, sizes, position))
+    return tuple(cut(x, sizes, position))
+
+
+@overridable
+def cut(x: Tensor, sizes: list[int], axis: int) -> Sequence[Tensor]:
+    """`split`, by sizes that add up, along an axis that counts from the front."""
+    return adapter_of(x).shapes.split(x, sizes, axis)

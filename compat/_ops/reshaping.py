@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from compat._ops.checks import (
     UNKNOWN,
     as_axes,
+    as_axis,
     as_ints,
     as_shape,
     broadcast_shapes,
@@ -59,6 +60,17 @@ def permute_dims(x: Tensor, /, axes: Sequence[int]) -> Tensor:
     if len(order) != x.ndim:
         raise ValueError(f"{as_ints(axes)} does not name each of the {x.ndim} axes")
     return adapter.shapes.permute(x, order)
+
+
+@overridable
+def swap_axes(x: Tensor, first: int, second: int) -> Tensor:
+    """Return `x` with two axes swapped. As in torch, a tensor with no axes takes 0 and -1."""
+    require_tensor(x)
+    order = list(range(x.ndim))
+    first, second = as_axis(first, x.ndim or 1), as_axis(second, x.ndim or 1)
+    if order:
+        order[first], order[second] = second, first
+    return permute_dims(x, order)
 
 
 @overridable

@@ -15,6 +15,7 @@ from compat._ops.promotion import ORDERED, promoted
 from compat._ops.selection import clip
 from compat._ops.shapes import concat, expand_dims, narrow, permute_dims, reshape
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
+from compat._registry.overrides import overridable
 from compat._typing import DeviceLike, DType, Tensor
 
 
@@ -38,6 +39,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     return concat(tensors, axis=dim)
 
 
+@overridable
 def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """Return values along `dim` in the shape of `index`, which is not broadcast."""
     require_same_framework(adapter_of(input), [index])

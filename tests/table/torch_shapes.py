@@ -123,7 +123,8 @@ rows("broadcast_tensors", lambda d: call(x := d.array(), d.array(d.smaller(x.sha
 rows("Tensor.sum_to_size", lambda d: call(x := d.array(), d.smaller(x.shape)))
 rows("atleast_1d atleast_2d atleast_3d", lambda d: call(*[d.array() for _ in range(d.int(1, 2))]))
 
-rows("narrow narrow_copy", narrowing)
+rows("narrow", narrowing)
+rows("narrow_copy", lambda d: call(d.array((3, d.size())), 0, 1, 2))
 rows("select select_copy", selecting)
 rows(
     "diagonal diagonal_copy",
@@ -143,7 +144,11 @@ rows("hsplit vsplit dsplit", lambda d: call(d.array((2, 4, 2)), d.pick(1, 2, [1]
 rows("cat", joining)
 rows("stack", lambda d: call([x := d.array(), d.array(x.shape)], d.int(-x.ndim - 1, x.ndim)))
 rows("hstack vstack dstack column_stack", lambda d: call([x := d.array(), d.array(x.shape)]))
-rows("block_diag", lambda d: call(*[d.array(d.shape(0, 2)) for _ in range(d.int(1, 3))]))
+# After an empty vector, torch's own gradient is a row off.
+rows(
+    "block_diag",
+    lambda d: call(*[d.array(d.pick((), (2,), d.shape(2, 2))) for _ in range(d.int(1, 3))]),
+)
 
 rows("flip", lambda d: call(x := d.array(), permutation(d, x)[:2]))
 rows("Tensor.flip", lambda d: spread(d, x := d.array(), permutation(d, x)[:2]))

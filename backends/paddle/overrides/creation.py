@@ -15,13 +15,13 @@ from compat._ops import creation
 from compat._ops.checks import MAX_AXES, REFUSALS
 from compat._registry.selection import active_adapter
 
-from ..creation import CPU
-from ..dtypes import BY_NAME
+from ..creation import CPU, from_numpy, whole_range
+from ..dtypes import BY_NAME, FLOATS
 from ..tracing import is_tracing
 from . import overrides
 
 _EYE_DTYPES = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32])
-_SHORT_RANGE = 4096  # up to here NumPy's is quicker than Paddle's, whose bounds are tensors
+_SHORT_RANGE = 4096  # up to here NumPy's is quicker than Paddle's four kernels
 
 
 def _place(device: Any) -> Any:
@@ -68,8 +68,12 @@ overrides(creation.zeros_like)(_filled_like(0.0))
 overrides(creation.ones_like)(_filled_like(1.0))
 
 
-def _shared(array: Any) -> Any:
-    return Tensor(value=array, place=CPU, zero_copy=True, stop_gradient=True)
+@overrides(creation.full_like)
+def full_like(x: Any, value: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
+    plain = type(value) is float and dtype is device is None and not requires_grad
+    if plain and isinstance(x, Tensor) and not is_tracing() and x.dtype in FLOATS:
+        return _C_ops.full(x.shape, value, x.dtype, x.place)
+    return NotImplemented
 
 
 @overrides(creation.arange)
@@ -78,14 +82,12 @@ def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any, requires_g
         start, stop = 0, start
     if (
         type(start) is type(stop) is type(step) is int
-        and 0 < stop - start <= _SHORT_RANGE
+        and -(2**31) < start < stop < 2**31
         and 0 < step < 2**31
-        and abs(start) < 2**31
         and (dtype is None or dtype is paddle.int64)
         and not (requires_grad or is_tracing())
-        and _place(device) is CPU
     ):
-        return _shared(np.arange(start, stop, step, dtype=np.int64))
+        return whole_range(start, stop, step, _place(device))
     return NotImplemented
 
 
@@ -93,7 +95,7 @@ def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any, requires_g
 def progression(count: int, start: Any, step: Any, name: str, place: Any) -> Any:
     if 0 < count <= _SHORT_RANGE and place is CPU and not is_tracing():
         with np.errstate(all="ignore"):
-            return _shared(np.arange(count, dtype=name) * step + start)
+            return from_numpy(np.arange(count, dtype=name) * step + start)
     return NotImplemented
 
 

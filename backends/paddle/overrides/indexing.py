@@ -13,27 +13,33 @@ from compat._ops import indexing, scatter
 from compat._ops.checks import REFUSALS
 from compat._ops.reshaping import broadcast_to
 
-from ..dtypes import HAS_DEVICES, require_one_device
+from ..dtypes import FLOATS, HAS_DEVICES, require_one_device
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
 from . import overrides
+from .shapes import plain_shape
 
 _NUMBERS = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32])
-_FLOATS = frozenset([paddle.float32, paddle.float64])
 _FEW = 32  # indices that Python goes through quicker than NumPy starts
 _SHORT_SLICE = 8  # index_add spends on each index what put_along_axis does on so many elements
 
 
-def _is_plain(x: Any, *others: Any) -> bool:
-    if not isinstance(x, Tensor) or is_tracing() or x.dtype not in _NUMBERS or 0 in x.shape:
-        return False
-    if HAS_DEVICES:
+def _plain_shape(x: Any, *others: Any) -> Any:
+    shape = plain_shape(x, _NUMBERS)
+    if HAS_DEVICES and shape:
         require_one_device(x, *[other for other in others if isinstance(other, Tensor)])
-    return True
+    return shape
 
 
 def _are_indices(x: Any) -> bool:
     return isinstance(x, Tensor) and x.dtype is paddle.int64 and 0 not in x.shape
+
+
+def _is_line(x: Any) -> bool:
+    if isinstance(x, Tensor) and x.dtype is paddle.int64:
+        shape = x.shape
+        return bool(len(shape) == 1 and shape[0])
+    return False
 
 
 @overrides(indexing.bounds_of)
@@ -49,15 +55,10 @@ def bounds_of(indices: Any) -> Any:
 
 @overrides(indexing.take)
 def take(x: Any, indices: Any, axis: Any) -> Any:
-    if (
-        type(axis) is int
-        and _is_plain(x, indices)
-        and _are_indices(indices)
-        and len(indices.shape) == 1
-    ):
-        ndim = len(x.shape)
+    if type(axis) is int and (shape := _plain_shape(x, indices)) and _is_line(indices):
+        ndim = len(shape)
         try:
-            if -ndim <= axis < ndim and (x.stop_gradient or x.place.is_cpu_place()):
+            if -ndim <= axis < ndim and (x.stop_gradient or not HAS_DEVICES):
                 return _C_ops.gather(x, indices, axis % ndim)
         except REFUSALS:
             pass
@@ -66,8 +67,8 @@ def take(x: Any, indices: Any, axis: Any) -> Any:
 
 @overrides(indexing.take_along_axis)
 def take_along_axis(x: Any, indices: Any, axis: Any) -> Any:
-    if type(axis) is int and _is_plain(x, indices) and _are_indices(indices):
-        own, picked = list(x.shape), list(indices.shape)
+    if type(axis) is int and (own := _plain_shape(x, indices)) and _are_indices(indices):
+        own, picked = [*own], [*indices.shape]
         try:
             own[axis] = picked[axis]
             if own == picked:
@@ -79,28 +80,39 @@ def take_along_axis(x: Any, indices: Any, axis: Any) -> Any:
 
 @overrides(scatter.scatter_add)
 def scatter_add(x: Any, indices: Any, values: Any, axis: int) -> Any:
-    if _is_plain(values, x, indices) and not mode.on:
+    if _plain_shape(values, x, indices) and not mode.on:
         return _C_ops.put_along_axis(x, indices, values, axis, "add", True)
     return NotImplemented
 
 
 @overrides(indexing.added)
 def added(x: Any, values: Any, indices: Any, axis: int) -> Any:
-    if not _is_plain(values, x, indices):
+    shape = _plain_shape(values, x, indices)
+    if not shape:
         return NotImplemented
-    shape = values.shape
-    if math.prod(shape) >= _SHORT_SLICE * shape[axis] or shape[axis] <= _FEW or mode.on:
+    if shape[axis] <= _FEW or math.prod(shape) >= _SHORT_SLICE * shape[axis] or mode.on:
         return _C_ops.index_add(x, indices, values, axis)
     line = _C_ops.reshape(indices, [-1, *[1] * (len(shape) - axis - 1)])
     return scatter.scatter_add(x, broadcast_to(line, shape), values, axis)
 
 
+@overrides(indexing.index_add)
+def index_add(x: Any, indices: Any, values: Any, axis: Any) -> Any:
+    own = _plain_shape(x)
+    if own and type(axis) is int and 0 <= axis < len(own) and _is_line(indices):
+        wanted = [*own[:axis], *indices.shape, *own[axis + 1 :]]
+        if isinstance(values, Tensor) and values.dtype is x.dtype and values.shape == wanted:
+            return added(x, values, indexing.checked_from_front(indices, own[axis]), axis)
+    return NotImplemented
+
+
 @overrides(scatter.masked_fill)
 def masked_fill(x: Any, mask: Any, value: Any) -> Any:
-    if type(value) in (float, int) and _is_plain(x, mask) and x.dtype in _FLOATS and not mode.on:
-        own, masked = x.shape, mask.shape if isinstance(mask, Tensor) else [0]
+    if type(value) in (float, int) and (own := _plain_shape(x, mask)) and not mode.on:
+        masked = mask.shape if isinstance(mask, Tensor) else [0]
         if (
-            0 not in masked
+            x.dtype in FLOATS
+            and 0 not in masked
             and len(masked) <= len(own) <= SLICED_AXES
             and all([size in (1, own[i - len(masked)]) for i, size in enumerate(masked)])
             and mask.dtype is paddle.bool
@@ -111,6 +123,6 @@ def masked_fill(x: Any, mask: Any, value: Any) -> Any:
 
 @overrides(indexing.bordered)
 def bordered(x: Any, pairs: Any, value: Any) -> Any:
-    if _is_plain(x) and 0 < len(pairs) <= SLICED_AXES and x.dtype in _FLOATS and not mode.on:
+    if _plain_shape(x) and len(pairs) <= SLICED_AXES and x.dtype in FLOATS and not mode.on:
         return _C_ops.pad(x, [width for pair in pairs for width in pair], value)
     return NotImplemented

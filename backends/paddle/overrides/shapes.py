@@ -11,6 +11,8 @@ from paddle import Tensor, _C_ops
 from compat._grad.higher_order import mode
 from compat._ops import shapes
 from compat._ops.checks import MAX_AXES, REFUSALS
+from compat._ops.joining import cut
+from compat._ops.reshaping import swap_axes
 
 from ..dtypes import HAS_DEVICES, require_one_device
 from ..shapes import LONG_SUM, SLICED_AXES, separate
@@ -18,12 +20,19 @@ from ..tracing import is_tracing
 from . import overrides
 
 _SEQUENCES = (tuple, list, paddle.Size)
-EVERYWHERE = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32, paddle.bool])
-"""The dtypes that every one of these kernels takes, forward and backward."""
+_FLOAT32, _BFLOAT16 = paddle.float32, paddle.bfloat16
+_EVERYWHERE = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32, paddle.bool])
 
 
-def _is_plain(x: Any) -> bool:
-    return isinstance(x, Tensor) and not is_tracing() and x.dtype in EVERYWHERE and 0 not in x.shape
+def plain_shape(x: Any, dtypes: frozenset[Any] = _EVERYWHERE) -> Any:
+    """Return the shape of an eager tensor with axes and elements, of one of `dtypes`, or None."""
+    if isinstance(x, Tensor) and not is_tracing():
+        dtype = x.dtype
+        if dtype is _FLOAT32 or dtype in dtypes:  # hashing a dtype is slow
+            shape = x.shape
+            if shape and 0 not in shape:
+                return shape
+    return None
 
 
 @overrides(shapes.reshape)
@@ -46,6 +55,28 @@ def permute_dims(x: Any, axes: Any) -> Any:
                 return _C_ops.transpose(x, axes)
         except REFUSALS:
             pass
+    return NotImplemented
+
+
+@overrides(swap_axes)
+def swapped(x: Any, first: Any, second: Any) -> Any:
+    if isinstance(x, Tensor) and not is_tracing():
+        order = [*range(len(x.shape))]
+        try:
+            order[first], order[second] = order[second], order[first]
+        except (IndexError, TypeError):
+            return NotImplemented
+        return _C_ops.transpose(x, order)
+    return NotImplemented
+
+
+@overrides(shapes.moveaxis)
+def moveaxis(x: Any, source: Any, destination: Any) -> Any:
+    if type(source) is type(destination) is int and isinstance(x, Tensor) and not is_tracing():
+        order = [*range(ndim := len(x.shape))]
+        if -ndim <= source < ndim and -ndim <= destination < ndim:
+            order.insert(destination % ndim, order.pop(source))
+            return _C_ops.transpose(x, order)
     return NotImplemented
 
 
@@ -74,20 +105,15 @@ def squeeze(x: Any, axis: Any) -> Any:
     return NotImplemented
 
 
-def _adds_up_well(x: Any, copies: float) -> bool:
-    return bool(x.stop_gradient or copies <= LONG_SUM)
-
-
 @overrides(shapes.broadcast_to)
 def broadcast_to(x: Any, shape: Any) -> Any:
-    if isinstance(shape, _SEQUENCES) and _is_plain(x):
-        own = x.shape
+    if isinstance(shape, _SEQUENCES) and (own := plain_shape(x)):
         try:
             if (
                 len(own) <= len(shape) <= SLICED_AXES
                 and min(shape) > 0
                 and (count := math.prod(shape)) < 2**40
-                and _adds_up_well(x, count / math.prod(own))
+                and (x.stop_gradient or count <= LONG_SUM * math.prod(own))
             ):
                 return _C_ops.expand(x, shape)
         except REFUSALS:
@@ -97,12 +123,12 @@ def broadcast_to(x: Any, shape: Any) -> Any:
 
 @overrides(shapes.tile)
 def tile(x: Any, counts: Any) -> Any:
-    if isinstance(counts, _SEQUENCES) and _is_plain(x):
+    if isinstance(counts, _SEQUENCES) and (own := plain_shape(x)):
         try:
             if (
-                0 < len(x.shape) == len(counts) <= SLICED_AXES
+                len(own) == len(counts) <= SLICED_AXES
                 and min(counts) > 0
-                and _adds_up_well(x, math.prod(counts))
+                and (x.stop_gradient or math.prod(counts) <= LONG_SUM)
             ):
                 return _C_ops.tile(x, counts)
         except REFUSALS:
@@ -112,24 +138,24 @@ def tile(x: Any, counts: Any) -> Any:
 
 @overrides(shapes.flip)
 def flip(x: Any, axis: Any) -> Any:
-    if type(axis) is int and _is_plain(x) and -x.ndim <= axis < x.ndim:
+    if type(axis) is int and (shape := plain_shape(x)) and -len(shape) <= axis < len(shape):
         return _C_ops.flip(x, [axis])
     return NotImplemented
 
 
 @overrides(shapes.roll)
 def roll(x: Any, shift: Any, axis: Any) -> Any:
-    if type(shift) is type(axis) is int and _is_plain(x) and not mode.on:
-        shape = x.shape
-        if -len(shape) <= axis < len(shape):
+    if type(shift) is type(axis) is int and (shape := plain_shape(x)):
+        ndim = len(shape)
+        if -ndim <= axis < ndim and (x.stop_gradient or not mode.on):
             return _C_ops.roll(x, [shift % shape[axis]], [axis])
     return NotImplemented
 
 
 def _triangle(kernel: Any) -> Any:
     def triangle(x: Any, k: Any) -> Any:
-        if type(k) is int and abs(k) < 2**31 and _is_plain(x) and x.ndim >= 2 and not mode.on:
-            return kernel(x, k)
+        if type(k) is int and (shape := plain_shape(x)) and len(shape) >= 2 and abs(k) < 2**31:
+            return kernel(x, k) if x.stop_gradient or not mode.on else NotImplemented
         return NotImplemented
 
     return triangle
@@ -172,40 +198,43 @@ def unfold(x: Any, axis: int, size: int, step: int) -> Any:
     return NotImplemented
 
 
-def _join_as_they_are(arrays: Any, axis: Any) -> bool:
-    if type(axis) is not int or not isinstance(arrays, _SEQUENCES) or not arrays or is_tracing():
-        return False
-    first = arrays[0]
-    if not isinstance(first, Tensor) or mode.on:
-        return False
-    dtype = first.dtype
-    for x in arrays:
-        # Paddle skips an empty tensor instead of checking it.
-        if not isinstance(x, Tensor) or x.dtype is not dtype or 0 in x.shape:
-            return False
-    if HAS_DEVICES:
-        require_one_device(*arrays)
-    return dtype is not paddle.bfloat16
-
-
-@overrides(shapes.concat)
-def concat(arrays: Any, axis: Any) -> Any:
-    if _join_as_they_are(arrays, axis):
+def _joining(kernel: Any, new_axes: int) -> Any:
+    def join(arrays: Any, axis: Any) -> Any:
+        if type(axis) is not int or not isinstance(arrays, _SEQUENCES) or is_tracing() or mode.on:
+            return NotImplemented
+        for x in arrays:
+            if not isinstance(x, Tensor):
+                return NotImplemented
+            shape = x.shape
+            # Paddle skips an empty tensor instead of checking it.
+            if 0 in shape or len(shape) + new_axes > MAX_AXES:
+                return NotImplemented
+        if HAS_DEVICES:
+            require_one_device(*arrays)
         try:
-            return _C_ops.concat(arrays, axis)
+            # The kernel refuses mixed dtypes, and on the CPU has no backward pass for bfloat16.
+            return NotImplemented if arrays[0].dtype is _BFLOAT16 else kernel(arrays, axis)
         except REFUSALS:
-            pass
-    return NotImplemented
+            return NotImplemented
+
+    return join
 
 
-@overrides(shapes.stack)
-def stack(arrays: Any, axis: Any) -> Any:
-    if _join_as_they_are(arrays, axis) and len(arrays[0].shape) < MAX_AXES:
-        try:
-            return _C_ops.stack(arrays, axis)
-        except REFUSALS:
-            pass
-    return NotImplemented
+overrides(shapes.concat)(_joining(_C_ops.concat, 0))
+overrides(shapes.stack)(_joining(_C_ops.stack, 1))
+
+
+@overrides(cut)
+def cut_into_views(x: Any, sizes: list[int], axis: int) -> Any:
+    # Paddle's split copies. But it has one backward pass, where each slice would have its own.
+    if not _slices(x) or 0 in x.shape:
+        return NotImplemented
+    if not x.stop_gradient and paddle.is_grad_enabled():
+        return NotImplemented
+    pieces, start = [], 0
+    for size in sizes:
+        pieces.append(_C_ops.slice(x, [axis], [start], [start := start + size], [1], []))
+    return pieces
 
 
 @overrides(shapes.unstack)

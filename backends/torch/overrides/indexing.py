@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.compiler import is_compiling
 
-from compat._ops import indexing, scatter
+from compat._ops import indexing, scatter, torch_spellings
 from compat._ops.checks import REFUSALS
 
 from . import overrides
@@ -46,6 +46,16 @@ def _lines_up(x: Any, indices: Any, axis: int) -> bool:
 def take_along_axis(x: Any, indices: Any, axis: Any) -> Any:
     try:
         if _are_tried(x, indices) and _lines_up(x, indices, axis):
+            return x.gather(axis, indices)
+    except REFUSALS:
+        pass
+    return NotImplemented
+
+
+@overrides(torch_spellings.gather)
+def gather(x: Any, axis: Any, indices: Any) -> Any:
+    try:
+        if _are_tried(x, indices) and x.ndim and indices.ndim and indices.numel():
             return x.gather(axis, indices)
     except REFUSALS:
         pass

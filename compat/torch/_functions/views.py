@@ -11,6 +11,7 @@ from compat._ops import aliasing, conversion, shapes
 from compat._ops.checks import UNKNOWN, as_axis, as_ints, count_of, known, merged
 from compat._ops.complex_parts import conj
 from compat._ops.promotion import category_of
+from compat._ops.reshaping import swap_axes
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import DType, Tensor
 from compat.torch import _types
@@ -136,22 +137,13 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     >>> tuple(compat.torch.transpose(compat.torch.ones(2, 3, 4), 0, -1).shape)
     (4, 3, 2)
     """
-    return _swapped(input, dim0, dim1)
+    return swap_axes(input, dim0, dim1)
 
 
 @export(view=True)
 def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
     """As `transpose`."""
-    return _swapped(input, axis0, axis1)
-
-
-def _swapped(x: Tensor, first: int, second: int) -> Tensor:
-    order = [*range(len(shape_of(x)))]
-    try:
-        order[first], order[second] = order[second], order[first]
-    except IndexError:
-        dims_of(x, first), dims_of(x, second)  # they raise, but for a tensor with no axes
-    return shapes.permute_dims(x, order)
+    return swap_axes(input, axis0, axis1)
 
 
 @export(view=True)
@@ -292,7 +284,7 @@ def atleast_3d(*tensors: Any) -> Any:
     return _at_least(tensors, ((0, 1, 2), (0, 2), (2,)))
 
 
-@method()
+@method(view=True)
 def contiguous(self: Tensor, memory_format: Any = None) -> Tensor:
     """Return this tensor if its elements lie in C order without holes, or else such a copy."""
     return conversion.contiguous(self)
