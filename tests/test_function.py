@@ -276,3 +276,21 @@ def test_grad_inside_paddles_own_is_refused(compat_backend):
     y.register_hook(lambda g: slope_of_sine(x, g))
     with pytest.raises(GradError, match="native hook"):
         compat.grad(y * 2, x)
+
+
+@pytest.mark.old_paddle_may_refuse
+@pytest.mark.parametrize(
+    "shapes", [[(2, 0, 3)], [(2, 0, 3)] * 2, [(0, 2), (3,)], [(3,)], [(3,), ()]]
+)
+@pytest.mark.parametrize("result", [(), (0, 4)])
+def test_empty_inputs_and_results(compat_backend, shapes, result):
+    inputs = [leaf(np.ones(shape)) for shape in shapes]
+    f = function(
+        lambda ctx, *_: compat.ones(result, dtype="float64"),
+        lambda ctx, g: tuple(compat.full_like(x, 2) for x in inputs),
+    )
+    compat.backward(compat.sum(f.apply(*[x * 3 for x in inputs])))
+    found = compat.grad(compat.sum(f.apply(*inputs)), inputs)
+    for x, gradient, shape in zip(inputs, found, shapes, strict=True):
+        assert_close(x.grad, np.full(shape, 6))
+        assert_close(gradient, np.full(shape, 2))

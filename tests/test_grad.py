@@ -1,5 +1,6 @@
 """First-order autograd."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import compat
 from compat import GradError
 from compat.autograd import value_and_grad
-from tests.helpers import dtype_of, leaf, values
+from tests.helpers import dtype_of, leaf, needs_both, values
 
 
 @pytest.fixture
@@ -201,3 +202,52 @@ def test_one_of_paddles_own_pieces_is_right_or_refused(compat_backend):
     for y, piece in ((loss(x), t), (loss(x * t), t), (loss(t), x)):
         with pytest.raises(GradError, match=r"compat\.split"):
             compat.grad(y, piece, allow_unused=True)
+
+
+class Pair(compat.autograd.Function):
+    @staticmethod
+    def forward(ctx, a, b):
+        ctx.save_for_backward(a, b)
+        return a * b, a + b
+
+    @staticmethod
+    def backward(ctx, g, h):
+        a, b = ctx.saved_tensors
+        return g * b + h, g * a + h
+
+
+def random_graph(seed, size):
+    """Return some nodes of a graph as outputs, and some as inputs. One may be both."""
+    source = random.Random(seed)
+    nodes = [leaf(np.full(size, 0.5 + n / 4)) for n in range(3)]
+    steps = [lambda a, b: [a * b], lambda a, b: [a + b], lambda a, b: [compat.tanh(a)], Pair.apply]
+    for _ in range(5):
+        nodes += source.choice(steps)(*source.choices(nodes, k=2))
+    return [source.sample(nodes, source.randint(1, 3)) for _ in range(2)]
+
+
+@needs_both
+@pytest.mark.old_paddle_may_refuse
+@pytest.mark.compat_only("paddle")
+@pytest.mark.parametrize("size", [(), (2,), (2, 0, 3)])
+def test_random_graphs_agree_with_torch(size):
+    def gradients(seed):
+        outputs, inputs = random_graph(seed, size)
+        ones = [compat.ones_like(y) for y in outputs]
+        first = compat.grad(outputs, inputs, ones, create_graph=True, materialize_grads=True)
+        total = sum(compat.sum(g * x) for g, x in zip(first, inputs, strict=True))
+        return list(
+            map(compat.to_numpy, first + compat.grad(total, inputs, materialize_grads=True))
+        )
+
+    for seed in range(60):
+        with compat.use_backend("torch"):
+            expected = gradients(seed)
+        np.testing.assert_allclose(gradients(seed), expected, 1e-9, err_msg=f"{seed=}")
+
+
+def test_an_output_that_is_also_an_input(x):
+    other = compat.set_requires_grad(compat.ones_like(x))
+    ones = compat.ones_like(x)
+    found = compat.grad([x, other * 2], [x, other], [ones, ones])
+    assert list(map(values, found)) == [[1, 1], [2, 2]]

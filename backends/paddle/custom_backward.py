@@ -23,13 +23,13 @@ from compat._typing import Tensor
 from .creation import CPU, from_numpy, full
 from .engine import in_hook, set_recording
 
-__all__ = ["link", "set_recording"]
+__all__ = ["link", "set_recording", "view"]
 
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""
 
 
-def _view(x: Tensor) -> Tensor:
+def view(x: Tensor) -> Tensor:
     return _C_ops.transpose(x, list(range(x.ndim)))
 
 
@@ -39,6 +39,11 @@ def _holding(carrier: Tensor, data: Tensor) -> Tensor:
 
 
 def _in_place_of(received: Tensor, gradient: Tensor) -> Tensor:
+    if not gradient.size:  # Paddle ignores a hook's result if that has no memory
+        memory = full((1,), 0, gradient.dtype, gradient.place)
+        received.get_tensor()._share_data_with(memory.get_tensor())
+        received.get_tensor()._set_dims(gradient.shape)
+        return received
     # Paddle refuses a hook whose result differs from its argument in dtype or device.
     if gradient.dtype not in (received.dtype,) or not gradient.place._equals(received.place):
         received.get_tensor()._share_data_with(gradient.get_tensor())
@@ -53,19 +58,19 @@ def link(
     `repeatable` says that `backward` has no side effects.
     """
     run = partial(in_hook, backward, repeatable=repeatable)
-    entries = [_view(x) for x in inputs]
+    entries = [view(x) for x in inputs]
     if len(entries) == len(values) == 1 and values[0].dtype in (entries[0].dtype,):
-        beside = values[0].place._equals(entries[0].place)
+        is_plain = entries[0].size and values[0].place._equals(entries[0].place)
 
         def only(received: Tensor) -> Tensor:
             # A gradient has a graph exactly when the pass is creating one.
             records = not received.is_leaf
-            if beside:
+            if is_plain:
                 return run([received], records)[0]
-            return _in_place_of(received, run([_view(received)], records)[0])
+            return _in_place_of(received, run([view(received)], records)[0])
 
         entries[0]._register_grad_hook(only)
-        return [_view(_holding(entries[0], values[0]))]
+        return [view(_holding(entries[0], values[0]))]
     return _Junction(run, len(values)).join(entries, values)
 
 
@@ -91,16 +96,16 @@ class _Junction:
         for position, value in enumerate(values):
             # Paddle casts a gradient to the dtype that its carrier was made with.
             exit_ = (
-                _view(token) if value.dtype in (token.dtype,) else paddle.cast(token, value.dtype)
+                view(token) if value.dtype in (token.dtype,) else paddle.cast(token, value.dtype)
             )
             exit_._register_grad_hook(partial(self._collect, position))
-            results.append(_view(_holding(exit_, value)))
+            results.append(view(_holding(exit_, value)))
         return results
 
     def _collect(self, position: int, received: Tensor) -> Tensor:
         import numpy as np
 
-        self._incoming[position] = _view(received)
+        self._incoming[position] = view(received)
         self._records = not received.is_leaf
         mark = np.zeros(self._count, "float32")
         mark[position] = 1

@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import paddle
 from paddle import _C_ops
@@ -14,6 +15,7 @@ from compat._grad import messages
 from compat._typing import Tensor
 
 from . import saved_tensors
+from .custom_backward import view
 from .dtypes import DIFFERENTIABLE, FLOATS
 from .engine import run_backward, run_grad, set_recording
 from .graph import is_native_piece
@@ -42,6 +44,7 @@ __all__ = [
     "set_gradient",
 ]
 
+Result = TypeVar("Result")
 is_enabled = paddle.is_grad_enabled
 set_enabled = set_recording
 # paddle.grad works on a copy of the graph and never frees it, so a second pass that fails on
@@ -77,6 +80,28 @@ def _require_graph(outputs: Sequence[Tensor]) -> None:
         raise messages.graph_freed()
 
 
+def _with_recording(flag: bool, function: Callable[..., Result], *arguments: Any) -> Result:
+    recording = paddle.is_grad_enabled()
+    try:
+        set_recording(flag)
+        return function(*arguments)
+    finally:
+        set_recording(recording)
+
+
+def _apart_from(outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> list[Tensor]:
+    """Among several outputs, Paddle overlooks one that is itself an input."""
+    taken = set(map(id, inputs))
+    return [view(y) if id(y) in taken else y for y in outputs]
+
+
+def _finished(inputs: Sequence[Tensor], found: Sequence[Tensor], records: bool) -> list[Tensor]:
+    return [
+        g if g is None else hooked(x, _depending_on(x, g) if records else g)
+        for x, g in zip(inputs, found, strict=True)
+    ]
+
+
 def _depending_on(x: Tensor, gradient: Tensor) -> Tensor:
     """Paddle leaves `x` out of a gradient that is piecewise constant, where torch gives zeros."""
     if x.dtype not in FLOATS or not x.size or gradient.shape != x.shape:
@@ -97,9 +122,10 @@ def grad(
     if any(map(is_native_piece, inputs)):
         raise messages.one_of_several()
     _require_graph(outputs)
+    ends = _with_recording(True, _apart_from, outputs, inputs) if len(outputs) > 1 else outputs
     found: list[Tensor] = run_grad(
         lambda: paddle.grad(
-            outputs, inputs, grad_outputs, retain_graph, create_graph, allow_unused=True
+            ends, inputs, grad_outputs, retain_graph, create_graph, allow_unused=True
         ),
         retain_graph,
         create_graph,
@@ -108,15 +134,7 @@ def grad(
         if not output.is_leaf:
             # A callback in C, since one in Python would swallow a Ctrl-C.
             _spent[id(output)] = weakref.ref(output, functools.partial(_spent.pop, id(output)))
-    recording = paddle.is_grad_enabled()
-    try:
-        set_recording(create_graph)
-        return [
-            g if g is None else hooked(x, _depending_on(x, g) if create_graph else g)
-            for x, g in zip(inputs, found, strict=True)
-        ]
-    finally:
-        set_recording(recording)
+    return _with_recording(create_graph, _finished, inputs, found, create_graph)
 
 
 def backward(output: Tensor, gradient: Tensor, retain_graph: bool, /) -> None:
