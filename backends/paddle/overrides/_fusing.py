@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any
 
 import numpy as np
 import paddle
-from paddle import Tensor, float32, float64
+from paddle import Tensor, _C_ops, float32, float64
 
 from compat._grad.higher_order import mode
 
+from ..dtypes import HAS_DEVICES
 from ..tracing import is_tracing
 
 HALVES = (paddle.float16, paddle.bfloat16)
+SHORT_SUM = 4096  # a longer sum drifts in float32, if it is taken term by term
+_FEW = 8192
+_is_grad_enabled = paddle.base.core._has_grad
 
 
 def is_fusable(x: Any) -> bool:
@@ -24,28 +29,44 @@ def is_fusable(x: Any) -> bool:
 
 
 def is_on_cpu(x: Any) -> bool:
-    return bool(x.place.is_cpu_place())
+    return not HAS_DEVICES or bool(x.place.is_cpu_place())
 
 
-def matches(parameter: Any, dtype: Any, shape: list[int]) -> bool:
-    """Whether an optional parameter is absent, or a tensor of this dtype and shape."""
-    return parameter is None or (
-        isinstance(parameter, Tensor) and parameter.dtype is dtype and parameter.shape == shape
+def matches(operand: Any, x: Any, shape: list[int], dtype: Any = None) -> bool:
+    """Whether `operand` is a tensor of `shape` beside `x`, and by default of its dtype."""
+    return (
+        isinstance(operand, Tensor)
+        and operand.dtype is (dtype or x.dtype)
+        and operand.shape == shape
+        and (not HAS_DEVICES or operand.place._equals(x.place))
     )
 
 
 def needs_gradient(x: Any) -> bool:
-    return not x.stop_gradient and bool(paddle.is_grad_enabled())
+    return not x.stop_gradient and bool(_is_grad_enabled())
 
 
 def values_of(x: Any) -> Any:
     """Return a CPU tensor as an array, for reading. Copying a small one beats sharing it."""
-    return x.numpy() if x.size < 8192 else np.from_dlpack(x.detach())
+    return x.numpy() if prod(x.shape) < _FEW else np.from_dlpack(x.detach())
 
 
-def extremes_of(x: Any) -> tuple[float, float]:
-    """Return the least and the largest value of a CPU tensor: NaN, if it holds one."""
-    values = values_of(x)
-    if values.size < 8192:  # on a few values these are several times quicker than min and max
-        return values.item(values.argmin()), values.item(values.argmax())
-    return float(values.min()), float(values.max())
+def least(values: Any) -> Any:
+    """Return the least value of an array, or its NaN. On a few values argmin is the quicker."""
+    return values.item(values.argmin()) if values.size < _FEW else values.min().item()
+
+
+def largest(values: Any) -> Any:
+    return values.item(values.argmax()) if values.size < _FEW else values.max().item()
+
+
+def asked_together(first: Any, second: Any) -> Any:
+    """Tie a weight to its bias: Paddle computes the gradient of neither unless asked for both."""
+    if needs_gradient(first) or needs_gradient(second):
+        return _C_ops.unbind(_C_ops.stack([first, second], 0), 0)
+    return first, second
+
+
+def filled(x: Any, value: int, dtype: Any) -> Any:
+    """Return `value` for each channel of `x`."""
+    return _C_ops.full(x.shape[1:2], value, dtype, x.place)

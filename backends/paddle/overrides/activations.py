@@ -15,7 +15,7 @@ from compat._ops.random import is_native
 
 from .. import nn as nn_primitives
 from . import overrides
-from ._fusing import extremes_of, is_fusable, is_on_cpu, needs_gradient, values_of
+from ._fusing import is_fusable, is_on_cpu, largest, least, needs_gradient, values_of
 
 SOFTMAX_SPREAD = 60  # on the CPU, Paddle floors a score at 64 below the largest
 FEW_CLASSES = 32  # on the CPU, the time of Paddle's log_softmax is quadratic in the classes
@@ -30,8 +30,8 @@ def _activated(kernel: Callable[..., Any], x: Any, inplace: bool, *options: Any)
 def _is_ordinary(x: Any, above: float = -math.inf) -> bool:
     if not (needs_gradient(x) and is_on_cpu(x)):
         return True
-    least, largest = extremes_of(x)
-    return above < least and largest < math.inf
+    values = values_of(x)
+    return bool(above < least(values) and largest(values) < math.inf)
 
 
 @overrides(nn.relu)
@@ -41,7 +41,7 @@ def relu(x: Any, inplace: bool) -> Any:
     # relu turns NaN into 0 on the CPU, and hardtanh does on CUDA.
     if x.stop_gradient and is_on_cpu(x):
         return _activated(_C_ops.hardtanh, x, inplace, 0.0, math.inf)
-    if is_on_cpu(x) and math.isnan(extremes_of(x)[0]):
+    if is_on_cpu(x) and math.isnan(least(values_of(x))):
         return NotImplemented
     return _activated(_C_ops.relu, x, inplace)
 
@@ -58,7 +58,7 @@ def leaky_relu(x: Any, slope: Any, inplace: bool) -> Any:
     if not (is_fusable(x) and x.dtype is float32 and isinstance(slope, float) and 0 < slope <= 1):
         return NotImplemented
     # On the CPU the gradient at 0 is 1, not the slope.
-    if needs_gradient(x) and is_on_cpu(x) and not np.abs(values_of(x)).min() > 0:
+    if needs_gradient(x) and is_on_cpu(x) and not least(np.abs(values_of(x))) > 0:
         return NotImplemented
     return _activated(_C_ops.leaky_relu, x, inplace, slope)
 
@@ -86,9 +86,11 @@ def hardswish(x: Any, inplace: bool) -> Any:
 
 @overrides(nn.mish)
 def mish(x: Any, inplace: bool) -> Any:
-    if is_fusable(x) and x.dtype is float32 and _is_ordinary(x):
-        return _activated(_C_ops.mish, x, inplace, 20.0)
-    return NotImplemented
+    if not (is_fusable(x) and x.dtype is float32):
+        return NotImplemented
+    if is_on_cpu(x) and not least(values_of(x)) > -math.inf:  # exp(-inf) is not quite 0 there
+        return NotImplemented
+    return _activated(_C_ops.mish, x, inplace, 20.0)
 
 
 @overrides(nn.gelu)
@@ -111,8 +113,8 @@ def _has_axis(x: Any, dim: Any) -> bool:
 
 def is_narrow(x: Any) -> bool:
     """Whether the scores of a CPU tensor are finite, and so close that none is floored."""
-    least, largest = extremes_of(x)
-    return largest - least < SOFTMAX_SPREAD
+    values = values_of(x)
+    return bool(largest(values) - least(values) < SOFTMAX_SPREAD)
 
 
 @overrides(nn.softmax)

@@ -17,16 +17,16 @@ from compat._ops.nn.layers import with_bias
 from ..dtypes import FLOATS
 from ..tracing import is_tracing
 from . import overrides
-from ._fusing import extremes_of, is_fusable, is_on_cpu, matches
+from ._fusing import SHORT_SUM, is_fusable, is_on_cpu, largest, least, matches, values_of
 
 _LOWEST = -3.4e38  # a maximum starts from the lowest float32, whatever the dtype
 
 
-def _pair(value: Any, least: int) -> list[int] | None:
+def _pair(value: Any, lowest: int) -> list[int] | None:
     if type(value) is int:
-        return [value, value] if value >= least else None
+        return [value, value] if value >= lowest else None
     if type(value) is tuple and len(value) == 2 and type(value[0]) is type(value[1]) is int:
-        return [*value] if min(value) >= least else None
+        return [*value] if min(value) >= lowest else None
     return None
 
 
@@ -37,11 +37,13 @@ def conv2d(
     """The usual case. The rest reaches the same kernel, or a depthwise one, after the checks."""
     if groups != 1 or not (is_fusable(x) and isinstance(weight, Tensor)):
         return NotImplemented
-    shape, kernel, dtype = x.shape, weight.shape, x.dtype
+    shape, kernel = x.shape, weight.shape
     steps, margins, spacing = _pair(stride, 1), _pair(padding, 0), _pair(dilation, 1)
     if not (steps and margins and spacing and len(shape) == len(kernel) == 4 and min(kernel)):
         return NotImplemented
-    if shape[1] != kernel[1] or weight.dtype is not dtype or not matches(bias, dtype, kernel[:1]):
+    if shape[1] != kernel[1] or not matches(weight, x, kernel):
+        return NotImplemented
+    if bias is not None and not matches(bias, x, kernel[:1]):
         return NotImplemented
     for i in (0, 1):
         if shape[i + 2] + 2 * margins[i] <= spacing[i] * (kernel[i + 2] - 1):
@@ -73,7 +75,6 @@ def correlate_transposed(
 
 
 def _pooled(x: Any, pool: pools.Geometry, kind: str, exclusive: bool = True) -> Any:
-    """Through Paddle's wrappers, so that a traced model has the kernel too."""
     rank = len(pool.size)
     if rank == 1:
         flat = pools.Geometry(
@@ -87,6 +88,9 @@ def _pooled(x: Any, pool: pools.Geometry, kind: str, exclusive: bool = True) -> 
         return paddle.squeeze(_pooled(paddle.unsqueeze(x, 2), flat, kind, exclusive), 2)
     geometry = list(pool.kernel), list(pool.stride), list(pool.padding)
     ceil = _overhangs(pool)
+    if not is_tracing():
+        kernel, layout = (_C_ops.pool2d, "NCHW") if rank == 2 else (_C_ops.pool3d, "NCDHW")
+        return kernel(x, *geometry, ceil, exclusive, layout, kind, False, False, "EXPLICIT")
     if kind == "max":
         wrapper = functional.max_pool2d if rank == 2 else functional.max_pool3d
         return wrapper(x, *geometry, ceil_mode=ceil)
@@ -123,14 +127,14 @@ def max_pool(x: Any, pool: pools.Geometry) -> Any:
         return NotImplemented
     # Paddle drops NaN, and gives the lowest float32 for a window that is below it.
     if not is_tracing() and is_on_cpu(x):
-        return _pooled(x, pool, "max") if extremes_of(x)[0] > _LOWEST else NotImplemented
+        return _pooled(x, pool, "max") if least(values_of(x)) > _LOWEST else NotImplemented
     if x.dtype in (paddle.float64,):
         return NotImplemented
     ranks = paddle.cast(paddle.isnan(x), x.dtype) * 2 + paddle.cast(x > -math.inf, x.dtype)
-    rank, largest = _pooled(ranks.detach(), pool, "max"), _pooled(x, pool, "max")
+    rank, maxima = _pooled(ranks.detach(), pool, "max"), _pooled(x, pool, "max")
     lowest = paddle.full_like(rank, -math.inf)
     # A constant NaN cannot be read back from jit.save.
-    return paddle.where(rank > 1, lowest - lowest, paddle.where(rank < 1, lowest, largest))
+    return paddle.where(rank > 1, lowest - lowest, paddle.where(rank < 1, lowest, maxima))
 
 
 @overrides(pools.average_pool)
@@ -143,6 +147,21 @@ def average_pool(x: Any, pool: pools.Geometry, with_padding: bool, divisor: Any)
     if [i for i in range(len(pool.size)) if pool.kernel[i] > pool.size[i]]:
         return NotImplemented
     return _pooled(x, pool, "avg", not counts_padding)
+
+
+@overrides(pools.adaptive_means)
+def adaptive_means(x: Any, counts: Any) -> Any:
+    if not is_fusable(x) or x.ndim != 4 or x.dtype is paddle.float64 or 0 in counts:
+        return NotImplemented
+    height, width = x.shape[2:]
+    # Paddle finds the windows in float32, and on the CPU adds each up term by term.
+    if max(height * counts[0], width * counts[1]) > 2**20:
+        return NotImplemented
+    if is_on_cpu(x) and height * width > SHORT_SUM * counts[0] * counts[1]:
+        return NotImplemented
+    return _C_ops.pool2d(
+        x, counts, [1, 1], [0, 0], False, True, "NCHW", "avg", False, True, "EXPLICIT"
+    )
 
 
 @overrides(nn.pad)
@@ -173,7 +192,7 @@ def resize(x: Any, size: Any, factors: Any, how: str, align_corners: bool, antia
     if how == "nearest" and is_exact:
         return functional.interpolate(x, list(size), mode="nearest")
     if how == "bilinear" and x.dtype is float32 and min(size) > 1:
-        if is_on_cpu(x) and not math.isfinite(sum(extremes_of(x))):
+        if is_on_cpu(x) and not math.isfinite(largest(values := values_of(x)) - least(values)):
             return NotImplemented
         return functional.interpolate(x, list(size), mode=how, align_corners=align_corners)
     return NotImplemented

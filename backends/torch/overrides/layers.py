@@ -25,7 +25,6 @@ for _function in (
     *(nn.threshold, nn.hardtanh, nn.relu6, nn.hardswish, nn.leaky_relu, nn.prelu, nn.rrelu),
     *(nn.elu, nn.celu, nn.selu, nn.softplus, nn.hardshrink, nn.softshrink, nn.bilinear),
     *(nn.dropout1d, nn.dropout3d, nn.alpha_dropout, nn.feature_alpha_dropout),
-    *(nn.conv_transpose1d, nn.conv_transpose2d, nn.conv_transpose3d),
     *(nn.max_pool1d, nn.max_pool3d, nn.max_unpool1d, nn.max_unpool2d, nn.max_unpool3d),
     *(nn.lp_pool1d, nn.lp_pool2d, nn.lp_pool3d, nn.fractional_max_pool2d, nn.fractional_max_pool3d),
     *(nn.adaptive_avg_pool1d, nn.adaptive_avg_pool2d, nn.adaptive_avg_pool3d),
@@ -36,6 +35,7 @@ for _function in (
 ):
     tried(_function)(getattr(functional, _function.__name__))
 for _function in (
+    *(nn.conv_transpose1d, nn.conv_transpose2d, nn.conv_transpose3d),
     nn.hardsigmoid,
     nn.logsigmoid,
     nn.mish,

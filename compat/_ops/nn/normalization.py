@@ -35,6 +35,7 @@ def _affine(x: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
     return x if bias is None else add(x, bias)
 
 
+@overridable
 def scaled_channels(x: Tensor, weight: Tensor | None, bias: Tensor | None = None) -> Tensor:
     """Return `x * weight + bias`, with each of those along axis 1."""
     return _affine(x, *[None if t is None else along(t, 1, x.ndim) for t in (weight, bias)])
@@ -67,7 +68,7 @@ def _require_statistics(mean: Tensor | None, var: Tensor | None, needed: bool) -
         raise ValueError("give both running_mean and running_var; only training can do without")
 
 
-def move_towards(running: Tensor, statistic: Tensor, momentum: float) -> None:
+def _move(running: Tensor, statistic: Tensor, momentum: float) -> None:
     if vars(mode).get(
         "recomputing"
     ):  # a checkpoint's second pass, over a batch that is counted already
@@ -167,8 +168,8 @@ def batch_norm(
         raise ValueError(f"training needs more than one value per channel, not {tuple(x.shape)}")
     axes = (0, *range(2, x.ndim))
     if running_mean is not None and 0 not in x.shape:
-        move_towards(running_mean, reductions.mean(detach(x), axis=axes), momentum)
-        move_towards(running_var, reductions.var(detach(x), axis=axes, correction=1), momentum)
+        _move(running_mean, reductions.mean(detach(x), axis=axes), momentum)
+        _move(running_var, reductions.var(detach(x), axis=axes, correction=1), momentum)
     return rounded(scaled_channels(_standardized(x, axes, eps), weight, bias), dtype)
 
 
@@ -195,8 +196,8 @@ def instance_norm(
     if running_mean is not None and 0 not in x.shape:
         values, axes = detach(x), tuple(range(2, x.ndim))
         variances = reductions.var(values, axis=axes, correction=1)
-        move_towards(running_mean, reductions.mean(values, axis=(0, *axes)), momentum)
-        move_towards(running_var, reductions.mean(variances, axis=0), momentum)
+        _move(running_mean, reductions.mean(values, axis=(0, *axes)), momentum)
+        _move(running_var, reductions.mean(variances, axis=0), momentum)
     return result
 
 

@@ -1,0 +1,89 @@
+"""Paddle's kernels for normalisation."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import Any
+
+from paddle import _C_ops, float32, float64
+
+from compat._grad.higher_order import mode
+from compat._ops import nn
+from compat._ops.nn import normalization
+
+from . import overrides
+from ._fusing import HALVES, asked_together, filled, is_fusable, is_on_cpu, matches, needs_gradient
+
+_LARGEST_EPS = 1e-3  # Paddle refuses more
+
+
+def _are_parameters(x: Any, shape: list[int], dtype: Any, *tensors: Any) -> bool:
+    return all([tensor is None or matches(tensor, x, shape, dtype) for tensor in tensors])
+
+
+@overrides(nn.layer_norm)
+def layer_norm(x: Any, shape: Any, weight: Any, bias: Any, eps: Any) -> Any:
+    if not (is_fusable(x) and x.ndim > 1 and 0 < eps <= _LARGEST_EPS):
+        return NotImplemented
+    width = x.shape[-1]
+    if shape not in ((width,), width, [width]) or not _are_parameters(
+        x, [width], x.dtype, weight, bias
+    ):
+        return NotImplemented
+    if weight is not None and needs_gradient(x) and is_on_cpu(x):
+        # The gradient of x is wrong in a pass that does not also ask for the weight's. So the
+        # weight is made to depend on an element of x, which is then cut off again.
+        corner = _C_ops.slice(_C_ops.reshape(x, [-1]), [0], [0], [1], [1], [])
+        weight = _C_ops.slice(_C_ops.concat([weight, corner], 0), [0], [0], [width], [1], [])
+    return _C_ops.layer_norm(x, weight, bias, eps, x.ndim - 1)
+
+
+@overrides(normalization.scaled_channels)
+def scaled_channels(x: Any, weight: Any, bias: Any) -> Any:
+    """Several times quicker than broadcasting, whose backward pass is slow on the CPU."""
+    if not (is_fusable(x) and x.ndim > 2 and x.dtype not in HALVES) or (weight is bias is None):
+        return NotImplemented
+    if not _are_parameters(x, x.shape[1:2], x.dtype, weight, bias):
+        return NotImplemented
+    weight = filled(x, 1, x.dtype) if weight is None else weight
+    bias = filled(x, 0, x.dtype) if bias is None else bias
+    return _C_ops.affine_channel(x, *asked_together(weight, bias), "NCHW")
+
+
+@overrides(nn.batch_norm)
+def batch_norm(
+    x: Any, mean: Any, var: Any, weight: Any, bias: Any, training: bool, momentum: float, eps: Any
+) -> Any:
+    if not (is_fusable(x) and 2 <= x.ndim <= 5 and 0 < eps <= _LARGEST_EPS):
+        return NotImplemented
+    dtype, shape = float64 if x.dtype is float64 else float32, x.shape
+    if (mean is None) != (var is None) or not _are_parameters(
+        x, shape[1:2], dtype, mean, var, weight, bias
+    ):
+        return NotImplemented
+    weight = filled(x, 1, dtype) if weight is None else weight
+    bias = filled(x, 0, dtype) if bias is None else bias
+    if not training:
+        # The kernel's gradient would be that of training.
+        if mean is None or needs_gradient(x) or needs_gradient(weight) or needs_gradient(bias):
+            return NotImplemented
+        return _C_ops.batch_norm(x, mean, var, weight, bias, True, 1.0, eps, "NCHW", True, False)[0]
+    count = prod(shape) // shape[1]
+    if count == 1:
+        return NotImplemented
+    result, batch_mean, batch_var, _, inverse_deviation, _ = _C_ops.batch_norm(
+        *(x, filled(x, 0, dtype), filled(x, 0, dtype), *asked_together(weight, bias)),
+        *(False, 0.0, eps, "NCHW", False, False),
+    )
+    if mean is not None and not mode.recomputing:
+        # The kernel's variance is biased on the CPU, and on a device only for some inputs.
+        biased = batch_var if is_on_cpu(x) else inverse_deviation.detach() ** -2 - eps
+        _move(mean, batch_mean, momentum, 1)
+        _move(var, biased, momentum, count / (count - 1))
+    return result
+
+
+def _move(running: Any, statistic: Any, momentum: float, correction: float) -> None:
+    running = running.detach()
+    step = _C_ops.scale(statistic.detach(), momentum * correction, 0.0, True)
+    _C_ops.add_(_C_ops.scale_(running, 1 - momentum, 0.0, True), step)
