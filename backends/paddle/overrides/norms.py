@@ -12,7 +12,16 @@ from compat._ops import nn
 from compat._ops.nn import normalization
 
 from . import overrides
-from ._fusing import HALVES, asked_together, filled, is_fusable, is_on_cpu, matches, needs_gradient
+from ._fusing import (
+    HALVES,
+    SHORT_SUM,
+    asked_together,
+    filled,
+    is_fusable,
+    is_on_cpu,
+    matches,
+    needs_gradient,
+)
 
 _LARGEST_EPS = 1e-3  # Paddle refuses more
 
@@ -31,8 +40,11 @@ def layer_norm(x: Any, shape: Any, weight: Any, bias: Any, eps: Any) -> Any:
     ):
         return NotImplemented
     if weight is not None and needs_gradient(x) and is_on_cpu(x):
-        # The gradient of x is wrong in a pass that does not also ask for the weight's. So the
-        # weight is made to depend on an element of x, which is then cut off again.
+        # The gradient of x is wrong in a pass that does not also ask for the weight's.
+        if prod(x.shape) <= SHORT_SUM:
+            scaled = _C_ops.multiply(_C_ops.layer_norm(x, None, None, eps, x.ndim - 1), weight)
+            return scaled if bias is None else _C_ops.add(scaled, bias)
+        # Every pass will ask, if the weight depends on an element of x that is then cut off again.
         corner = _C_ops.slice(_C_ops.reshape(x, [-1]), [0], [0], [1], [1], [])
         weight = _C_ops.slice(_C_ops.concat([weight, corner], 0), [0], [0], [width], [1], [])
     return _C_ops.layer_norm(x, weight, bias, eps, x.ndim - 1)
