@@ -223,8 +223,3 @@ __all__ = [
     "triplet_margin_with_distance_loss",
     "unfold",
 ]
-
-from compat._ops.nn import activations, layers
-
-vars(activations).update(softmax=softmax, log_softmax=log_softmax, dropout=dropout)
-vars(layers).update(embedding=embedding)

@@ -17,7 +17,7 @@ from compat._ops.aliasing import before_write, write
 from compat._ops.checks import as_axis, count_of, one_of
 from compat._ops.elementwise import add, divide, erf, exp, expm1, log1p, multiply, subtract
 from compat._ops.logic import logical_and
-from compat._ops.nn.checks import rounded, widened
+from compat._ops.nn.checks import misfit, rounded, widened
 from compat._ops.promotion import category_of
 from compat._ops.selection import clip, where
 from compat._ops.shapes import reshape, split
@@ -111,8 +111,10 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
     dtype, (x, weight) = widened("prelu", input, weight)
     count, channels = count_of(weight.shape), x.shape[1] if x.ndim > 1 else 1
     if weight.ndim > 1 or count not in (1, channels):
-        raise ValueError(
-            f"weight must hold 1 slope or {channels}, not the shape {tuple(weight.shape)}"
+        raise misfit(
+            f"weight must hold 1 slope or {channels}, not the shape {tuple(weight.shape)}",
+            x,
+            weight,
         )
     slope = reshape(weight, (count, *[1] * (x.ndim - 2)) if count != 1 else ())
     return rounded(where(x > 0, x, multiply(x, slope)), dtype)

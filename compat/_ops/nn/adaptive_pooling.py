@@ -9,6 +9,7 @@ from compat._ops.nn.checks import (
     alike,
     batched,
     image_size,
+    known_shape,
     per_axis,
     require_shape,
     unbatched,
@@ -70,7 +71,7 @@ def _fractional_max_pool(
     counts = per_axis("output_size", output_size, rank, 0)
     if [i for i in range(rank) if counts[i] + kernel[i] - 1 > size[i]]:
         raise ValueError(f"{counts} windows of {kernel} do not fit into {size}")
-    shape = (*x.shape[:2], rank)
+    shape = (*known_shape(x)[:2], rank)
     require_shape(shape, _random_samples=samples)
     _, (samples,) = widened(
         function, uniform(constant(x, 0, shape)) if samples is None else samples

@@ -14,8 +14,8 @@ from compat._ops.indexing import repeat
 from compat._ops.nn.checks import (
     alike,
     dtype_name,
+    misfit,
     require_probability,
-    require_shape,
     rounded,
     widened,
 )
@@ -84,7 +84,7 @@ def scaled_dot_product_attention(
         or shapes[1][-2] != shapes[2][-2]
         or (enable_gqa and [s for s in shapes[1:] if not s[-3] or shapes[0][-3] % s[-3]])
     ):
-        raise ValueError(f"query, key and value do not fit together: {shapes}")
+        raise misfit(f"query, key and value do not fit together: {shapes}", query, key, value)
     if enable_gqa:
         heads = known(shapes[0][-3])
         key, value = [repeat(x, heads // known(x.shape[-3]), axis=-3) for x in (key, value)]
@@ -95,7 +95,8 @@ def scaled_dot_product_attention(
         require_same_framework(adapter_of(query), [attn_mask])
         full = (*batch, shapes[0][-2], shapes[1][-2])
         if broadcast_shapes(attn_mask.shape, full) != full:
-            require_shape(full, attn_mask=attn_mask)
+            message = f"attn_mask of shape {tuple(attn_mask.shape)} does not broadcast to {full}"
+            raise misfit(message, query, key, attn_mask)
     factor = 1 / math.sqrt(known(shapes[0][-1]) or 1) if scale is None else float(scale)
     scores = matmul(multiply(query, factor), matrix_transpose(key))
     result = _attended(scores, value, attn_mask, bool(is_causal), float(dropout_p))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compat._dtypes import name_of
-from compat._ops.checks import as_ints, known
+from compat._ops.checks import UNKNOWN, as_ints, known
 from compat._ops.promotion import ONLY_FLOATING, Domain, cast, promoted
 from compat._ops.shapes import expand_dims, squeeze
 from compat._registry.dispatch import adapter_of, require_same_framework
@@ -45,9 +45,28 @@ def rounded(x: Tensor, dtype: str) -> Tensor:
     return cast(adapter_of(x), x, dtype)
 
 
+def _fits(found: Shape, wanted: Shape) -> bool:
+    """A size that is unknown while tracing is left to the kernel."""
+    return found == wanted or (
+        len(found) == len(wanted)
+        and all([a == b or UNKNOWN in (a, b) for a, b in zip(found, wanted)])
+    )
+
+
+def misfit(message: str, *tensors: Tensor) -> ValueError:
+    """Return the error for shapes that do not fit, unless a size is only unknown."""
+    for x in tensors:
+        known_shape(x)
+    return ValueError(message)
+
+
+def known_shape(x: Tensor) -> Shape:
+    return image_size(x, x.ndim)
+
+
 def require_shape(shape: Sequence[int], **tensors: Tensor | None) -> None:
     for name, x in tensors.items():
-        if x is not None and tuple(x.shape) != tuple(shape):
+        if x is not None and not _fits(tuple(x.shape), tuple(shape)):
             raise ValueError(f"{name} must have the shape {tuple(shape)}, not {tuple(x.shape)}")
 
 

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 from compat._dtypes import FLOAT
 from compat._ops import reductions
-from compat._ops.checks import known
+from compat._ops.checks import broadcast_shapes, known
 from compat._ops.derivatives import with_rule
 from compat._ops.elementwise import add, divide, log, log1p, multiply, not_equal
 from compat._ops.indexing import as_indices, require_in_range, take, take_along_axis
 from compat._ops.logic import logical_and, logical_not
 from compat._ops.nn.activations import logsigmoid
-from compat._ops.nn.checks import dtype_name, require_probability, require_shape, rounded, widened
+from compat._ops.nn.checks import (
+    dtype_name,
+    misfit,
+    require_probability,
+    require_shape,
+    rounded,
+    widened,
+)
 from compat._ops.nn.normalization import scaled_channels
 from compat._ops.nn.probabilities import log_softmax
 from compat._ops.nn.reducing import Reduction, chosen, reduced
 from compat._ops.promotion import category_of, holds_any
 from compat._ops.selection import clip, where
-from compat._ops.shapes import broadcast_to, expand_dims, reshape, squeeze
+from compat._ops.shapes import expand_dims, reshape, squeeze
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
 from compat._typing import Tensor
@@ -117,7 +124,14 @@ def cross_entropy(
 
 
 def _weighted(losses: Tensor, weight: Tensor | None) -> Tensor:
-    return losses if weight is None else losses * broadcast_to(weight, losses.shape)
+    if weight is None:
+        return losses
+    shape = tuple(losses.shape)
+    if broadcast_shapes(weight.shape, shape) != shape:
+        raise misfit(
+            f"the shape {tuple(weight.shape)} does not broadcast to {shape}", losses, weight
+        )
+    return multiply(losses, weight)
 
 
 def _floored_entropy(p: Tensor, target: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from compat._ops.nn.checks import per_axis as per_axis, require_axes
+from compat._ops.nn.checks import require_axes
 from compat._ops.nn.correlation import Padding, convolve, convolve_transposed
 from compat._ops.shapes import permute_dims
 from compat._registry.overrides import overridable

@@ -17,6 +17,7 @@ from compat._ops.nn.checks import (
     alike,
     batched,
     image_size,
+    misfit,
     per_axis,
     require_shape,
     unbatched,
@@ -127,8 +128,8 @@ def _require_fit(x: Tensor, weight: Tensor, groups: int, transposed: bool) -> No
         or shape[0] % groups
         or (shape[0] if transposed else shape[1] * groups) != x.shape[1]
     ):
-        raise ValueError(
-            f"a weight of shape {shape} in {groups} groups does not fit {tuple(x.shape)}"
+        raise misfit(
+            f"a weight of shape {shape} in {groups} groups does not fit {tuple(x.shape)}", x, weight
         )
 
 

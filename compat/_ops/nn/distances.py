@@ -20,7 +20,8 @@ from compat._typing import Tensor
 def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
     """Return the cosine of the angle between vectors along `dim`. A norm is at least `eps`."""
     dtype, vectors = widened("cosine_similarity", x1, x2)
-    vectors = list(broadcast_arrays(*vectors))
+    if tuple(x1.shape) != tuple(x2.shape):
+        vectors = list(broadcast_arrays(*vectors))
     axis = None if not vectors[0].ndim and dim in (0, -1) else dim
 
     def direction(x: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from compat._grad.higher_order import mode
 from compat._ops import reductions
 from compat._ops.aliasing import before_write, write
 from compat._ops.checks import as_axis, known
-from compat._ops.creation import positions
+from compat._ops.creation import ones_like, positions
 from compat._ops.elementwise import add, divide, equal, log, log1p, multiply, subtract
 from compat._ops.indexing import take
 from compat._ops.nn.activations import SELU_ALPHA, SELU_SCALE, activated, leaky_relu
@@ -60,11 +60,11 @@ def _fused(x: Tensor, p: float) -> Tensor:
     adapter = adapter_of(x)
     if not mode.on:
         return adapter.dtypes.widened(adapter.nn.dropout, x, p)
-    return multiply(x, adapter.dtypes.widened(adapter.nn.dropout, constant(x, 1, x.shape), p))
+    return multiply(x, adapter.dtypes.widened(adapter.nn.dropout, ones_like(x), p))
 
 
 def _masked(x: Tensor, p: float, whole: int, alpha: bool) -> Tensor:
-    like = constant(x, 0, (*x.shape[:-whole], *[1] * whole)) if whole else x
+    like = constant(x, 0, (*map(known, x.shape[:-whole]), *[1] * whole)) if whole else x
     kept = bernoulli(like, 1 - p)
     if not alpha:
         return multiply(x, divide(kept, 1 - p))

@@ -15,7 +15,7 @@ from compat._ops.elementwise import abs, add, divide, multiply
 from compat._ops.indexing import take_along_axis
 from compat._ops.logic import logical_and
 from compat._ops.nn.activations import hardtanh
-from compat._ops.nn.checks import dtype_name, image_size, rounded, widened
+from compat._ops.nn.checks import dtype_name, image_size, misfit, rounded, widened
 from compat._ops.nn.resizing import cubic
 from compat._ops.products import matmul
 from compat._ops.promotion import constant
@@ -87,10 +87,12 @@ def grid_sample(
         or grid.ndim != x.ndim
         or (grid.shape[0], grid.shape[-1]) != (x.shape[0], rank)
     ):
-        raise ValueError(
+        raise misfit(
             f"mode {mode!r} cannot sample the shape {tuple(x.shape)} with a grid of shape "
             f"{tuple(grid.shape)}: images need (batch, height, width, 2), and volumes (batch, "
-            "depth, height, width, 3) and a mode other than 'bicubic'"
+            "depth, height, width, 3) and a mode other than 'bicubic'",
+            x,
+            grid,
         )
     size, points = image_size(x, rank), tuple(grid.shape[1:-1])
     flat = reshape(x, (*x.shape[:2], count_of(size)))
@@ -120,9 +122,10 @@ def affine_grid(theta: Tensor, size: Sequence[int], align_corners: bool | None =
         or 0 in shape
         or min(shape[1:]) < 0
     ):
-        raise ValueError(
+        raise misfit(
             f"theta must be (batch, 2, 3) for images or (batch, 3, 4) for volumes of positive "
-            f"sizes, not {tuple(theta.shape)} for {shape}"
+            f"sizes, not {tuple(theta.shape)} for {shape}",
+            theta,
         )
     lines = [
         divide(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from compat._ops import reductions
 from compat._ops.elementwise import add, multiply
-from compat._ops.nn.checks import alike, dtype_name, require_shape, rounded
+from compat._ops.nn.checks import alike, dtype_name, misfit, require_shape, rounded
 from compat._ops.products import matmul
 from compat._ops.promotion import NUMERIC
 from compat._ops.shapes import expand_dims, matrix_transpose, reshape
@@ -41,7 +41,7 @@ def bilinear(input1: Tensor, input2: Tensor, weight: Tensor, bias: Tensor | None
         or shapes[0][:-1] != shapes[1][:-1]
         or shapes[0][-1:] + shapes[1][-1:] != shapes[2][1:]
     ):
-        raise ValueError(f"input1, input2 and weight do not fit together: {shapes}")
+        raise misfit(f"input1, input2 and weight do not fit together: {shapes}", x, y, weight)
     outputs, first, second = weight.shape
     require_shape((outputs,), bias=bias)
     rows = linear(y, reshape(weight, (outputs * first, second)))

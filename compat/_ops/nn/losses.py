@@ -8,9 +8,9 @@ from typing import Any
 from compat._errors import warn_once
 from compat._grad.flags import detach
 from compat._ops import reductions
-from compat._ops.checks import broadcast_shapes, known
+from compat._ops.checks import UNKNOWN, broadcast_shapes, known
 from compat._ops.elementwise import abs, add, divide, equal, exp, log, multiply, subtract
-from compat._ops.nn.checks import require_shape, rounded, widened
+from compat._ops.nn.checks import misfit, require_shape, rounded, widened
 from compat._ops.nn.reducing import Reduction, chosen, reduced
 from compat._ops.promotion import constant, holds_any
 from compat._ops.selection import where
@@ -26,7 +26,7 @@ def _errors(
     dtype, (x, target, weight) = widened(function, input, target, weight)
     shapes = tuple(x.shape), tuple(target.shape)
     require_shape(shapes[0], weight=weight)
-    if shapes[0] != shapes[1]:
+    if shapes[0] != shapes[1] and UNKNOWN not in shapes[0] + shapes[1]:
         broadcast_shapes(*shapes)
         warn_once(
             f"{function} broadcasts an input of shape {shapes[0]} with a target of shape "
@@ -174,7 +174,7 @@ def gaussian_nll_loss(
     if own == shape[:-1] != shape:
         variance = expand_dims(variance, -1)
     elif len(own) != len(shape) or broadcast_shapes(own, shape) != shape:
-        raise ValueError(f"var of shape {own} does not fit an input of shape {shape}")
+        raise misfit(f"var of shape {own} does not fit an input of shape {shape}", x, variance)
     if adapter_of(x).dtypes.is_readable(variance) and holds_any(variance < 0):
         raise ValueError("var cannot be negative")
     # As in torch, the floor does not stop the gradient.

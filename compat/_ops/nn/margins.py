@@ -184,7 +184,9 @@ def multilabel_margin_loss(
     require_shape(rows.shape, target=labels)
     require_in_range(labels, -1, count)
     listed = equal(reductions.cumulative_sum(labels < 0, axis=1), 0)
-    marks = constant(labels, 0, (rows.shape[0], count + 1))  # a spare column takes the unlisted
+    marks = constant(
+        labels, 0, (known(rows.shape[0]), count + 1)
+    )  # a spare column takes the unlisted
     is_wrong = equal(narrow(put_along_axis(marks, where(listed, labels, count), 1), 1, 0, count), 0)
     right = take_along_axis(rows, where(listed, labels, 0))
     misses = subtract(expand_dims(rows + 1, 1), expand_dims(right, 2))

@@ -6,7 +6,7 @@ from compat._ops import reductions
 from compat._ops.checks import known, merged
 from compat._ops.elementwise import add, multiply
 from compat._ops.nn.attention import additive_mask, scaled_dot_product_attention
-from compat._ops.nn.checks import require_axes, require_shape
+from compat._ops.nn.checks import misfit, require_axes, require_shape
 from compat._ops.nn.dropouts import dropout
 from compat._ops.nn.layers import linear
 from compat._ops.nn.padding import pad
@@ -108,7 +108,7 @@ def multi_head_attention_forward(
         or key.ndim != query.ndim
         or shapes[1][1:-1] != shapes[0][1:-1]
     ):
-        raise ValueError(f"query, key and value do not fit together: {shapes}")
+        raise misfit(f"query, key and value do not fit together: {shapes}", query, key, value)
     if width != embed_dim_to_check or num_heads < 1 or width % num_heads:
         raise ValueError(
             f"the width must be {embed_dim_to_check}, in {num_heads} equal heads, not {width}"

@@ -16,7 +16,15 @@ from compat._ops.datatypes import finfo
 from compat._ops.elementwise import add, divide, multiply, rsqrt, subtract
 from compat._ops.linalg.norms import vector_norm
 from compat._ops.logic import logical_and
-from compat._ops.nn.checks import HALVES, dtype_name, image_size, require_shape, rounded, widened
+from compat._ops.nn.checks import (
+    HALVES,
+    dtype_name,
+    image_size,
+    misfit,
+    require_shape,
+    rounded,
+    widened,
+)
 from compat._ops.nn.windows import along, sliding_taps, window_sums
 from compat._ops.selection import clip
 from compat._ops.shapes import reshape
@@ -52,7 +60,7 @@ def _standardized(x: Tensor, axes: Shape, eps: float) -> Tensor:
 def _last_axes(x: Tensor, normalized_shape: ShapeLike, **parameters: Tensor | None) -> Shape:
     shape = tuple(as_shape(normalized_shape))
     if not shape or tuple(x.shape[-len(shape) :]) != shape:
-        raise ValueError(f"the shape {tuple(x.shape)} does not end in {shape}")
+        raise misfit(f"the shape {tuple(x.shape)} does not end in {shape}", x)
     require_shape(shape, **parameters)
     return tuple(range(-len(shape), 0))
 

@@ -74,7 +74,7 @@ def fold(
         )
     leading = (*input.shape[:-2], rows // elements)
     values = reshape(input, (*leading, elements * patches))
-    blank = constant(input, 0, (*leading, count_of(padded)))
+    blank = constant(input, 0, (*map(known, leading), count_of(padded)))
     images = reshape(index_add(blank, reshape(sources, (-1,)), values, -1), (*leading, *padded))
     return pad(images, [-width for width in widths])
 

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 
 from compat._ops.checks import as_ints, count_of
 from compat._ops.indexing import as_indices, put_along_axis, require_in_range
-from compat._ops.nn.checks import batched, image_size, per_axis, require_shape, unbatched
+from compat._ops.nn.checks import (
+    batched,
+    image_size,
+    known_shape,
+    per_axis,
+    require_shape,
+    unbatched,
+)
 from compat._ops.promotion import constant
 from compat._ops.shapes import reshape
 from compat._registry.dispatch import adapter_of
@@ -42,7 +49,7 @@ def _max_unpool(
         raise ValueError(f"output_size must be within a stride of {usual}, not {given}")
     require_in_range(indices, 0, count_of(size))
     flat = (*x.shape[:2], count_of(pooled))
-    blank = constant(x, 0, (*x.shape[:2], count_of(size)))
+    blank = constant(x, 0, (*known_shape(x)[:2], count_of(size)))
     result = put_along_axis(blank, reshape(indices, flat), reshape(x, flat))
     return unbatched(input, reshape(result, (*x.shape[:2], *size)))
 
