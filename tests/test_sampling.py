@@ -80,12 +80,13 @@ def one_draw(side, seed, generator):
         "randn_like": lambda: torch.randn_like(target(FLOATS), **dtype(FLOATS[:2]), **by),
         "randint_like": lambda: torch.randint_like(target(FLOATS), 3, 9, **by),
         "normal": lambda: torch.normal(2.0, 3.0, shape, **by),
-        "normal of means": lambda: torch.normal(within(-1, 1), 0.5, **by),
-        "normal of deviations": lambda: torch.normal(1.0, within(0, 2), **by),
+        "normal of means": lambda: torch.normal(within(-1, 1, FLOATS), 0.5, **by),
+        "normal of deviations": lambda: torch.normal(1.0, within(0, 2, FLOATS), **by),
         "bernoulli": lambda: torch.bernoulli(within(0, 1, FLOATS), **by),
         "multinomial": lambda: torch.multinomial(
             within(0, 1, shape=pick([(9,), (3, 500)])), pick([1, 6]), pick([True, False]), **by
         ),
+        "one category": lambda: torch.multinomial(within(0, 1, FLOATS, (4, 3)), 1, **by),
         "poisson": lambda: torch.poisson(within(0, pick([3, 30, 3000])), **by),
         "binomial": lambda: torch.binomial(
             side.tensor(rng.integers(0, 200, shape), "float64"), within(0, 1, ["float64"]), **by
@@ -302,7 +303,7 @@ def test_extreme_parameters_end_at_once(seed):
     [
         (lambda: ours.rand(2, dtype=ours.int64), "rand"),
         (lambda: ours.randn(-2, -3), "negative"),
-        (lambda: ours.randn(), "one size"),
+        (lambda: ours.randn(), "sizes are missing"),
         (lambda: ours.randint(5, 5, (2,)), "must rise"),
         (lambda: ours.randint(0, 5, 2), "sequence"),
         (lambda: ours.randint(300, (2,), dtype=ours.uint8), "256 for uint8"),

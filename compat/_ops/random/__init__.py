@@ -3,7 +3,7 @@
 from compat._ops.random.creation import rand, randint, randn, randperm
 from compat._ops.random.draws import bernoulli, integers, is_native, normal, uniform
 from compat._ops.random.generators import AnyGenerator, Generator, TorchGenerator, numpy_generator
-from compat._ops.random.seeding import manual_seed, portable_generator, weights_rng
+from compat._ops.random.seeding import manual_seed, portable_generator
 from compat._ops.random.state import get_rng_state, restore_state, saved_state, set_rng_state
 
 __all__ = [
@@ -26,5 +26,4 @@ __all__ = [
     "saved_state",
     "set_rng_state",
     "uniform",
-    "weights_rng",
 ]

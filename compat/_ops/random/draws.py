@@ -14,6 +14,7 @@ from compat._devices.placement import device_of, place_for, to_device
 from compat._dtypes import BITS, name_of, real_of
 from compat._ops.checks import as_shape, count_of
 from compat._ops.conversion import from_array_in
+from compat._ops.elementwise import equal
 from compat._ops.promotion import cast, constant
 from compat._ops.random.generators import AnyGenerator
 from compat._ops.random.seeding import host_stream, last
@@ -122,7 +123,7 @@ def uniform(
         x = _host_floats(stream, lambda n: stream.uniform(n, real_of(name), low, high), like, name)
     may_reach_high = BITS[name] == 16 or (stream is None and (low, high) != (0, 1))
     if may_reach_high and name == real_of(name) and not isinstance(stream, NumpyStream):
-        return where(x == constant(x, high, ()), constant(x, low, ()), x)
+        return where(equal(x, constant(x, high, ())), constant(x, low, ()), x)
     return x
 
 

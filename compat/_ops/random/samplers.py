@@ -147,7 +147,7 @@ def draw_categories(
 ) -> Tensor:
     if not replacement:
         # The categories race, each at the rate of its weight, and the first to arrive are drawn.
-        speeds = weights / exponential(weights, 1, generator)
+        speeds = elementwise.divide(weights, exponential(weights, 1, generator))
         return argmax(speeds, axis=-1, keepdims=True) if count == 1 else topk(speeds, count)[1]
     import numpy as np
 

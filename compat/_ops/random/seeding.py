@@ -16,8 +16,6 @@ from compat._registry import loading
 from compat._registry.overrides import overridable
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from compat._contract import Adapter
     from compat._ops.random.streams import Stream
 
@@ -113,11 +111,3 @@ def host_stream(adapter: Adapter, generator: AnyGenerator | None, on_cpu: bool) 
     """Return the stream to draw from, or `None` for the device's own generator."""
     stream = None if generator is None else stream_of(generator)
     return stream or (torch_stream(adapter) if on_cpu else None)
-
-
-def weights_rng(adapter: Adapter, generator: Generator | None) -> np.random.Generator:
-    generator = generator or portable_generator(adapter)
-    if generator is None:
-        generator = Generator(int(adapter.random.randint(0, 2**31 - 1, (), adapter.devices.CPU)))
-    stream_of(generator)
-    return generator._rng

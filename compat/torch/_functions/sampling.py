@@ -10,6 +10,7 @@ from compat._ops.checks import as_ints, broadcast_shapes
 from compat._ops.conversion import contiguous
 from compat._ops.datatypes import astype
 from compat._ops.derivatives import with_rule
+from compat._ops.elementwise import add, multiply
 from compat._ops.promotion import constant
 from compat._ops.random import draws, samplers
 from compat._ops.shapes import broadcast_to, permute_dims
@@ -17,7 +18,8 @@ from compat._registry.dispatch import is_tensor, require_tensor
 from compat._typing import DeviceLike, DType, Tensor
 from compat.torch import _checked_draws as checked
 from compat.torch._checked_draws import Source
-from compat.torch._missing import is_missing, unsupported
+from compat.torch._functions.creation import require_strided
+from compat.torch._sizes import sizes_from
 from compat.torch._table import export
 from compat.torch._types import memory_format as formats
 
@@ -30,15 +32,8 @@ def _blank(
     device: DeviceLike = None,
     pin_memory: bool = False,
 ) -> Tensor:
-    if is_missing(layout):
-        raise unsupported(layout._torch_path)  # type: ignore[attr-defined]
+    require_strided(layout)
     return creation.empty(as_ints(size), dtype=dtype, device=device)
-
-
-def _size(sizes: tuple[Any, ...], size: Any) -> Any:
-    if bool(sizes) == (size is not None):
-        raise TypeError("give one size: as several integers, or as a sequence such as (2, 3)")
-    return size if size is not None else sizes[0] if len(sizes) == 1 else sizes
 
 
 def _blank_like(
@@ -52,6 +47,7 @@ def _blank_like(
 ) -> Tensor:
     """Return a tensor laid out as `empty_like` is in torch, for that orders the draws."""
     require_tensor(x)
+    require_strided(layout)
     order = draws.memory_order(x) if memory_format in (None, formats.preserve_format) else []
     if dtype is None and device is None and order == sorted(order):
         return x if draws.is_contiguous(x) else constant(x, 0, x.shape)
@@ -72,7 +68,7 @@ def rand(
     requires_grad: bool = False,
     **options: Any,
 ) -> Tensor:
-    like = _blank(_size(sizes, size), **options)
+    like = _blank(sizes_from(sizes, size), **options)
     checked.require_floating("rand", like, or_complex=True)
     return _leaf(draws.uniform(like, 0, 1, generator), requires_grad)
 
@@ -86,7 +82,7 @@ def randn(
     **options: Any,
 ) -> Tensor:
     return _leaf(
-        checked.normal(_blank(_size(sizes, size), **options), 0, 1, generator), requires_grad
+        checked.normal(_blank(sizes_from(sizes, size), **options), 0, 1, generator), requires_grad
     )
 
 
@@ -172,10 +168,10 @@ def normal(
     like = constant(tensors[0], 0, broadcast_shapes(*[x.shape for x in tensors]))
     mean = astype(detach(mean), like.dtype) if is_tensor(mean) else mean
     if not is_tensor(std):
-        return _without_gradient(checked.normal(like, 0, std, generator) + mean, *tensors)
+        return _without_gradient(add(checked.normal(like, 0, std, generator), mean), *tensors)
     checked.require_floating("normal's std", std)
     checked.require_within("a normal distribution needs std >= 0", std, 0)
-    x = checked.normal(like, 0, 1, generator) * astype(detach(std), like.dtype) + mean
+    x = add(multiply(checked.normal(like, 0, 1, generator), astype(detach(std), like.dtype)), mean)
     return _without_gradient(x, *tensors)
 
 

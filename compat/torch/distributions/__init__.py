@@ -1,0 +1,91 @@
+"""`torch.distributions`: probability distributions, transforms and KL divergences."""
+
+from compat.torch._modules import complete
+from compat.torch.distributions import _divergences as _divergences
+from compat.torch.distributions._base import (
+    Distribution as Distribution,
+    ExponentialFamily as ExponentialFamily,
+)
+from compat.torch.distributions._bijections import (
+    AbsTransform as AbsTransform,
+    AffineTransform as AffineTransform,
+    CorrCholeskyTransform as CorrCholeskyTransform,
+    CumulativeDistributionTransform as CumulativeDistributionTransform,
+    ExpTransform as ExpTransform,
+    LowerCholeskyTransform as LowerCholeskyTransform,
+    PositiveDefiniteTransform as PositiveDefiniteTransform,
+    PowerTransform as PowerTransform,
+    ReshapeTransform as ReshapeTransform,
+    SigmoidTransform as SigmoidTransform,
+    SoftmaxTransform as SoftmaxTransform,
+    SoftplusTransform as SoftplusTransform,
+    StickBreakingTransform as StickBreakingTransform,
+    TanhTransform as TanhTransform,
+)
+from compat.torch.distributions._categorical import (
+    Categorical as Categorical,
+    Multinomial as Multinomial,
+    OneHotCategorical as OneHotCategorical,
+    OneHotCategoricalStraightThrough as OneHotCategoricalStraightThrough,
+)
+from compat.torch.distributions._composite import (
+    Independent as Independent,
+    MixtureSameFamily as MixtureSameFamily,
+    TransformedDistribution as TransformedDistribution,
+)
+from compat.torch.distributions._counts import (
+    Bernoulli as Bernoulli,
+    Binomial as Binomial,
+    Geometric as Geometric,
+    NegativeBinomial as NegativeBinomial,
+    Poisson as Poisson,
+)
+from compat.torch.distributions._derived import (
+    Gumbel as Gumbel,
+    HalfCauchy as HalfCauchy,
+    HalfNormal as HalfNormal,
+    InverseGamma as InverseGamma,
+    Kumaraswamy as Kumaraswamy,
+    LogisticNormal as LogisticNormal,
+    LogNormal as LogNormal,
+    Pareto as Pareto,
+    Weibull as Weibull,
+)
+from compat.torch.distributions._gamma_family import (
+    Beta as Beta,
+    Chi2 as Chi2,
+    Dirichlet as Dirichlet,
+    Exponential as Exponential,
+    FisherSnedecor as FisherSnedecor,
+    Gamma as Gamma,
+)
+from compat.torch.distributions._location_scale import (
+    Cauchy as Cauchy,
+    Laplace as Laplace,
+    Normal as Normal,
+    StudentT as StudentT,
+    Uniform as Uniform,
+)
+from compat.torch.distributions._multivariate import (
+    LowRankMultivariateNormal as LowRankMultivariateNormal,
+    MultivariateNormal as MultivariateNormal,
+)
+from compat.torch.distributions.constraint_registry import (
+    biject_to as biject_to,
+    transform_to as transform_to,
+)
+from compat.torch.distributions.kl import kl_divergence as kl_divergence, register_kl as register_kl
+from compat.torch.distributions.relaxed_bernoulli import RelaxedBernoulli as RelaxedBernoulli
+from compat.torch.distributions.relaxed_categorical import (
+    RelaxedOneHotCategorical as RelaxedOneHotCategorical,
+)
+from compat.torch.distributions.transforms import (
+    CatTransform as CatTransform,
+    ComposeTransform as ComposeTransform,
+    IndependentTransform as IndependentTransform,
+    StackTransform as StackTransform,
+    Transform as Transform,
+    identity_transform as identity_transform,
+)
+
+__getattr__ = complete(__name__)
