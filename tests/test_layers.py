@@ -68,6 +68,7 @@ def test_a_layer_has_its_native_namesake_as_a_base_on_torch(compat_backend):
         if hasattr(compat_backend.native.nn, name):
             blank = getattr(nn, name).__new__(getattr(nn, name))
             assert isinstance(blank, getattr(compat_backend.native.nn, name))
+            assert type(blank).state_dict is compat_backend.native.nn.Module.state_dict
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

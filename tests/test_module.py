@@ -10,6 +10,7 @@ import pytest
 import compat
 from compat import nn
 from tests.helpers import (
+    ROOT,
     assert_close,
     dtype_of,
     needs_both,
@@ -386,3 +387,79 @@ def test_functional_call_differentiates_and_restores():
     ]:
         with pytest.raises(ValueError, match=message):
             nn.functional_call(model, params, x, **options)
+
+
+def test_integers_never_become_floating_weights_in_silence():
+    class Renaming(nn.Linear):
+        def _load_from_state_dict(self, state, prefix, *rest):
+            state[prefix + "weight"] = state.pop(prefix + "old")
+            super()._load_from_state_dict(state, prefix, *rest)
+
+    bits = np.array([[16320]], "uint16")
+    for layer, key in ((nn.Linear(1, 1, False), "weight"), (Renaming(1, 1, False), "old")):
+        with pytest.raises(RuntimeError, match="weight holds float32, and was given int32"):
+            layer.load_state_dict({key: bits})
+    with pytest.warns(compat.CompatWarning, match="running_var holds float32"):
+        nn.BatchNorm1d(1).load_state_dict({"running_var": np.array([2])}, strict=False)
+
+
+def test_indexing_a_long_container_does_not_walk_it():
+    class Unwalkable(dict):
+        def __iter__(self):
+            raise AssertionError("the whole table was read")
+
+    layers = [nn.Identity() for _ in range(100)]
+    named = nn.Sequential({f"layer{i}": layer for i, layer in enumerate(layers)})
+    for container in (named, nn.Sequential(*layers), nn.ModuleList(layers)):
+        assert container[0] is layers[0]
+        container._modules = Unwalkable(container._modules)
+        assert [container[i] for i in range(-100, 100)] == layers * 2
+    model = nn.Sequential(*layers)
+    assert model[-1] is layers[-1]
+    del model[0]
+    model.tail = layers[0]
+    assert (model[0], model[-1]) == (layers[1], layers[0])
+
+
+def test_a_pickle_of_the_first_release_still_works(compat_backend):
+    if paddle_before(3, 3):
+        pytest.skip("this Paddle cannot pickle tensors")
+    stored = ROOT / "tests" / "files" / f"module-{compat_backend.name}.pickle"
+    model, x, expected = pickle.loads(stored.read_bytes())
+    assert_close(model[0](compat.asarray(x)), expected, 1e-6)
+    assert len(model[1]) == 1
+    assert "padding_mode=reflect" in repr(copy.deepcopy(model))
+    model.register_full_backward_hook(print)
+    assert model.double().load_state_dict(model.state_dict()) == ([], [])
+
+
+def test_a_paddle_models_weights_load_into_the_like_model():
+    paddle = (
+        pytest.importorskip("paddle")
+        if "paddle" in compat.available_backends()
+        else pytest.skip("needs Paddle")
+    )
+    native = paddle.nn
+    pairs = [
+        (native.Linear(4, 4), nn.Linear(4, 4)),
+        (native.BatchNorm1D(3), nn.BatchNorm1d(3)),
+        (native.InstanceNorm1D(3), nn.InstanceNorm1d(3, affine=True)),
+        (native.PReLU(3), nn.PReLU(3)),
+        (native.LayerNorm([3, 4]), nn.LayerNorm([3, 4])),
+        (
+            native.TransformerEncoderLayer(4, 2, 4),
+            nn.TransformerEncoderLayer(4, 2, 4, batch_first=True),
+        ),
+        (native.GRU(4, 2, 2), nn.GRU(4, 2, 2, batch_first=True)),
+    ]
+    theirs, ours = native.Sequential(*[a for a, _ in pairs]), nn.Sequential(*[b for _, b in pairs])
+    rng = np.random.default_rng(0)
+    for x in theirs.parameters():
+        x.set_value(rng.uniform(0.2, 1, x.shape).astype("float32"))
+    for layer in theirs.sublayers():
+        layer.training = False
+    assert nn.load_paddle_state(ours.eval(), theirs.state_dict()) == ([], [])
+    x = rng.standard_normal((2, 3, 4)).astype("float32")
+    for layer, like in pairs:
+        expected, found = layer(paddle.to_tensor(x)), like(compat.asarray(x))
+        assert_close(found[0], expected[0].numpy(), 1e-4)

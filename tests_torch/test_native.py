@@ -39,3 +39,25 @@ def test_an_optimizer_is_torchs_own_kind():
         optimizer.step()
         schedule.step()
     assert steps == [0, -0.5, -0.75]
+
+
+def test_torchs_tools_recognise_the_layers():
+    nn = compat.nn
+    model = nn.Sequential(nn.Conv2d(2, 2, 1), nn.BatchNorm2d(2))
+    x = torch.rand(4, 2, 3, 3)
+    torch.optim.swa_utils.update_bn([x], model)
+    torch.testing.assert_close(model[1].running_mean, model[0](x).mean((0, 2, 3)))
+    assert type(torch.nn.SyncBatchNorm.convert_sync_batchnorm(model)[1]) is torch.nn.SyncBatchNorm
+    wide = nn.Conv2d(2, 2, 3).to(memory_format=torch.channels_last)
+    assert not wide.weight.is_contiguous()
+    assert nn.Linear(1, 1).to("meta").weight.is_meta
+
+
+def test_torchs_load_hooks_see_every_key():
+    utils, old = torch.nn.utils, {"0.weight_g": torch.ones(1, 1), "0.weight_v": torch.ones(1, 4)}
+    model = compat.nn.Sequential(
+        utils.parametrizations.weight_norm(compat.nn.Linear(4, 1, bias=False)),
+        torch.nn.LazyLinear(1, bias=False),
+    )
+    model.load_state_dict({**old, "1.weight": torch.full((1, 1), 3.0)})
+    assert model(torch.ones(4)).tolist() == [6]

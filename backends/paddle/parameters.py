@@ -28,7 +28,7 @@ class Parameter(EagerParamBase):  # type: ignore[misc]
 
 
 def _own_attributes(x: Tensor) -> dict[str, Any]:
-    return {name: value for name, value in vars(x).items() if not name.startswith("_init_")}
+    return {key: a for key, a in vars(x).items() if not key.startswith(("_init_", "_compat_"))}
 
 
 def parameter(data: Tensor, /) -> Tensor:

@@ -105,8 +105,10 @@ def native_subclass(
             declared._compat_subclasses = {}
         if backend.name not in declared._compat_subclasses:
             own = [cls.__name__ for cls in declared.__mro__ if cls.__module__.startswith("compat.")]
-            namesakes = filter(None, map(counterpart, own)) if counterpart else ()
-            bases = (_SkipInitSubclass, declared, *_most_derived([*namesakes, base]), *behind)
+            namesakes = [cls for cls in map(counterpart, own) if cls] if counterpart else []
+            # With `base` last, or `behind` would come between it and the classes derived from it.
+            ahead = [cls for cls in _most_derived(namesakes) if cls not in base.__mro__]
+            bases = (_SkipInitSubclass, declared, *ahead, base, *behind)
             namespace = {
                 "__module__": declared.__module__,
                 "__qualname__": declared.__qualname__,

@@ -16,6 +16,8 @@ from compat._registry.dispatch import is_tensor
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+_TENSOR_CLASSES = {"float16": "HalfTensor", "float32": "FloatTensor", "float64": "DoubleTensor"}
+
 
 def _store(module: Module, name: str, value: Any) -> None:
     setattr(
@@ -23,13 +25,16 @@ def _store(module: Module, name: str, value: Any) -> None:
     )
 
 
-def _described(key: object, value: Any) -> str:
+def _described(key: int | str, value: Any) -> str:
     if not is_tensor(value):
         return f"  ({key}): Object of type: {type(value).__name__}"
     size = "x".join(map(str, value.shape))
     where = "" if device_of(value).type == "cpu" else f" ({device_of(value)})"
     kind = "Parameter" if is_parameter(value) else "Tensor"
-    return f"  ({key}): {kind} containing: [torch.{dtype_name(value.dtype)} of size {size}{where}]"
+    name = dtype_name(value.dtype)
+    if isinstance(key, str):  # torch's dict names the class, and its list the dtype
+        name = _TENSOR_CLASSES.get(name, name)
+    return f"  ({key}): {kind} containing: [torch.{name} of size {size}{where}]"
 
 
 class ParameterList(Module):

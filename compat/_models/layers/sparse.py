@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from compat._errors import UnsupportedError
 from compat._grad.flags import detach
@@ -88,10 +88,12 @@ class Embedding(_Table):
         sparse: bool = False,
         _weight: Tensor | None = None,
         _freeze: bool = False,
+        *args: Any,
         device: DeviceLike = None,
         dtype: DType = None,
     ) -> None:
         super().__init__()
+        device, dtype = *args, *(device, dtype)[len(args) :]  # torch takes them by position too
         self.max_norm, self.norm_type = max_norm, norm_type
         self.scale_grad_by_freq, self.sparse = scale_grad_by_freq, sparse
         shape = num_embeddings, embedding_dim
