@@ -12,9 +12,16 @@ def native_names(native):
         return nn, lambda params: native.optim.Adam(params, 1e-3), "zero_grad"
 
     class Layers:
-        Module, Conv2d, BatchNorm2d, MaxPool2d = nn.Layer, nn.Conv2D, nn.BatchNorm2D, nn.MaxPool2D
+        Module, BatchNorm2d, MaxPool2d = nn.Layer, nn.BatchNorm2D, nn.MaxPool2D
         Sequential, Linear, LayerNorm, Flatten = nn.Sequential, nn.Linear, nn.LayerNorm, nn.Flatten
         Tanh, ReLU, GELU, functional = nn.Tanh, nn.ReLU, nn.GELU, nn.functional
+        AdaptiveAvgPool2d, Identity = nn.AdaptiveAvgPool2D, nn.Identity
+
+        def Conv2d(*args, bias=True, **kwargs):
+            return nn.Conv2D(*args, bias_attr=None if bias else False, **kwargs)
+
+        def LSTM(*args, batch_first):
+            return nn.LSTM(*args, time_major=not batch_first)
 
     return Layers, lambda params: native.optimizer.Adam(1e-3, parameters=params), "clear_grad"
 
@@ -31,6 +38,40 @@ def conv_net(nn, width):
 
     stages = [*stage(3, width), *stage(width, 2 * width)]
     return nn.Sequential(*stages, nn.Flatten(), nn.Linear(128 * width, 10))
+
+
+def resnet18(nn, width):
+    def convolution(before, after, size, stride):
+        layer = nn.Conv2d(before, after, size, stride, size // 2, bias=False)
+        return nn.Sequential(layer, nn.BatchNorm2d(after))
+
+    class Block(nn.Module):
+        def __init__(self, before, after):
+            super().__init__()
+            stride = after // before
+            first, second = convolution(before, after, 3, stride), convolution(after, after, 3, 1)
+            self.body, self.relu = nn.Sequential(first, nn.ReLU(), second), nn.ReLU()
+            self.shortcut = nn.Identity() if stride == 1 else convolution(before, after, 1, stride)
+
+        def forward(self, x):
+            return self.relu(self.body(x) + self.shortcut(x))
+
+    widths = [width * n for n in (1, 1, 1, 2, 2, 4, 4, 8, 8)]
+    stem = convolution(3, width, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1)
+    head = nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(widths[-1], 10)
+    return nn.Sequential(*stem, *map(Block, widths, widths[1:]), *head)
+
+
+def lstm(nn, width):
+    class Classifier(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lstm, self.out = nn.LSTM(width, width, 2, batch_first=True), nn.Linear(width, 10)
+
+        def forward(self, x):
+            return self.out(self.lstm(x)[0][:, -1])
+
+    return Classifier()
 
 
 def transformer(nn, width, heads=4):
@@ -83,6 +124,8 @@ def report(backend):
         "MLP, 512 wide, batch 256": (mlp, 512, (256, 512)),
         "conv net, 32 by 32 images, batch 32": (conv_net, 32, (32, 3, 32, 32)),
         "transformer block, 256 wide, 8 by 128 tokens": (transformer, 256, (8, 128, 256)),
+        "ResNet-18, 64 by 64 images, batch 4": (resnet18, 64, (4, 3, 64, 64)),
+        "LSTM, 2 layers, 128 wide, 16 by 32 steps": (lstm, 128, (16, 32, 128)),
     }
     cases = {title: steps(backend.native, *model) for title, model in models.items()}
     return compare(backend, cases, rounds=40)

@@ -161,7 +161,7 @@ def state_hooks_and_versions(torch, nn):
     model[0].register_state_dict_pre_hook(lambda m, prefix, keep: calls.append(prefix))
     model.register_state_dict_post_hook(lambda m, state, *_: state.update(note=torch.ones(1)))
     model[1].register_load_state_dict_pre_hook(lambda m, state, *_: calls.append(list(state)))
-    state = model.state_dict()
+    state = copy.deepcopy(model.state_dict())
     refused = outcome(lambda: model.load_state_dict(state))
     del calls[1:]  # compat refuses before any hook runs
     model.register_load_state_dict_post_hook(lambda m, keys: keys.unexpected_keys.clear())

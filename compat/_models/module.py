@@ -209,7 +209,10 @@ class Module(_Definition):
             device = None
         change = casting.conversion(self._compat_backend, device, dtype, non_blocking)
         self._apply(casting.keeping_ties(self, change))
-        return self if memory_format is None else super().to(memory_format=memory_format)
+        if memory_format is None:
+            return self
+        name = str(memory_format).rpartition(".")[2]  # it may be compat.torch's object
+        return super().to(memory_format=getattr(loaded[self._compat_backend].native, name, name))
 
     def cpu(self) -> Self:
         """Move to the CPU."""
