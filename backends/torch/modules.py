@@ -29,7 +29,7 @@ def parameter(data: torch.Tensor, /) -> torch.Tensor:
 
 
 def parameter_of_class(cls: type[Any], data: torch.Tensor, /) -> torch.Tensor:
-    return Parameter.__new__(cls, data.detach(), requires_grad=False)
+    return torch.Tensor._make_subclass(cls, data.detach(), False)  # type: ignore[no-any-return]
 
 
 def is_parameter(x: object, /) -> bool:

@@ -217,5 +217,6 @@ def dirac_(tensor: Tensor, groups: int = 1) -> Tensor:
         raise ValueError(f"dirac_ takes 3 to 5 axes, the first a multiple of {groups}, not {shape}")
     values = np.zeros((groups, shape[0] // groups, *shape[1:]), bool)
     channels = np.arange(min(values.shape[1:3]))
-    values[(slice(None), channels, channels, *[size // 2 for size in shape[2:]])] = True
+    centres: Any = (slice(None), channels, channels, *[size // 2 for size in shape[2:]])
+    values[centres] = True
     return _fill(tensor, values.reshape(shape))

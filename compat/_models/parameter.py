@@ -109,7 +109,7 @@ def _fill_in(
     with use_backend(backend.name):
         data = empty(shape, dtype=dtype or x.dtype, device=device or device_of(x))
     backend._adapter.modules.replace_data(x, data, None)
-    vars(x).pop("materialize", None)
+    x.__dict__.pop("materialize", None)
 
 
 class UninitializedParameter(Parameter):

@@ -122,7 +122,7 @@ def _set_class(module: Any, plain: type[Any]) -> None:
     """Give `module` a class of its own, with a property for each parametrized tensor."""
     properties = {name: _computed(name) for name in module.parametrizations}
     if properties:
-        module.__class__ = type(plain)(f"Parametrized{plain.__name__}", (plain,), properties)
+        module.__class__ = type(f"Parametrized{plain.__name__}", (plain,), properties)
     else:
         del module.parametrizations
         module.__class__ = plain

@@ -85,8 +85,8 @@ class _State(_Hooks):
         **native: Any,
     ) -> OrderedDict[str, Any]:
         """Return the parameters and persistent buffers by dotted name, detached but not copied."""
-        destination, prefix, keep_vars = *args, *(destination, prefix, keep_vars)[len(args) :]
-        return self._gather_state(destination, prefix, keep_vars, **native)
+        rest: list[Any] = [destination, prefix, keep_vars][len(args) :]
+        return self._gather_state(*args, *rest, **native)
 
     def _gather_state(self, state: Any, prefix: str, keep_vars: bool) -> OrderedDict[str, Any]:
         if state is None:

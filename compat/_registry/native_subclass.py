@@ -60,7 +60,7 @@ def _declared(cls: type[Any]) -> Any:
 def declared_class(instance: object) -> type[Any]:
     """Return `type(instance)` as its author wrote it."""
     cls = type(instance)
-    return _declared(cls) if isinstance(cls, _StandIn) else cls  # type: ignore[no-any-return]
+    return _declared(cls) if isinstance(cls, _StandIn) else cls
 
 
 def _calls_super_on_own_type(declared: type[Any]) -> bool:

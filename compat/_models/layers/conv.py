@@ -51,7 +51,8 @@ class _ConvNd(Module):
                 raise ValueError("padding='same' needs a stride of 1")
         self.in_channels, self.out_channels, self.groups = in_channels, out_channels, groups
         self.kernel_size, self.stride, self.dilation = kernel_size, stride, dilation
-        self.padding, self.padding_mode = padding, padding_mode
+        self.padding = padding
+        self.padding_mode: Any = padding_mode
         self.transposed, self.output_padding = transposed, output_padding
         self._reversed_padding_repeated_twice = _pad_widths(self)
         first, second = (in_channels, out_channels) if transposed else (out_channels, in_channels)

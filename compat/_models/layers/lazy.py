@@ -82,7 +82,7 @@ class _Lazy(LazyModuleMixin):
         if vars(self).get("_compat_is_built", True) and not self.has_uninitialized_params():
             super().reset_parameters()  # type: ignore[misc]
 
-    def _lazy_load_hook(self, *args: Any) -> None:  # type: ignore[override]
+    def _lazy_load_hook(self, *args: Any) -> None:
         self._compat_mark()
         super()._lazy_load_hook(*args)
 

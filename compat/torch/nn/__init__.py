@@ -8,7 +8,7 @@ from compat.torch.nn import functional as functional
 from compat.torch.nn._inner import classes_of
 
 if TYPE_CHECKING:
-    from compat.nn import *  # type: ignore[assignment]  # noqa: F403
+    from compat.nn import *  # type: ignore[no-redef]  # noqa: F403
 
 globals().update(classes_of(_nn))
 __getattr__ = complete(__name__)
