@@ -49,7 +49,7 @@ def tried(
                 return kernel(x, *rest)
             except torch.OutOfMemoryError:
                 raise
-            except (*REFUSALS, AssertionError):
+            except (*REFUSALS, AssertionError, ZeroDivisionError):
                 return NotImplemented
 
         return kernel

@@ -10,6 +10,7 @@ from torch.nn import functional
 from compat._ops import nn
 from compat._ops.nn.reducing import chosen
 
+from ..dtypes import is_readable
 from ._trying import Kernel, is_mixed, tried
 
 _kernels: Any = torch._C._nn  # past the wrappers of torch.nn.functional
@@ -30,7 +31,7 @@ def _loss(function: Kernel, *, repeatable: bool = True) -> None:
 
 
 for _function in (
-    *(nn.nll_loss, nn.poisson_nll_loss, nn.margin_ranking_loss, nn.hinge_embedding_loss),
+    *(nn.poisson_nll_loss, nn.margin_ranking_loss, nn.hinge_embedding_loss),
     *(nn.cosine_embedding_loss, nn.triplet_margin_loss),
 ):
     _loss(_function)
@@ -39,7 +40,6 @@ for _function in (
     *(nn.multi_margin_loss, nn.multilabel_margin_loss),
 ):
     _loss(_function, repeatable=False)
-tried(nn.ctc_loss, repeatable=False)(functional.ctc_loss)
 
 
 def _code(size_average: Any, reduce: Any, reduction: str) -> Any:
@@ -56,6 +56,33 @@ def _are_constant(*weights: Any) -> bool:
     return not any([weight is not None and weight.requires_grad for weight in weights])
 
 
+def _sums_in_16_bits(x: Any) -> bool:
+    """On the CPU the losses over classes do, and overflow, unless autocast widens them."""
+    return bool(x.element_size() < 4 and x.is_cpu and not torch.is_autocast_enabled("cpu"))
+
+
+@tried(nn.nll_loss)
+def nll_loss(
+    x: Any, target: Any, weight: Any, average: Any, ignored: int, reduce: Any, reduction: str
+) -> Any:
+    if _sums_in_16_bits(x):
+        return NotImplemented
+    return _kernels.nll_loss_nd(x, target, weight, _code(average, reduce, reduction), ignored)
+
+
+@tried(nn.ctc_loss, repeatable=False)
+def ctc_loss(x: Any, targets: Any, durations: Any, lengths: Any, *options: Any) -> Any:
+    if is_readable(targets):  # the kernel would read stray memory for a label out of range
+        is_bad = (targets < 0) | (targets >= x.shape[-1])
+        if targets.ndim == 2:
+            is_bad &= torch.arange(targets.shape[1], device="cpu") < torch.as_tensor(
+                lengths, device="cpu"
+            ).reshape(-1, 1)
+        if is_bad.any():
+            return NotImplemented
+    return functional.ctc_loss(x, targets, durations, lengths, *options)
+
+
 @tried(nn.cross_entropy)
 def cross_entropy(
     x: Any,
@@ -67,7 +94,9 @@ def cross_entropy(
     reduction: str,
     smoothing: float,
 ) -> Any:
-    if smoothing < 0 or (target.is_floating_point() and is_mixed(x, (target, weight))):
+    if smoothing < 0 or _sums_in_16_bits(x):
+        return NotImplemented
+    if target.is_floating_point() and is_mixed(x, (target, weight)):
         return NotImplemented
     code = _code(average, reduce, reduction)
     return _kernels.cross_entropy_loss(x, target, weight, code, ignored, smoothing)

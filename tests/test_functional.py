@@ -1,0 +1,249 @@
+"""What the table does not reach in `nn.functional`: chance, state, size and mistakes."""
+
+import math
+
+import numpy as np
+import pytest
+
+import compat
+from compat import asarray as t
+from compat.autograd import checkpoint
+from compat.nn import functional as F
+from tests.helpers import paddle_before
+
+torch = pytest.importorskip("torch")
+nan, inf = math.nan, math.inf
+
+
+@pytest.fixture(autouse=True)
+def _on_each_backend(compat_backend):
+    if compat_backend.name == "paddle" and paddle_before(3, 3):
+        pytest.skip("these need Paddle 3.3")
+    yield
+    compat.manual_seed(0)  # which ends torch's stream of numbers
+
+
+def normal(*shape, dtype="float32"):
+    return np.random.default_rng(len(shape)).standard_normal(shape).astype(dtype)
+
+
+def assert_like_torch(call, *arrays, by=None, tolerance=5e-5):
+    """Compare `call(functional, *tensors)`, and its gradients by the arguments listed in `by`."""
+    import compat.torch
+
+    by = [i for i, a in enumerate(arrays) if a.dtype.kind == "f"] if by is None else by
+    found = []
+    for module in (compat.torch, torch):
+        tensors = [module.tensor(a, requires_grad=a.dtype.kind == "f") for a in arrays]
+        module.manual_seed(5)
+        y = call(module.nn.functional, *tensors)
+        cotangent = module.tensor(
+            np.random.default_rng(9).standard_normal(tuple(y.shape)), dtype=y.dtype
+        )
+        gradients = module.autograd.grad(y, [tensors[i] for i in by], cotangent)
+        found.append([compat.to_numpy(x) for x in (y, *gradients)])
+    for actual, expected in zip(*found, strict=True):
+        scale = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+        np.testing.assert_allclose(actual, expected, tolerance, tolerance * scale, strict=True)
+
+
+RANDOM = {
+    "dropout": lambda F, x: F.dropout(x, 0.3),
+    "dropout in place": lambda F, x: F.dropout(x * 1, 0.3, inplace=True),
+    "dropout1d": lambda F, x: F.dropout1d(x[0]),
+    "dropout2d": lambda F, x: F.dropout2d(x),
+    "dropout3d": lambda F, x: F.dropout3d(x),
+    "alpha_dropout": lambda F, x: F.alpha_dropout(x, 0.3, True),
+    "feature_alpha_dropout": lambda F, x: F.feature_alpha_dropout(x, 0.3, True),
+    "rrelu": lambda F, x: F.rrelu(x, training=True),
+    "gumbel_softmax": lambda F, x: F.gumbel_softmax(x, 0.7),
+    "hard gumbel_softmax": lambda F, x: F.gumbel_softmax(x, hard=True, dim=1),
+    "fractional pooling": lambda F, x: F.fractional_max_pool2d(x, 2, (3, 3)),
+    "attention": lambda F, x: F.scaled_dot_product_attention(x, x, x, dropout_p=0.4),
+}
+
+
+@pytest.mark.parametrize("name", RANDOM)
+def test_seeded_draws_are_those_of_torch(name):
+    assert_like_torch(RANDOM[name], normal(3, 6, 7, 8))
+
+
+def test_unseeded_dropout_takes_whole_channels():
+    channels = compat.to_numpy(F.dropout2d(compat.ones((40, 50, 2, 2)), 0.25)).reshape(-1, 4)
+    assert (channels == channels[:, :1]).all()
+    assert np.unique(channels) == pytest.approx([0, 4 / 3])
+    assert channels.mean() == pytest.approx(1, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    "name", "relu relu6 leaky_relu elu celu selu silu mish hardtanh hardswish hardsigmoid".split()
+)
+def test_in_place_changes_its_input_and_keeps_the_gradient(name):
+    def call(F, x):
+        y = x * 3
+        assert getattr(F, name)(y, inplace=True) is y
+        return y
+
+    assert_like_torch(call, normal(4, 5))
+
+
+IMAGES, CHANNELS, ROWS = normal(2, 8, 36, 40), normal(8), normal(3, 50, 64)
+AT_SIZE = {
+    "layer_norm": (lambda F, x, w: F.layer_norm(x, (64,), w, w * 2), ROWS, normal(64)),
+    "layer_norm with a large eps": (lambda F, x: F.layer_norm(x, (64,), eps=0.1), ROWS),
+    "group_norm far from 0": (lambda F, x, w: F.group_norm(x + 20, 2, w, w * 2), IMAGES, CHANNELS),
+    "batch_norm": (lambda F, x, w: F.batch_norm(x, None, None, w, w * 2, True), IMAGES, CHANNELS),
+    "frozen batch_norm": (
+        lambda F, x, w: F.batch_norm(x, w.detach(), w.detach().exp(), w, w * 2),
+        IMAGES,
+        CHANNELS,
+    ),
+    "depthwise convolution": (
+        lambda F, x, w: F.conv2d(x, w, None, 2, "valid", 1, 8),
+        IMAGES,
+        normal(8, 1, 3, 3),
+    ),
+    "max pooling past the edge": (lambda F, x: F.max_pool2d(x, 3, 2, 1, ceil_mode=True), IMAGES),
+    "adaptive pooling": (lambda F, x: F.adaptive_avg_pool2d(x, (7, 11)), IMAGES),
+    "bilinear": (lambda F, x: F.interpolate(x, (50, 23), mode="bilinear"), IMAGES),
+    "nearest": (lambda F, x: F.interpolate(x, (123, 70)), IMAGES),
+    "lanczos": (lambda F, x: F.interpolate(x, (50, 9), mode="lanczos", antialias=True), IMAGES),
+    "wide softmax": (lambda F, x: F.softmax(x * 40, 1), ROWS),
+    "large vocabulary": (
+        lambda F, x, y: F.cross_entropy(x * 4, y),
+        normal(3, 50257),
+        np.array([50256, -100, 7]),
+    ),
+    "improbable class": (
+        lambda F, x, y: F.cross_entropy(x * 50, y),
+        normal(3, 100),
+        np.array([1, 2, 3]),
+    ),
+    "long alignment": (
+        lambda F, x, y: F.ctc_loss(x, y, (60, 45), (12, 9)),
+        normal(60, 2, 6, dtype="float64") - 2,
+        np.arange(24).reshape(2, 12) // 2 % 5 + 1,
+    ),
+    "gradient by frequency": (
+        lambda F, w, i: F.embedding(i, w, 2, scale_grad_by_freq=True),
+        normal(4, 3),
+        np.array([0, 3, 3, 2, 3]),
+    ),
+    "saturated probabilities": (
+        lambda F, p: F.binary_cross_entropy(p, p.detach().flip([0]), reduction="none"),
+        np.array([0, 0.25, 1], "float32"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AT_SIZE)
+def test_at_working_sizes_with_each_gradient_asked_for_alone(name):
+    if name == "lanczos" and "lanczos" not in torch.nn.functional.interpolate.__doc__:
+        pytest.skip("this torch has no such mode")
+    call, *arrays = AT_SIZE[name]
+    for position, array in enumerate(arrays):
+        if array.dtype.kind == "f":
+            assert_like_torch(call, *arrays, by=[position])
+
+
+def test_softmax_keeps_nan_and_tiny_shares():
+    rows = np.zeros((3, 16))
+    rows[0, 3], rows[1, 1], rows[2, 2] = nan, -200, -inf
+    for dtype in ("float32", "float64"):
+        shares = compat.to_numpy(F.softmax(t(rows, dtype=dtype), 1))
+        assert np.isnan(shares[0]).all()
+        assert shares[2, 2] == 0
+    assert np.log(shares[1, 1]) == pytest.approx(-200 - np.log(15))
+
+
+@pytest.mark.parametrize("bad", [nan, inf])
+def test_a_diverged_logit_reaches_the_loss(bad):
+    logits = np.zeros((2, 100), "float32")
+    logits[0, 50] = bad
+    losses = compat.to_numpy(F.cross_entropy(t(logits), t([0, 0]), reduction="none"))
+    np.testing.assert_allclose(losses, [nan, np.log(100)], 1e-6)
+
+
+def test_max_pooling_reaches_below_float32():
+    assert F.max_pool2d(compat.full((1, 2, 2), -1e39, dtype="float64"), 2).item() == -1e39
+
+
+def test_the_gradient_of_a_bias_does_not_drift():
+    bias = compat.zeros(1, requires_grad=True)
+    images = F.conv2d(compat.ones((8, 1, 500, 500)), compat.ones((1, 1, 1, 1)), bias)
+    assert compat.grad(compat.mean(images), bias)[0].item() == pytest.approx(1, abs=1e-3)
+
+
+def test_a_checkpoint_counts_a_batch_once():
+    mean, var = compat.zeros(1), compat.ones(1)
+
+    def block(x):
+        return compat.exp(F.batch_norm(x, mean, var, training=True, momentum=0.5))
+
+    compat.backward(compat.sum(checkpoint(block, t([[2.0], [6.0]], requires_grad=True))))
+    assert (mean.item(), var.item()) == pytest.approx((2, 4.5))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_narrow_input_is_accumulated_in_float32(dtype):
+    loss = F.cross_entropy(
+        compat.zeros((16384, 100), dtype=dtype), compat.zeros(16384, dtype="int64")
+    )
+    assert loss.item() == pytest.approx(np.log(100), rel=0.01)
+    y = F.layer_norm(t([[0, 600]], dtype=dtype), (2,), compat.ones(2), compat.zeros(2))
+    assert y.dtype == getattr(compat, dtype)
+    assert compat.to_numpy(y).tolist() == [[-1, 1]]
+
+
+def test_only_the_spelling_of_torch_broadcasts_a_target():
+    import compat.torch
+
+    with pytest.warns(UserWarning, match="nearly always a mistake"):
+        loss = compat.torch.nn.functional.l1_loss(t([[1.0], [3.0]]), t([0.0, 0.0, 0.0]))
+    assert loss.item() == 2
+
+
+MISTAKES = """
+    F.pad(x, (1,)); F.pad(x, (4, 0), "reflect"); F.pad(x, (-3, -2)); F.pad(x, (1, 1), "edge")
+    F.interpolate(x); F.interpolate(x, 2, 2.0); F.interpolate(x, 2, mode="linear")
+    F.interpolate(x, 2, align_corners=True); F.interpolate(x, 0)
+    F.interpolate(x, 2, antialias=True); F.conv_transpose2d(x, ones((3, 1, 2, 2)))
+    F.conv_transpose2d(x, ones((2, 1, 2, 2)), output_padding=1)
+    F.conv3d(x, ones((1, 1, 3, 1, 1))); F.max_pool2d(x, 2, padding=2); F.max_pool3d(x[0], 1)
+    F.adaptive_avg_pool2d(x, (1, 1, 1)); F.fractional_max_pool2d(x, 2, 4); F.lp_pool2d(x, 0, 2)
+    F.unfold(x, 5); F.fold(x[0], 4, 2); F.pixel_shuffle(x, 2); F.pixel_unshuffle(x, 3)
+    F.channel_shuffle(x, 3); F.grid_sample(x, x, align_corners=True)
+    F.affine_grid(x[0], x.shape, True)
+    F.batch_norm(x, None, None, training=True, eps=0); F.instance_norm(ones((2, 2, 1)))
+    F.rms_norm(x, (3,)); F.glu(x, 0); F.prelu(x, ones(3)); F.hardtanh(x, 1, 0); F.celu(x, 0)
+    F.binary_cross_entropy(x + 1, x); F.huber_loss(x, x, delta=0); F.gaussian_nll_loss(x, x, -x)
+    F.ctc_loss(x[0], t([1]), [9] * 4, [1, 0, 0, 0]); F.embedding_bag(t([0]), x[0, 0])
+    F.embedding_bag(t([0, 1]), x[0, 0], t([1])); F.dropout1d(x); F.kl_div(x, x, reduction="all")
+    F.scaled_dot_product_attention(x, x, x[:, :, :3]); F.multi_margin_loss(x[0, 0], t([0]))
+"""
+OUT_OF_RANGE = """
+    F.nll_loss(x[0, 0], t([0, 1, 2, 4])); F.multi_margin_loss(x[0, 0], t([0, 1, 2, -1]))
+    F.max_unpool1d(ones((1, 1)), t([[2]]), 2); F.embedding_bag(t([[4]]), x[0, 0])
+    F.cross_entropy(ones((1, 40)), t([40])); F.ctc_loss(x[0, :, :1], t([[4]]), [2], [1])
+"""
+NO_TENSOR = "F.relu([1.0]); F.pad([1.0], (1, 1)); F.linear(x, [1.0]); F.softmax([1.0], 0)"
+
+
+@pytest.mark.parametrize(
+    ("error", "source"),
+    [
+        (error, source.strip())
+        for error, text in {
+            ValueError: MISTAKES,
+            IndexError: OUT_OF_RANGE,
+            TypeError: NO_TENSOR,
+        }.items()
+        for line in text.strip().splitlines()
+        for source in line.split(";")
+    ],
+)
+def test_a_mistake_is_named_by_compat(error, source):
+    with pytest.raises(error) as caught:
+        eval(source, {"F": F, "t": t, "ones": compat.ones, "x": compat.ones((1, 2, 4, 4))})
+    assert "InvalidArgument" not in str(caught.value)
+    assert caught.traceback[-1].frame.f_globals["__name__"].startswith("compat.")
