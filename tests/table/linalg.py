@@ -80,7 +80,8 @@ linalg("eig", square, wrap=eig)
 linalg("eigvals", square, wrap=lambda xp, function, x: xp.sort(xp.real(function(x)), axis=-1))
 linalg("qr", lambda d: oblong(d, mode="reduced" if d.smooth else d.pick("reduced", "complete")))
 linalg("svd", lambda d: oblong(d, full_matrices=not d.smooth and d.flag()), wrap=svd)
-linalg("svdvals pinv", oblong)
+linalg("pinv", oblong)
+linalg("svdvals", lambda d: call(d.generic(d.size(), d.size())[d.pick((), (None, None))]))
 linalg("matrix_rank", nonempty)
 linalg(
     "matrix_norm",

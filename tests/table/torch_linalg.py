@@ -53,12 +53,6 @@ def cholesky_factor(d):
     return (np.triu if upper else np.tril)(x + np.conj(np.swapaxes(x, -1, -2))), upper
 
 
-def of_triangle(namespace, function, *args):
-    """torch's gradient does not know that only a triangle of the factor is read."""
-    *rest, factor, upper = args
-    return function(*rest, (namespace.triu if upper else namespace.tril)(factor), upper)
-
-
 def sizes(namespace, function, *args, **kwargs):
     """Vectors are defined only up to their sign or phase."""
     return [namespace.abs(part) for part in function(*args, **kwargs)]
@@ -111,13 +105,11 @@ row("triangular_solve", lambda d: call(sides(d, x := d.square()), x, d.flag(), d
 row(
     "linalg.cholesky linalg.cholesky_ex cholesky",
     lambda d: call(hermitian(d), upper=d.flag()),
-    dtypes=FULL,
 )
-row("cholesky_inverse", lambda d: call(*cholesky_factor(d)), wrap=of_triangle)
+row("cholesky_inverse", lambda d: call(*cholesky_factor(d)))
 row(
     "cholesky_solve",
     lambda d: call(sides(d, (found := cholesky_factor(d))[0]), *found),
-    wrap=of_triangle,
 )
 row("linalg.lu linalg.lu_factor linalg.lu_factor_ex lu", shuffled)
 row("linalg.lu_solve", lambda d: call(*factored(d), left=d.flag(), adjoint=d.flag()))
@@ -131,6 +123,7 @@ row("linalg.eigh", lambda d: call(hermitian(d), d.pick("L", "U")), wrap=sizes)
 row("linalg.eigvalsh", lambda d: call(hermitian(d), d.pick("L", "U")))
 row("linalg.eig linalg.eigvals", square, wrap=eigenvalues)
 row("linalg.householder_product orgqr", lambda d: call(*reflections(d)))
+row("geqrf", oblong, gradient=False)
 row("ormqr", reflecting)
 row("linalg.lstsq", least_squares, wrap=solution_and_residuals)
 row("linalg.matrix_power matrix_power", lambda d: call(d.square() / 4, d.int(-2, 4)))

@@ -63,7 +63,8 @@ def eigvalsh(x: Any) -> Any:
 
 @overrides(singular.svdvals)
 def svdvals(x: Any) -> Any:
-    if _is_plain(x) and x.ndim > 1 and x.stop_gradient and is_surely_finite(x):
+    # Paddle merges several batch axes into one.
+    if _is_plain(x) and x.ndim in (2, 3) and x.stop_gradient and is_surely_finite(x):
         return _tried(_C_ops.svdvals, x)
     return NotImplemented
 

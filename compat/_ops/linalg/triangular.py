@@ -11,7 +11,7 @@ from compat._ops.derivatives import with_rule
 from compat._ops.elementwise import add, equal, isnan, multiply, negative, subtract
 from compat._ops.indexing import take_along_axis
 from compat._ops.linalg.checks import LinAlgError, matrices, solved, square_matrices, systems
-from compat._ops.linalg.parts import adjoint, columns_of, mirrored, rows_of
+from compat._ops.linalg.parts import adjoint, columns_of, rows_of
 from compat._ops.products import matmul
 from compat._ops.promotion import constant, holds_any
 from compat._ops.reductions.lines import tied_to
@@ -69,7 +69,8 @@ def _cholesky(x: Tensor) -> Tensor:
 
 
 def _cholesky_rule(g: Tensor, y: Tensor, x: Tensor) -> Tensor:
-    inner = multiply(mirrored(matmul(adjoint(y), g)), 0.5)
+    turn = matmul(adjoint(y), g)
+    inner = multiply(add(tril(turn), adjoint(tril(turn, k=-1))), 0.5)
     return over_adjoint(solve_triangular(adjoint(y), inner, True), adjoint(y), True)
 
 

@@ -73,7 +73,7 @@ def _slopes(y: Tensor, spacing: Any, axis: int, edge_order: int) -> Tensor:
 
     inner = length - 2
     before, after = part(steps, 0, inner), part(steps, 1, inner)
-    bends = divide(reductions.diff(chords, axis=axis), before + after)
+    bends = divide(reductions.diff(chords, axis=axis), add(before, after) if uneven else 2 * steps)
     first, last = part(chords, 0), part(chords, inner)
     middle = add(part(chords, 0, inner), multiply(bends, before))
     if edge_order == 2:

@@ -6,14 +6,17 @@ import math
 from typing import Any
 
 from compat._dtypes import COMPLEX
+from compat._grad.flags import detach
 from compat._ops import reductions
 from compat._ops.complex_parts import conj
 from compat._ops.copying import positive
 from compat._ops.creation import identity_like
-from compat._ops.elementwise import add, log, subtract
-from compat._ops.linalg.checks import LinAlgError, matrices, square_matrices
-from compat._ops.linalg.decompositions import reflected
+from compat._ops.derivatives import with_rule
+from compat._ops.elementwise import add, log, negative, subtract
+from compat._ops.linalg.checks import LinAlgError, matrices, square_matrices, systems
+from compat._ops.linalg.decompositions import reflected, reflections
 from compat._ops.linalg.parts import adjoint
+from compat._ops.linalg.triangular import solve_triangular
 from compat._ops.products import matmul
 from compat._ops.promotion import category_of, constant
 from compat._ops.random import normal
@@ -29,6 +32,7 @@ from compat.torch._table import export, returns
 from compat.torch.linalg._decompositions import permutation, triangles
 from compat.torch.linalg._solving import require_pivots
 
+_GeQRF = returns("geqrf", "a tau")
 _LUUnpack = returns("lu_unpack", "P L U")
 _QR = returns("qr", "Q R")
 _SlogDet = returns("slogdet", "sign logabsdet")
@@ -90,9 +94,22 @@ def cholesky(input: Tensor, upper: bool = False) -> Tensor:
 @export()
 def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor:
     """Solve for the right-hand side `input`, with the matrix whose Cholesky factor is `input2`."""
-    lower = adjoint(input2) if upper else input2
-    partial = linalg.solve_triangular(lower, input, upper=False)
-    return linalg.solve_triangular(adjoint(lower), partial, upper=True)
+    require_one_dtype("cholesky_solve", inexact("cholesky_solve", input2), input)
+    lower, b = systems("cholesky_solve", adjoint(input2) if upper else input2, input)
+    if 0 in b.shape:
+        return _cholesky_solve(b, lower)
+    return with_rule(_cholesky_solve, _cholesky_solve_rule)(b, lower)
+
+
+def _cholesky_solve(b: Tensor, lower: Tensor) -> Tensor:
+    return solve_triangular(adjoint(lower), solve_triangular(lower, b, False), True)
+
+
+def _cholesky_solve_rule(g: Tensor, y: Tensor, b: Tensor, lower: Tensor) -> tuple[Tensor, Tensor]:
+    """As in torch, the triangle of the factor that is not read gets a gradient too."""
+    by_b = cholesky_solve(g, lower)
+    outer = matmul(by_b, adjoint(y))
+    return by_b, negative(matmul(add(outer, adjoint(outer)), lower))
 
 
 @export()
@@ -125,6 +142,12 @@ def triangular_solve(
 def qr(input: Tensor, some: bool = True) -> Any:
     """Return `linalg.qr`: reduced if `some`, and otherwise complete."""
     return _QR(*linalg.qr(input, "reduced" if some else "complete"))
+
+
+@export()
+def geqrf(input: Tensor) -> Any:
+    """Return R with the reflections that make Q below it, and their factors. It has no gradient."""
+    return _GeQRF(*reflections(detach(matrices("geqrf", inexact("geqrf", input)))))
 
 
 @export()

@@ -7,7 +7,7 @@ from typing import Literal
 from compat._dtypes import COMPLEX
 from compat._ops import fourier, reductions
 from compat._ops.checks import known, one_of
-from compat._ops.complex_parts import conj, imag, real
+from compat._ops.complex_parts import imag, real
 from compat._ops.creation import positions
 from compat._ops.elementwise import abs, add, divide, multiply
 from compat._ops.indexing import index_add, pad
@@ -117,8 +117,8 @@ def istft(
     spectra = matrix_transpose(input)
     transform = fourier.ifft if return_complex else fourier.irfft
     frames = transform(spectra, n=n_fft, norm="ortho" if normalized else "backward")
-    signal = _overlapped(multiply(frames, conj(window)), hop)
-    cover = _overlapped(broadcast_to(real(multiply(window, conj(window))), (count, n_fft)), hop)
+    signal = _overlapped(multiply(frames, window), hop)
+    cover = _overlapped(broadcast_to(multiply(window, window), (count, n_fft)), hop)
     start, whole = n_fft // 2 if center else 0, cover.shape[0]
     kept = whole - 2 * start if length is None else min(length, whole - start)
     cover = narrow(cover, 0, start, kept)

@@ -13,7 +13,15 @@ from compat._ops.datatypes import astype
 from compat._ops.elementwise import add, equal
 from compat._ops.linalg import decompositions, eigen, singular, triangular
 from compat._ops.linalg.checks import LinAlgError, matrices, square_matrices
-from compat._ops.linalg.parts import adjoint, as_row, as_scalars, columns_of, identities, rows_of
+from compat._ops.linalg.parts import (
+    adjoint,
+    as_row,
+    as_scalars,
+    columns_of,
+    identities,
+    on_diagonal,
+    rows_of,
+)
 from compat._ops.linalg.solving import SINGULAR
 from compat._ops.promotion import constant, holds_any
 from compat._ops.selection import where
@@ -36,7 +44,9 @@ _SVD = returns("linalg_svd", "U S Vh")
 def cholesky(input: Tensor, *, upper: bool = False) -> Tensor:
     """Return the lower or upper Cholesky factor, reading that triangle alone."""
     x = square_matrices("cholesky", inexact("cholesky", input))
-    return triangular.cholesky(adjoint(x) if upper else x, upper=upper)
+    if upper:  # the diagonal stays as it is, for the imaginary part of its gradient
+        x = where(on_diagonal(x), x, adjoint(x))
+    return triangular.cholesky(x, upper=upper)
 
 
 @spelled
