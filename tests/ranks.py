@@ -1,5 +1,6 @@
 """What each rank runs in the distributed tests. Each check asserts for itself."""
 
+import copy
 import dataclasses
 import os
 import signal
@@ -179,6 +180,153 @@ def data_parallel_keeps_each_ranks_buffers(rank):
     with pytest.raises(compat.UnsupportedError, match="float32"):
         dist.data_parallel(nn.Linear(1, 1).half())
     assert_close(dist.data_parallel(nn.Tanh())(compat.zeros(1)), [0])
+
+
+class Heads(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.main, self.extra = nn.Linear(1, 1), nn.Linear(1, 1)
+
+    def forward(self, x):
+        return compat.sum(compat.tanh(self.main(x))), compat.sum(self.extra(x))
+
+
+def two_passes(model, x):
+    loss = model(x)[0]
+    compat.backward(loss, retain_graph=True)
+    compat.backward(loss * 10)
+
+
+def two_forwards(model, x):
+    first, second = model(x), model(2 * x)
+    compat.backward(first[0])
+    compat.backward(second[1])
+
+
+def penalty_alone(model, x):
+    x = compat.asarray(x, copy=True, requires_grad=True)
+    with compat.higher_order():
+        (slope,) = compat.grad(model(x)[0], x, create_graph=True)
+    compat.backward(compat.sum(slope * slope))
+
+
+def recomputed(model, x):
+    compat.backward(compat.autograd.checkpoint(model, x)[0])
+
+
+def without_a_forward(model, x):
+    compat.backward(sum(compat.sum(p * x[0]) for p in model.parameters()))
+
+
+def natively(model, x):
+    model(x)[0].backward()
+
+
+@check
+def every_backward_pass_is_averaged(rank):
+    data = [compat.full((1, 1), value) for value in (1.0, 3.0)]
+    for passes in (
+        two_passes,
+        two_forwards,
+        penalty_alone,
+        recomputed,
+        without_a_forward,
+        natively,
+    ):
+        model = dist.data_parallel(Heads())
+        alone = copy.deepcopy(model.module)
+        for _ in range(2):
+            model.zero_grad()
+            alone.zero_grad()
+            passes(model, data[rank])
+            for x in data:
+                passes(alone, x)
+            expected = {key: g if g is None else g / 2 for key, g in gradients(alone).items()}
+            assert_close(gradients(model), expected, msg=passes.__name__)
+
+
+@check
+def two_wrappers_a_dropped_one_and_a_thawed_parameter(rank):
+    first, second = (nn.Linear(1, 1, bias=False).requires_grad_(flag) for flag in (True, False))
+    thawed, x = dist.data_parallel(second).requires_grad_(True), compat.full((1, 1), 1.0 + 2 * rank)
+    calls = [lambda: dist.data_parallel(first)(x), lambda: thawed(2 * x)]
+    compat.backward(compat.sum(sum(call() for call in calls[:: 1 - 2 * rank])))
+    assert_close([first.weight.grad, second.weight.grad], [[[2]], [[4]]])
+    compat.backward(compat.sum(first(x)))  # its wrapper is gone
+    assert_close(first.weight.grad, [[3 + 2 * rank]])
+
+
+@check
+def uneven_steps_raise(rank):
+    model = dist.data_parallel(nn.Linear(1, 1))
+    with pytest.raises(
+        compat.GradError if rank else RuntimeError,
+        match="barrier, and rank 1 at the end of backward",
+    ):
+        compat.backward(compat.sum(model(compat.ones((1, 1))))) if rank else dist.barrier()
+    assert dist.all_gather_object(rank) == [0, 1]
+
+
+@check
+def torchs_collectives(rank):
+    if paddle_before(3, 3):
+        return
+    from compat.torch import distributed as spelled
+
+    def own():
+        return compat.asarray([1.0, 2.0]) * (rank + 1)
+
+    def blank(*shape):
+        return compat.zeros(shape)
+
+    assert (spelled.get_rank(), spelled.group.WORLD.size(), spelled.get_backend()) == (
+        rank,
+        2,
+        "gloo",
+    )
+    assert spelled.all_reduce(x := own(), spelled.ReduceOp.PRODUCT, async_op=True).wait()
+    spelled.reduce(y := own(), 1)
+    spelled.broadcast(z := own(), 1, spelled.new_group([1, 0]))
+    assert_close([x, y, z], [[2, 8], [[1, 2], [3, 6]][rank], [2, 4]])
+    spelled.all_gather(parts := [blank(2), blank(2)], own())
+    spelled.all_gather_into_tensor(whole := blank(4), own())
+    spelled.gather(own(), some := [blank(2), blank(2)] * rank, dst=1)
+    assert_close([parts, whole, some], [[[1, 2], [2, 4]], [1, 2, 2, 4], [[1, 2], [2, 4]] * rank])
+    spelled.scatter(x := blank(2), None if rank else [own(), -own()])
+    spelled.reduce_scatter_tensor(y := blank(1), own())
+    spelled.all_to_all(z := [blank(), blank()], list(own()))
+    assert_close([x, y, z], [[[1, 2], [3], [1, 2]], [[-1, -2], [6], [2, 4]]][rank])
+    spelled.all_gather_object(everyone := [None, None], {rank})
+    spelled.broadcast_object_list(sent := [rank, "a" * rank], src=1)
+    spelled.scatter_object_list(dealt := [None], ["a", "b"] if rank else None, src=1)
+    assert (everyone, sent, dealt) == ([{0}, {1}], [1, "a"], ["ab"[rank]])
+    with pytest.raises(compat.UnsupportedError, match="some ranks"):
+        spelled.new_group([0])
+
+
+@check
+def torchs_wrapper_gives_what_torchs_own_does(rank):
+    """The expected values are those of torch's class, which checks them when the backend is torch."""
+    if paddle_before(3, 3):
+        return
+    from compat.torch.nn.parallel import DistributedDataParallel
+
+    wrappers, backend = [DistributedDataParallel], compat.get_backend()
+    if backend.name == "torch":
+        wrappers.append(backend.native.nn.parallel.DistributedDataParallel)
+    for wrap in wrappers:
+        model = wrap(nn.BatchNorm1d(1, momentum=0.5))
+        x, bias = compat.asarray([[3.0], [5.0]]) * (rank + 1), model.module.bias
+        with model.no_sync():
+            compat.backward(compat.sum(model(x) * x))
+        assert_close(bias.grad, [8 * (rank + 1)])
+        for _ in range(2):
+            compat.backward(compat.sum(model(x) * x))
+        assert_close(bias.grad, [36])
+        assert_close(model.state_dict()["module.running_mean"], [[3.5], [5.5]][rank])
+    model = copy.deepcopy(DistributedDataParallel(nn.BatchNorm1d(1)))
+    compat.backward(compat.sum(model(x) * x + model(x)))
+    assert_close(model.module.bias.grad, [14])
 
 
 @check

@@ -11,10 +11,12 @@ import pytest
 
 import compat
 from compat import distributed as dist, nn
+from compat._devices.accelerators import Card
+from compat._distributed import group
 from compat._distributed.launchers import launched_layout
 from compat.testing import assert_close
 from tests import ranks
-from tests.helpers import ROOT, paddle_before, run, values
+from tests.helpers import ROOT, paddle_before, run, run_script, values
 
 EXAMPLE = ROOT / "examples" / "data_parallel.py"
 
@@ -50,6 +52,79 @@ def test_a_failing_rank_ends_the_others(joinable, how, words):
     with pytest.raises(RuntimeError, match=words):
         dist.spawn(ranks.fail, (how,), nprocs=2, device="cpu")
     assert not multiprocessing.active_children()
+
+
+FORKED_RANKS = """
+    import os, socket, time, compat, pytest
+    from compat import distributed as dist, nn
+    from compat.torch import distributed as spelled, multiprocessing
+    from tests.test_distributed import free_port
+
+    def place(rank, port):
+        os.environ.update(RANK=str(rank), WORLD_SIZE="2", MASTER_PORT=str(port))
+
+    def fail_to_join(_, rank, port, words):
+        place(rank, port)
+        with pytest.raises(RuntimeError, match=words):
+            dist.init("cpu", timeout=1)
+
+    def outlive(rank, port, how):
+        place(rank, port)
+        dist.init("cpu", timeout=5)
+        loss = compat.sum(dist.data_parallel(nn.Linear(1, 1))(compat.ones((1, 1))))
+        if rank:
+            os._exit(0) if how == "die" else time.sleep(7)
+        with pytest.raises(compat.GradError, match="another rank has died"):
+            compat.backward(loss)
+
+    def by_file(rank):
+        spelled.init_process_group("gloo", f"file://{os.getcwd()}/note", rank=rank, world_size=2)
+        spelled.all_reduce(x := compat.ones(1))
+        assert x.tolist() == [2]
+        spelled.destroy_process_group()
+
+    def fork(work, *args, nprocs=1):
+        return multiprocessing.start_processes(work, args, nprocs, False, start_method="fork")
+
+    compat.ones(1)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        groups = [
+            fork(fail_to_join, 0, taken.getsockname()[1], "in use"),
+            fork(fail_to_join, 0, free_port(), "did not join|[Tt]imed out"),
+            fork(fail_to_join, 1, free_port(), "was not at|[Tt]imed out"),
+            fork(outlive, free_port(), "die", nprocs=2),
+            fork(outlive, free_port(), "stall", nprocs=2),
+            fork(by_file, nprocs=2),
+        ]
+        for group in groups:
+            while not group.join():
+                pass
+    for work, error, words in [
+        (lambda rank: 1 / rank and time.sleep(600), multiprocessing.ProcessRaisedException, "Zero"),
+        (lambda _: os.kill(os.getpid(), 9), multiprocessing.ProcessExitedException, "SIGKILL"),
+    ]:
+        with pytest.raises(error, match=words):
+            multiprocessing.start_processes(work, nprocs=2, start_method="fork")
+"""
+
+
+def test_ranks_that_are_absent_late_or_dead_are_errors(joinable, tmp_path):
+    if paddle_before(3, 3):
+        pytest.skip("compat.torch needs Paddle 3.3")
+    env = {"COMPAT_BACKEND": joinable, "OMP_NUM_THREADS": "1", "PYTHONPATH": str(ROOT)}
+    env |= {"MASTER_ADDR": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}
+    run_script(FORKED_RANKS, env=env, cwd=tmp_path)
+
+
+def test_falling_back_to_the_cpu_beside_a_device_warns(compat_backend, monkeypatch):
+    kind = mock.Mock(type="cuda", **{"usable.return_value": [0], "count.return_value": 1})
+    monkeypatch.setattr(group, "find_card", lambda *_: Card(kind, 0))
+    monkeypatch.setattr(compat_backend._adapter.distributed, "start", start := mock.Mock())
+    monkeypatch.setattr(group, "_joined", None)
+    monkeypatch.setattr("compat._errors._warned", set())
+    with mock.patch.dict(os.environ, TORCHRUN), pytest.warns(compat.CompatWarning, match="cuda:0"):
+        dist.init(timeout=3)
+    start.assert_called_once_with(mock.ANY, "cpu", None, timeout=3)
 
 
 def test_spawn_explains_what_cannot_start(compat_backend, tmp_path):
@@ -122,6 +197,8 @@ def test_mistakes_show_in_a_world_of_one_too(compat_backend):
         dist.all_reduce(compat.arange(2), "mean")
     with pytest.raises(TypeError, match="complex"):
         dist.all_reduce(compat.asarray(1j), "max")
+    with pytest.raises(ValueError, match="timeout"):
+        dist.init(timeout=0)
     with pytest.raises(ValueError, match="src"):
         dist.broadcast(compat.ones(1), 1)
     with pytest.raises(TypeError, match="tensor"):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import atexit
 import os
 import time
-from inspect import signature
+from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 import torch
@@ -19,7 +20,7 @@ _stores: dict[Layout, Any] = {}
 _starts = 0
 
 
-def start(layout: Layout, device_type: str, index: int | None, /) -> None:
+def start(layout: Layout, device_type: str, index: int | None, /, timeout: float = 1800) -> None:
     global _starts
     engine = dist.is_available() and dist.Backend.default_device_backend_map.get(device_type)
     if not engine:
@@ -28,9 +29,10 @@ def start(layout: Layout, device_type: str, index: int | None, /) -> None:
         )
     # Under torchrun the launcher holds the store. Otherwise it is kept for a second start.
     serves = layout.rank == 0 and os.environ.get("TORCHELASTIC_USE_AGENT_STORE") != "True"
+    limit = timedelta(seconds=timeout)
     if layout not in _stores:
         _stores[layout] = dist.TCPStore(
-            layout.host, layout.port, layout.size, serves, multi_tenant=True
+            layout.host, layout.port, layout.size, serves, limit, multi_tenant=True
         )
     if not _starts:
         # gloo's threads need the GIL to drop their last work, and abort if Python has ended.
@@ -40,6 +42,7 @@ def start(layout: Layout, device_type: str, index: int | None, /) -> None:
     dist.init_process_group(
         engine if index is None or engine == "gloo" else f"cpu:gloo,{device_type}:{engine}",
         store=dist.PrefixStore(prefix, _stores[layout]),
+        timeout=limit,
         rank=layout.rank,
         world_size=layout.size,
     )
@@ -69,8 +72,8 @@ def all_gather(x: torch.Tensor, /) -> list[torch.Tensor]:
     return parts
 
 
-def data_parallel(module: Any, /) -> Any:
-    wrapper: Any = torch.nn.parallel.DistributedDataParallel
-    renamed = "forward_sync_buffers" in signature(wrapper).parameters
-    buffers = {"forward_sync_buffers" if renamed else "broadcast_buffers": False}
-    return wrapper(module, find_unused_parameters=True, **buffers)
+def after_backward(callback: Callable[[], None], /) -> None:
+    if torch._C._current_graph_task_id() < 0:  # gradients are being added by hand
+        callback()
+    else:
+        torch.autograd.Variable._execution_engine.queue_callback(callback)

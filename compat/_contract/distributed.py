@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 from compat._typing import Tensor
 
@@ -24,8 +25,13 @@ class Distributed(Protocol):
     They are of 32 or 64 bits, or `uint8`, or on an accelerator a 16-bit float.
     """
 
-    def start(self, layout: Layout, device_type: str, index: int | None, /) -> None:
-        """Join a group of two or more. The card, if there is one, is current already."""
+    def start(
+        self, layout: Layout, device_type: str, index: int | None, /, timeout: float = ...
+    ) -> None:
+        """Join a group of two or more. The accelerator, if there is one, is current already.
+
+        `timeout`, in seconds, limits every wait. It is passed only if the user gave one.
+        """
 
     def stop(self) -> None: ...
     def running(self) -> tuple[int, int, bool] | None:
@@ -34,5 +40,5 @@ class Distributed(Protocol):
     def all_reduce(self, x: Tensor, op: str, /) -> None: ...
     def broadcast(self, x: Tensor, source: int, /) -> None: ...
     def all_gather(self, x: Tensor, /) -> list[Tensor]: ...
-    def data_parallel(self, module: Any, /) -> Any:
-        """Return the framework's wrapper, allowing unused parameters and leaving buffers alone."""
+    def after_backward(self, callback: Callable[[], None], /) -> None:
+        """In a hook: call `callback`, at least once, when the backward pass is complete."""

@@ -3,31 +3,46 @@
 from __future__ import annotations
 
 import pickle
+from collections.abc import Callable
+from functools import partial
 from operator import index
 from typing import Any
 
 from compat._devices.placement import device_of, to_device
 from compat._devices.spec import CPU
-from compat._distributed.group import Group, others
+from compat._distributed.group import Group, RankError, peer_group
 from compat._distributed.pickling import pack
 from compat._dtypes import BITS, CATEGORY, COMPLEX, FLOAT, name_of
 from compat._grad.modes import no_grad
 from compat._interop.convert import converted
+from compat._memory.oom import is_oom
 from compat._ops.checks import one_of
 from compat._ops.complex_parts import imag, real
 from compat._ops.conversion import assign, data_ptr, from_array_in, to_numpy
 from compat._ops.datatypes import astype
 from compat._ops.elementwise import divide, isnan, negative, not_equal
-from compat._ops.promotion import cast
+from compat._ops.promotion import cast, category_of
 from compat._ops.selection import where
 from compat._ops.shapes import concat, reshape, split
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 
 
+def _exchange(collective: Callable[..., Any], *args: Any) -> Any:
+    try:
+        return collective(*args)
+    except RuntimeError as error:
+        if is_oom(error):
+            raise
+        raise RankError(
+            f"another rank has died, is out of reach, or did not come within the timeout ({error})."
+            " This process can still save, but the group is lost: restart from a checkpoint."
+        ) from error
+
+
 def _gather_array(group: Group, array: Any) -> list[Any]:
     x = to_device(from_array_in(group.adapter, array), group.device)
-    return [to_numpy(part) for part in group.adapter.distributed.all_gather(x)]
+    return [to_numpy(part) for part in _exchange(group.adapter.distributed.all_gather, x)]
 
 
 def _gather_bytes(group: Group, data: bytes) -> list[bytes]:
@@ -61,7 +76,7 @@ def agree(group: Group, step: str, *, may_wait: bool = False) -> None:
 def _group_for(call: str, x: Tensor) -> Group | None:
     """Return the group, if there is anything to send."""
     step = f"{call} of {name_of(adapter_of(x), x)} {tuple(x.shape)}"
-    group = others()
+    group = peer_group()
     if group:
         agree(group, step)
     return None if 0 in x.shape else group
@@ -96,7 +111,7 @@ def _written(x: Tensor, wire: Tensor) -> Tensor:
 
 def barrier() -> None:
     """Wait until every rank has come here."""
-    if group := others():
+    if group := peer_group():
         agree(group, "barrier", may_wait=True)
 
 
@@ -105,6 +120,9 @@ def all_reduce(x: Tensor, op: str = "sum") -> Tensor:
     """Combine `x` over all ranks, in place and unrecorded, and return it.
 
     `op` is "sum", "mean", "max", "min" or "prod". A NaN on any rank gives NaN.
+
+    >>> compat.distributed.all_reduce(compat.asarray([1.0, 2.0]), "mean").tolist()  # alone
+    [1.0, 2.0]
     """
     one_of("op", op, ("sum", "mean", "max", "min", "prod"))
     name = name_of(adapter_of(x), x)
@@ -113,13 +131,14 @@ def all_reduce(x: Tensor, op: str = "sum") -> Tensor:
     if op not in ("sum", "mean") and CATEGORY[name] == COMPLEX:
         raise TypeError(f"complex tensors are reduced by 'sum' or 'mean', not by {op!r}")
     group = _group_for(f"all_reduce({op})", x)
-    if group is None:
-        return x
-    wire, reduce = (
-        _to_wire(group, x, keeps_halves=op != "mean"),
-        group.adapter.distributed.all_reduce,
-    )
-    if op in ("max", "min") and CATEGORY[name] == FLOAT:
+    return x if group is None else reduce_unchecked(group, x, op)
+
+
+def reduce_unchecked(group: Group, x: Tensor, op: str) -> Tensor:
+    """`all_reduce`, once the ranks are known to be in step."""
+    wire = _to_wire(group, x, keeps_halves=op != "mean")
+    reduce = partial(_exchange, group.adapter.distributed.all_reduce)
+    if op in ("max", "min") and category_of(x) == FLOAT:
         # The engines keep or drop a NaN by its rank, so a flag for it is reduced alongside.
         flags = astype(isnan(wire), wire.dtype)
         reduce(both := concat([wire, flags if op == "max" else negative(flags)]), op)
@@ -132,13 +151,13 @@ def all_reduce(x: Tensor, op: str = "sum") -> Tensor:
 @no_grad
 def broadcast(x: Tensor, src: int = 0) -> Tensor:
     """Give `x` the values that it has on the rank `src`, in place and unrecorded, and return it."""
-    size = group.size if (group := others()) else 1
+    size = group.size if (group := peer_group()) else 1
     if not 0 <= index(src) < size:
         raise ValueError(f"src must be a rank from 0 to {size - 1}, not {src}")
     group = _group_for(f"broadcast(from {src})", x)
     if group is None:
         return x
-    group.adapter.distributed.broadcast(wire := _to_wire(group, x), index(src))
+    _exchange(group.adapter.distributed.broadcast, wire := _to_wire(group, x), index(src))
     return _written(x, wire)
 
 
@@ -147,11 +166,10 @@ def all_gather(x: Tensor) -> list[Tensor]:
     """Return a copy of every rank's `x`, by rank and without a graph. All have one shape."""
     group = _group_for("all_gather", x)
     if group is None:
-        creation, size = adapter_of(x).creation, group.size if (group := others()) else 1
+        creation, size = adapter_of(x).creation, group.size if (group := peer_group()) else 1
         return [creation.clone(creation.dense(x)) for _ in range(size)]
-    return [
-        _from_wire(part, x) for part in group.adapter.distributed.all_gather(_to_wire(group, x))
-    ]
+    parts = _exchange(group.adapter.distributed.all_gather, _to_wire(group, x))
+    return [_from_wire(part, x) for part in parts]
 
 
 def all_gather_object(obj: object) -> list[Any]:
@@ -159,8 +177,8 @@ def all_gather_object(obj: object) -> list[Any]:
 
     It travels as a pickle, so the ranks must trust each other and their network.
     """
-    parcels = [pack(obj, "the object")]
-    if group := others():
+    pickles = [pack(obj, "the object")]
+    if group := peer_group():
         agree(group, "all_gather_object")
-        parcels = _gather_bytes(group, parcels[0])
-    return [pickle.loads(parcel) for parcel in parcels]
+        pickles = _gather_bytes(group, pickles[0])
+    return [pickle.loads(data) for data in pickles]

@@ -1,70 +1,60 @@
-"""Data-parallel training, on the framework's own gradient reducer."""
+"""Data-parallel training, with gradients averaged over the ranks."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from compat._devices.placement import device_of
 from compat._devices.spec import CPU
-from compat._distributed.collectives import agree, broadcast
-from compat._distributed.group import Group, others
+from compat._distributed.group import Group, peer_group
+from compat._distributed.reducer import Reducer, start_reducer
+from compat._dtypes import BITS, name_of
 from compat._errors import BackendError, DeviceError, UnsupportedError
 from compat._grad.flags import requires_grad
+from compat._grad.modes import is_grad_enabled
 from compat._models.module import TABLES, Module
 from compat._models.parameter import module_backend
 from compat._models.state import IncompatibleKeys
-from compat._tree import map_tensors, tensors_in
+from compat._typing import Tensor
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class _Carrier(Module):
-    """Shows the engine a result as a flat list, since each looks into other kinds of tree."""
-
-    def __init__(self, inner: Any) -> None:
-        super().__init__()
-        self.inner = inner
-
-    def forward(self, call: _Call) -> list[Any]:
-        call.result = self.inner(*call.args, **call.kwargs)
-        return tensors_in(call.result)
-
-
-class _Call:
-    def __init__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self.args, self.kwargs, self.result = args, kwargs, None
-
-
 class DataParallel(Module):
     """What `data_parallel` returns. It has the wrapped module's own members, under their names."""
 
-    def __init__(self, carrier: _Carrier, engine: Any) -> None:
+    def __init__(self, module: Any, reducer: Reducer | None) -> None:
         super().__init__()
-        inner = self._compat_view(carrier.inner)
-        self.__dict__.update({name: vars(inner)[name] for name in TABLES})
-        self.__dict__.update(_carrier=carrier, _engine=engine, training=carrier.inner.training)
+        members = self._compat_view(module)
+        self.__dict__.update({name: vars(members)[name] for name in TABLES})
+        self.__dict__.update(_wrapped=module, _reducer=reducer, training=module.training)
 
     @property
     def module(self) -> Any:
         """The wrapped module."""
-        return self._carrier.inner
+        return self._wrapped
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
-        if self._engine is None:
-            return self.module(*args, **kwargs)
-        call = _Call(args, kwargs)
-        outputs = iter(self._engine(call))
-        return map_tensors(lambda _: next(outputs), call.result)
+        if self._reducer and is_grad_enabled():
+            self._reducer.note_forward()
+        return self.module(*args, **kwargs)
 
-    def no_sync(self) -> AbstractContextManager[None]:
-        """Keep gradients on this rank, for the forward and backward passes inside the block."""
-        return nullcontext() if self._engine is None else self._engine.no_sync()
+    @contextmanager
+    def no_sync(self) -> Iterator[None]:
+        """Keep gradients on this rank, for the backward passes inside the block."""
+        reducer = self._reducer or SimpleNamespace(is_on=False)
+        was_on, reducer.is_on = reducer.is_on, False
+        try:
+            yield
+        finally:
+            reducer.is_on = was_on
 
     def train(self, mode: bool = True) -> Self:
-        self._carrier.train(mode)
+        self.module.train() if mode else self.module.eval()
         self.training = mode
         return self
 
@@ -88,40 +78,34 @@ class DataParallel(Module):
 def data_parallel(module: Any) -> DataParallel:
     """Return a module that runs `module`, and averages its gradients over all ranks in backward.
 
-    Parameters and buffers start from rank 0's; after that each rank keeps its own buffers. A
-    parameter may go unused in a step. The keys of `state_dict` gain no prefix. The result has
-    `.module`, and `.no_sync()` for accumulating gradients. Move, cast and freeze before wrapping.
+    After any backward pass outside `.no_sync()`, the ranks hold the same gradients, or all raise
+    `GradError`. A parameter may go unused. Parameters and buffers start from rank 0's; after that
+    each rank keeps its own buffers. The keys of `state_dict` gain no prefix, and `.module` is the
+    wrapped module. Move and cast it before wrapping.
     """
     backend = module_backend(module)
-    carrier = _Carrier._blank(backend.name)
-    _Carrier.__init__(carrier, module)
-    group, engine = others(), None
-    if group is not None:
+    wrapper = DataParallel._blank(backend.name)
+    DataParallel.__init__(wrapper, module, None)
+    if group := peer_group():
         if group.adapter is not backend._adapter:
             raise BackendError(
                 f"the group was started under {group.adapter.native.__name__}, and this is a "
                 f"{backend.name} module. Choose the backend before compat.distributed.init()."
             )
-        engine = _engine(group, carrier)
-    wrapper = DataParallel._blank(backend.name)
-    DataParallel.__init__(wrapper, carrier, engine)
+        for x in filter(requires_grad, wrapper.parameters()):
+            _require_fit(group, x)
+        wrapper._reducer = start_reducer([*wrapper.parameters()], [*wrapper.buffers()])
     return wrapper
 
 
-def _engine(group: Group, carrier: _Carrier) -> Any:
-    trained = [x for x in carrier.parameters() if requires_grad(x)]
-    for x in trained:
-        if device_of(x) != group.device:
-            raise DeviceError(
-                f"the group works on {group.device}, and a parameter is on {device_of(x)}. Move "
-                "the module there, or give its device to compat.distributed.init or spawn."
-            )
-        if group.device == CPU and x.dtype not in group.adapter.FLOATS:
-            raise UnsupportedError(
-                f"Paddle cannot average {x.dtype} gradients on the CPU. Use float32 or float64."
-            )
-    shared = [*carrier.parameters(), *carrier.buffers()]
-    agree(group, f"data_parallel of {len(shared)} tensors, {len(trained)} trained", may_wait=True)
-    for x in shared:
-        broadcast(x)
-    return group.adapter.distributed.data_parallel(carrier) if trained else None
+def _require_fit(group: Group, x: Tensor) -> None:
+    if device_of(x) != group.device:
+        raise DeviceError(
+            f"the group works on {group.device}, and a parameter is on {device_of(x)}. Move "
+            "the module there, or give its device to compat.distributed.init or spawn."
+        )
+    if group.device == CPU and BITS[name_of(group.adapter, x)] == 16:
+        raise UnsupportedError(
+            f"on the CPU, data_parallel takes no {x.dtype} parameters. Keep them in float32, and "
+            "use autocast."
+        )

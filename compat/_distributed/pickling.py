@@ -17,7 +17,7 @@ from compat._typing import Tensor
 
 
 class _Packer(pickle.Pickler):
-    # The frameworks' own pickles name the sender's card, and Paddle 3.0 has none.
+    # The frameworks' own pickles name the sender's device, and Paddle 3.0 has none.
     def reducer_override(self, obj: Any) -> Any:
         if not is_tensor(obj) or is_parameter(obj):
             return NotImplemented

@@ -14,9 +14,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from compat._contract.distributed import Layout
 from compat._devices.spec import Device
 from compat._distributed.collectives import agree
-from compat._distributed.group import is_initialized, join, others, shutdown
+from compat._distributed.group import (
+    RankError,
+    as_seconds,
+    is_initialized,
+    join,
+    peer_group,
+    shutdown,
+)
 from compat._distributed.pickling import pack
-from compat._errors import CompatError
 from compat._registry.selection import get_backend, set_backend
 from compat._typing import DeviceLike
 
@@ -30,10 +36,6 @@ _HOST = "127.0.0.1"
 _SECONDS_TO_EXIT = 30
 
 
-class RankError(CompatError, RuntimeError):
-    """A process that `spawn` started has failed."""
-
-
 class _Rank(NamedTuple):
     number: int
     process: BaseProcess
@@ -41,13 +43,18 @@ class _Rank(NamedTuple):
 
 
 def spawn(
-    fn: Callable[..., Result], args: Sequence[Any] = (), *, nprocs: int, device: DeviceLike = None
+    fn: Callable[..., Result],
+    args: Sequence[Any] = (),
+    *,
+    nprocs: int,
+    device: DeviceLike = None,
+    timeout: float | None = None,
 ) -> list[Result]:
     """Run `fn(*args)` in `nprocs` new processes, and return their results by rank.
 
-    Each has the active backend, and has called `init(device)`. `fn` must be importable, so a
-    script keeps its own work under `if __name__ == "__main__":`. Tensors in `args` and in the
-    results are copied, and arrive on the CPU.
+    Each has the active backend, and has called `init(device, timeout=timeout)`. `fn` must be
+    importable, so a script keeps its own work under `if __name__ == "__main__":`. Tensors in `args`
+    and in the results are copied, and arrive on the CPU.
 
     Raises:
         RuntimeError: with the traceback of the rank that failed. The others are ended first.
@@ -59,14 +66,14 @@ def spawn(
     import multiprocessing
 
     context, job = multiprocessing.get_context("spawn"), pack((fn, args), "the function")
-    backend, port = get_backend().name, _free_port()
-    device = None if device is None else Device(device)
+    backend, port = get_backend().name, free_port()
+    device, timeout = None if device is None else Device(device), as_seconds(timeout)
     ranks: list[_Rank] = []
     try:
         for number in range(nprocs):
             layout = Layout(number, nprocs, number, nprocs, _HOST, port)
             near, far = context.Pipe()
-            process = context.Process(target=_serve, args=(far, backend, layout, device))
+            process = context.Process(target=_serve, args=(far, backend, layout, device, timeout))
             with far, _environment(backend, layout):
                 process.start()
             ranks.append(_Rank(number, process, near))
@@ -84,7 +91,7 @@ def spawn(
             rank.pipe.close()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     import socket
 
     with socket.socket() as probe:
@@ -162,10 +169,12 @@ def _death(rank: _Rank, started: bool) -> RankError:
     return RankError(f"rank {rank.number} ended with {how}, and no traceback. {hint}")
 
 
-def _serve(pipe: Connection, backend: str, layout: Layout, device: DeviceLike) -> None:
+def _serve(
+    pipe: Connection, backend: str, layout: Layout, device: DeviceLike, timeout: float | None
+) -> None:
     import traceback
 
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     pipe.send(("started", None))
     report: tuple[str, object]
     try:
@@ -173,9 +182,9 @@ def _serve(pipe: Connection, backend: str, layout: Layout, device: DeviceLike) -
         set_backend(backend)
         fn, args = pickle.loads(job)
         if not is_initialized():
-            join(layout, device)
+            join(layout, device, timeout)
         report = "result", pack(fn(*args), "the result")
-        if is_initialized() and (group := others()):
+        if is_initialized() and (group := peer_group()):
             agree(group, "the end of its function")
     except BaseException:
         report = "error", traceback.format_exc()
@@ -186,10 +195,12 @@ def _serve(pipe: Connection, backend: str, layout: Layout, device: DeviceLike) -
     shutdown()
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
+    """Have this child process exit as soon as its parent has, however that ends."""
     from multiprocessing import parent_process
 
-    parent = parent_process()
-    if parent is not None:
+    def watch(parent: BaseProcess) -> None:
         parent.join()
         os._exit(1)
+
+    threading.Thread(target=watch, args=(parent_process(),), daemon=True).start()
