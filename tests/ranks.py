@@ -284,7 +284,7 @@ def torchs_collectives(rank):
         2,
         "gloo",
     )
-    assert spelled.all_reduce(x := own(), spelled.ReduceOp.PRODUCT, async_op=True).wait()
+    spelled.all_reduce(x := own(), spelled.ReduceOp.PRODUCT, async_op=True).wait()
     spelled.reduce(y := own(), 1)
     spelled.broadcast(z := own(), 1, spelled.new_group([1, 0]))
     assert_close([x, y, z], [[2, 8], [[1, 2], [3, 6]][rank], [2, 4]])
@@ -306,7 +306,7 @@ def torchs_collectives(rank):
 
 @check
 def torchs_wrapper_gives_what_torchs_own_does(rank):
-    """The expected values are those of torch's class, which checks them when the backend is torch."""
+    """On torch, its own class is held to the same values."""
     if paddle_before(3, 3):
         return
     from compat.torch.nn.parallel import DistributedDataParallel

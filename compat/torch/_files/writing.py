@@ -73,7 +73,11 @@ class _Pickler(pickle._Pickler):
     def _parameter(self, x: Tensor) -> tuple[Any, ...]:
         args: Any = detach(x), requires_grad(x), OrderedDict()
         usual = vars(Parameter(detach(x), requires_grad=False))
-        if own := {name: value for name, value in vars(x).items() if name not in usual}:
+        if own := {
+            name: value
+            for name, value in vars(x).items()
+            if name not in usual and not name.startswith("_compat_")
+        }:
             return _Global("torch._utils._rebuild_parameter_with_state"), (*args, own)
         return _Global("torch._utils._rebuild_parameter"), args
 
