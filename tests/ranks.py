@@ -12,6 +12,7 @@ import pytest
 
 import compat
 from compat import distributed as dist, nn
+from compat._grad import backprop
 from compat.testing import assert_close
 from tests.helpers import dtype_of, other, paddle_before
 
@@ -222,6 +223,11 @@ def natively(model, x):
     model(x)[0].backward()
 
 
+def with_a_graph(model, x):
+    with compat.higher_order():
+        backprop.accumulate([model(x)[0]], None, None, True, True)
+
+
 @check
 def every_backward_pass_is_averaged(rank):
     data = [compat.full((1, 1), value) for value in (1.0, 3.0)]
@@ -232,6 +238,7 @@ def every_backward_pass_is_averaged(rank):
         recomputed,
         without_a_forward,
         natively,
+        with_a_graph,
     ):
         model = dist.data_parallel(Heads())
         alone = copy.deepcopy(model.module)

@@ -73,7 +73,5 @@ def all_gather(x: torch.Tensor, /) -> list[torch.Tensor]:
 
 
 def after_backward(callback: Callable[[], None], /) -> None:
-    if torch._C._current_graph_task_id() < 0:  # gradients are being added by hand
-        callback()
-    else:
+    if torch._C._current_graph_task_id() >= 0:
         torch.autograd.Variable._execution_engine.queue_callback(callback)

@@ -14,14 +14,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from compat._devices.placement import device_of
+from compat._devices.placement import device_of, to_device
 from compat._distributed import collectives
 from compat._distributed.group import Group, peer_group, running_group
 from compat._errors import GradError
+from compat._grad.backprop import after_accumulating
 from compat._grad.flags import requires_grad
 from compat._grad.modes import no_grad
 from compat._ops.checks import count_of
-from compat._ops.conversion import assign, to_numpy
+from compat._ops.conversion import from_array_in, to_numpy
 from compat._ops.creation import zeros_like
 from compat._ops.shapes import concat, reshape
 from compat._registry.dispatch import adapter_of
@@ -78,6 +79,7 @@ def _on_accumulated(owner: weakref.ref[Reducer], x: Tensor) -> None:
     if (reducer := owner()) is not None and reducer.is_on:
         _touched.add(reducer)
         adapter_of(x).distributed.after_backward(_finish_pass)
+        after_accumulating.add(_finish_pass)
 
 
 @no_grad
@@ -95,6 +97,8 @@ def _finish_pass() -> None:
 
 def _used_anywhere(group: Group, parameters: Sequence[Tensor]) -> list[Tensor]:
     """Leave out the parameters that have a gradient on no rank, so that they keep none."""
+    import numpy as np
+
     if not parameters:
         return []
     adapter = adapter_of(first := parameters[0])
@@ -102,7 +106,7 @@ def _used_anywhere(group: Group, parameters: Sequence[Tensor]) -> list[Tensor]:
     # A rank that lacks none has no need of the answer, and so does not wait for its device.
     flags = adapter.creation.full_beside(first, (len(lacking),), 0, adapter.FLOATS[0])
     if any(lacking):
-        assign(flags, lacking)
+        flags = to_device(from_array_in(adapter, np.array(lacking, "float32")), device_of(first))
     collectives.reduce_unchecked(group, flags, "sum")
     counts = to_numpy(flags) if any(lacking) else [0] * len(lacking)
     return [x for x, count in zip(parameters, counts, strict=True) if count < group.size]

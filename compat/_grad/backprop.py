@@ -106,6 +106,10 @@ def _grad_with_graph(
     return found
 
 
+after_accumulating: set[Callable[[], None]] = set()
+"""What hooks want called when `accumulate` has added gradients by hand, outside any engine."""
+
+
 def accumulate(
     outputs: Any, grad_outputs: Any, inputs: Any, retain_graph: bool | None, create_graph: bool
 ) -> None:
@@ -131,6 +135,8 @@ def accumulate(
         for x, gradient in zip(targets, found, strict=True):
             if gradient is not None:
                 adapter.grad.accumulate(x, gradient)
+    while after_accumulating:
+        after_accumulating.pop()()
     return None
 
 
