@@ -206,7 +206,7 @@ def two_forwards(model, x):
 
 def penalty_alone(model, x):
     x = compat.asarray(x, copy=True, requires_grad=True)
-    with compat.higher_order():
+    with compat.autograd.higher_order():
         (slope,) = compat.grad(model(x)[0], x, create_graph=True)
     compat.backward(compat.sum(slope * slope))
 
@@ -224,7 +224,7 @@ def natively(model, x):
 
 
 def with_a_graph(model, x):
-    with compat.higher_order():
+    with compat.autograd.higher_order():
         backprop.accumulate([model(x)[0]], None, None, True, True)
 
 
@@ -249,7 +249,7 @@ def every_backward_pass_is_averaged(rank):
             for x in data:
                 passes(alone, x)
             expected = {key: g if g is None else g / 2 for key, g in gradients(alone).items()}
-            assert_close(gradients(model), expected, msg=passes.__name__)
+            assert_close({passes.__name__: gradients(model)}, {passes.__name__: expected})
 
 
 @check
@@ -311,6 +311,16 @@ def torchs_collectives(rank):
         spelled.new_group([0])
 
 
+class Masked(nn.Module):
+    def __init__(self, rank):
+        super().__init__()
+        self.weight = nn.Parameter(compat.ones(1))
+        self.register_buffer("mask", compat.full(1, 2.0 + rank))
+
+    def forward(self, x):
+        return compat.sum(self.weight * self.mask * x)
+
+
 @check
 def torchs_wrapper_gives_what_torchs_own_does(rank):
     """On torch, its own class is held to the same values."""
@@ -334,6 +344,9 @@ def torchs_wrapper_gives_what_torchs_own_does(rank):
     model = copy.deepcopy(DistributedDataParallel(nn.BatchNorm1d(1)))
     compat.backward(compat.sum(model(x) * x + model(x)))
     assert_close(model.module.bias.grad, [14])
+    model = DistributedDataParallel(Masked(rank))
+    compat.backward(model(x) + model(x))
+    assert_close(model.module.weight.grad, [48])
 
 
 @check

@@ -12,6 +12,7 @@ from typing import Any
 
 import paddle
 import paddle.distributed as dist
+from paddle import _C_ops
 from paddle.base import core, framework
 from paddle.distributed.communication import group as groups
 
@@ -119,6 +120,11 @@ def all_gather(x: Tensor, /) -> list[Tensor]:
     parts: list[Tensor] = []
     _run(dist.all_gather, parts, x)
     return parts
+
+
+def overwrite(x: Tensor, value: Tensor, /) -> None:
+    # An alias with a count of changes of its own. A strided tensor can have none.
+    paddle.assign(value, _C_ops.share_data(x.detach()) if x.is_contiguous() else x.detach())
 
 
 def after_backward(callback: Callable[[], None], /) -> None:

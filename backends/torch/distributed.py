@@ -72,6 +72,10 @@ def all_gather(x: torch.Tensor, /) -> list[torch.Tensor]:
     return parts
 
 
+def overwrite(x: torch.Tensor, value: torch.Tensor, /) -> None:
+    x.data.copy_(value)
+
+
 def after_backward(callback: Callable[[], None], /) -> None:
     if torch._C._current_graph_task_id() >= 0:
         torch.autograd.Variable._execution_engine.queue_callback(callback)

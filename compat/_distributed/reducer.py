@@ -143,7 +143,7 @@ def copy_from_first_rank(tensors: Sequence[Tensor]) -> None:
     for bucket in buckets(tensors):
         flat = collectives.broadcast(flattened(bucket))
         for x, value in zip(bucket, split_like(flat, bucket), strict=True):
-            adapter_of(x).grad.assign(x, value)
+            adapter_of(x).distributed.overwrite(x, value)
 
 
 def start_reducer(
