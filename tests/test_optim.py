@@ -28,6 +28,8 @@ VARIANTS = [
     ("Adam", {"lr": 0.1, "betas": (0.5, 0.5), "amsgrad": True}),
     ("AdamW", {}),
     ("RMSprop", {"momentum": 0.5, "centered": True, "weight_decay": 0.1, "eps": 1e-3}),
+    ("RMSprop", {"momentum": 0.5, "alpha": 0.9, "eps": 1e-3}),
+    ("RMSprop", {"lr": 0.1, "maximize": True}),
     ("NAdam", {"lr": 0.1, "weight_decay": 0.1, "decoupled_weight_decay": True, "maximize": True}),
     ("NAdam", {"lr": 0.1, "weight_decay": 0.1, "momentum_decay": 0.5}),
     ("RAdam", {"lr": 0.1, "betas": (0.8, 0.9), "weight_decay": 0.1}),

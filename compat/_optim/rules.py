@@ -73,13 +73,15 @@ class NAdam(_Moments):
     def scalars(self) -> dict[str, float]:
         return {"step": 0, "mu_product": 1}
 
+    def momentum(self, step: float) -> float:
+        return float(
+            self.settings.betas[0] * (1 - 0.96 ** (step * self.settings.momentum_decay) / 2)
+        )
+
     def move(self, x: Tensor, gradient: Tensor, state: Any) -> Tensor:
         settings = self.settings
         _, bias2 = self.average(gradient, state)
-        mu, next_mu = (
-            settings.betas[0] * (1 - 0.96 ** (step * settings.momentum_decay) / 2)
-            for step in (state.step, state.step + 1)
-        )
+        mu, next_mu = self.momentum(state.step), self.momentum(state.step + 1)
         state.mu_product *= mu
         present = gradient * ((1 - mu) / (1 - state.mu_product))
         ahead = state.exp_avg * (next_mu / (1 - state.mu_product * next_mu))

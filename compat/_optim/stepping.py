@@ -68,10 +68,12 @@ def _checked(
 ) -> Update:
     names = rule.buffers(x)
     state = states[x] if names else {}
-    buffers = [buffer for name in names if (buffer := state.get(name)) is not None]
-    is_first = len(buffers) < len(names)
+    buffers = [*map(state.get, names)]
+    is_first = False
+    for buffer in buffers:
+        is_first |= buffer is None
     if is_first or not surely_fit(x, gradient, buffers):
-        _require_fit(rule, x, gradient, {name: state.get(name) for name in names})
+        _require_fit(rule, x, gradient, dict(zip(names, buffers, strict=True)))
     if is_first:
         start(rule, x, state)
         buffers = [state[name] for name in names]
