@@ -56,6 +56,7 @@ def begin(scope: Scope, higher_order: bool) -> None:
     backend = get_backend()
     if backend.name != "torch":
         host_of(backend).require_support()
+        importing.finder.backend = backend.name
         importing.watch(scope)
     if scope not in _scopes:
         _scopes.append(scope)

@@ -30,6 +30,7 @@ class Finder:
     def __init__(self) -> None:
         self.scopes: list[Scope] = []
         self.script: str | None = None
+        self.backend: str | None = None
         self.takes_tests = False
         self._asking = threading.local()
 

@@ -1,0 +1,202 @@
+"""Adopted code on Paddle against the same code on real torch."""
+
+import re
+
+import pytest
+
+import compat
+from tests.adoption.running import Interpreter, assert_same, described, require_paddle
+from tests.helpers import ROOT, needs_both
+
+pytestmark = needs_both
+SETUP = """
+import copy, functools, math, operator, pickle
+t = torch.tensor
+x, m = t([1.0, 2.0, 3.0, 4.0]), t([[1.0, 2.0], [4.0, 3.0]])
+w = t([1.0, 2.0], requires_grad=True)
+def grad(y): return torch.autograd.grad(y.sum(), w)[0]
+"""
+MEMBERS = """
+x.numel() // 2, x.size(), x.size(-1), x.dim(), x.nbytes, x.element_size(), m.T.stride()
+hash(x.shape) == hash((4,)), m.shape[:1].numel(), repr(m.shape + (3,)), isinstance(x.shape, torch.Size)
+x.dtype.is_floating_point, x.dtype.itemsize, torch.long.is_signed, str(x.dtype), f"{x.dtype!r}"
+x.split(2, dim=0), m.max(dim=1).indices, x.sort(descending=True), x[:3].chunk(2), m.flip(0, 1)
+z = t([1 + 2j]); z.real, z.imag, x.layout == torch.strided, m.norm(dim=(0, 1))
+y = t([1.0, 2, 3, 4], requires_grad=True); y.unfold(0, 2, 1).sum().backward(); y.grad
+torch.zeros(2, 2).copy_(t([1, 2])), x.mul_(0.5).add_(1, alpha=2), (x > 2).cumsum(0)
+x.type(torch.LongTensor), x.type(), x.type("torch.DoubleTensor"), x.where(x > 2, 0), x.clamp(m[0, 1])
+x.to(torch.int32), x.to("cpu", torch.float64), x.to(t([1])), x.to(x.device) is x, x.to(copy=True) is x
+str(x.device), repr(x.device), x.device == torch.device("cpu"), x.is_cuda, x.get_device()
+x * t(2.0, dtype=torch.float64), t([1]) * t(2.5, dtype=torch.float64), t([1], dtype=torch.uint8) + t(1)
+x + np.float64(1), x * np.arange(4), 2 ** t([1, 2]), 7 // t([2]), x == None, x != "a", [0] * t(2)
+torch.Tensor.add(x, x), torch.Tensor([1, 2]), torch.LongTensor([1]), torch.Tensor(2, 3).shape
+type(x) is torch.Tensor, x.__class__ is torch.Tensor, isinstance(x, torch.FloatTensor)
+type(nn.Parameter(x)) is nn.Parameter, type(nn.ReLU()) is nn.ReLU, isinstance(x.dtype, torch.dtype)
+getattr(x, "split")(1), hasattr(x, "astype"), hasattr(x, "clamp_min"), getattr(x, "place", 0)
+sum([x, x > 2]), sum(x), abs(-x), float(x[:1]), int(t([[2]])), pow(x, 2), math.prod([x, x > 2])
+list(map(float, x[:, None])), math.sqrt(x[3:]), functools.reduce(operator.mul, [x, x > 2])
+operator.methodcaller("split", 1)(x), operator.attrgetter("shape")(x) == (4,), operator.itemgetter(0)(m)
+eval("x.split(1)"), eval("a.split(1)", {"a": x, "__builtins__": {}})
+t(1e-20) in [0], 2.0 in x, 5 not in x, t(1) < x[1] + 1 < t([3.5]), f"{x[0]} {x[1]:.2f}"
+f = functools.singledispatch(lambda v: 0); f.register(torch.Tensor, lambda v: 1); f(x), f(2)
+x.__add__(1), x.__rsub__(1), x.__getitem__(slice(2)), [10, 20, 30][t([1])], list(range(t(2)))
+copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
+"""
+WRITES = """
+y = w * 1; z = y; y *= w; z, grad(z)
+y = (w * 2)[None].repeat(2, 1); y[0][1] = 0; y, grad(y)
+y = w * 2; d = y.detach(); y += 1; d
+y = w * 2; y.data[0] = 7; y.detach().mul_(2); y, grad(y)
+x.numpy()[0] = 7; x
+a = np.zeros(2, "float32"); torch.from_numpy(a).add_(1); a.tolist()
+w.data -= 1; w.data = m[0]; m += 1; w
+with torch.no_grad(): w -= 1; w[0] = 5
+y = w * 1; F.relu(y.sub_(1.5), inplace=True); y, grad(y)
+b = torch.zeros(8); b.data.chunk(4)[1].fill_(1); b
+e = x.expand(2, 4).contiguous(); e += 1; x, e
+y = x.clone(); y[[0, 0, 1]] += 1; y.index_put_((t([0, 0]),), t(1.0), accumulate=True)
+y = torch.zeros(3); y[t([2, 0])] = w; y[1] = w.prod(); y, grad(y * t([1, 2, 3]))
+c = torch.zeros(2, 3, 4); c[0, :, [1, 3]] = 1; c[0, :, [1, 3]].shape, c
+x[1:] = x[:-1].clone(); x[x > 2] = t(9.0); x[torch.zeros(0, dtype=torch.long)] = 1; x
+h = x.bfloat16(); h[[0]] = 9; h[1:3] += 1; h
+a, b = m; a += 1; [row.mul_(2) for _, row in enumerate(m)]; m
+out = torch.empty(0); torch.add(x, 1, out=out); torch.mul(w.detach(), 2, out=m[0]); out, m
+y = w * 2; y.detach_(); x.resize_(2), y
+"""
+MISTAKES = """
+w += 1
+w[0] = 1.0
+x[4]
+x[0, 0]
+m[t([True, False, True])]
+x[t([0.5])]
+x[[0, 1]] = t([1, 2])
+x[:2] = t([1.0, 2, 3])
+x += m[:, :1] + x
+x.expand(2, 4).add_(1)
+x.item()
+w.numpy()
+x + [1]
+x + t([1.0, 2])
+x.no_such_member
+x.shape = (2, 2)
+torch.no_such_name
+from torch import no_such_name
+import torch.no_such_module
+"""
+DIFFERENCES = re.findall(
+    r"^\| `(.+?)` \| (.+?) \| .+? \| `.+?` \|$", (ROOT / "docs/differences.md").read_text(), re.M
+)
+
+
+@pytest.fixture
+def interpreters():
+    require_paddle()
+    made = Interpreter("torch"), Interpreter("paddle")
+    for interpreter in made:
+        interpreter.run(SETUP)
+    return made
+
+
+@pytest.mark.parametrize("code", (MEMBERS + WRITES).replace("\n\n", "\n").strip().splitlines())
+@pytest.mark.parametrize("in_function", [False, True])
+def test_the_same_as_torch(interpreters, code, in_function):
+    # Inside a function, the guards are written in line.
+    *statements, last = code.split("; ")
+    if code.startswith("with"):
+        code += "\nw"
+    elif in_function:
+        code = f"def f(x, m, w): {'; '.join([*statements, f'return {last}'])}\nf(x, m, w)"
+    expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
+    assert expected is not None
+    assert_same(actual, expected)
+
+
+@pytest.mark.parametrize("code", MISTAKES.strip().splitlines())
+def test_a_mistake_raises_what_torch_raises(interpreters, code):
+    real, ours = interpreters
+    with pytest.raises(Exception) as expected:  # noqa: PT011
+        real.run(code)
+    with pytest.raises(expected.type):
+        ours.run(code)
+
+
+@pytest.mark.parametrize(("code", "on_torch"), DIFFERENCES, ids=[row[0] for row in DIFFERENCES])
+def test_no_native_difference_remains(interpreters, code, on_torch):
+    outcomes = []
+    for interpreter in interpreters:
+        interpreter.run("import compat; t = compat.asarray")
+        try:
+            outcomes.append(described(interpreter.run(code)))
+        except (RuntimeError, IndexError, ValueError):
+            outcomes.append("raises")
+    assert (outcomes[0] == "raises") == (on_torch == "raises")
+    assert_same(outcomes[1], outcomes[0])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x.to_sparse()",
+        "x.untyped_storage",
+        "torch.fx.Graph()",
+        "torch.zeros(2, dtype=torch.float8_e5m2)",
+        "class Mine(torch.fx.Tracer): pass\nMine()",
+        "class Mine(torch.Tensor): pass\nMine()",
+        "match x:\n case torch.Tensor(shape=s): pass",
+    ],
+)
+def test_what_we_lack_is_refused_by_name(interpreters, code):
+    with pytest.raises(compat.UnsupportedError):
+        interpreters[1].run(code)
+
+
+def test_a_name_that_we_lack_can_be_imported_and_is_not_offered(interpreters):
+    code = """
+        from torch.fx.experimental.proxy_tensor import make_fx
+        from torch.nn.modules.linear import Linear
+        def f(graph: torch.fx.Graph | None, nodes: list[torch.fx.Node]): pass
+        hasattr(torch.fx, "Graph"), hasattr(torch, "add"), Linear is nn.Linear
+    """
+    assert interpreters[1].run(code) == (False, True, True)
+
+
+def test_what_libraries_ask_while_they_are_imported(interpreters):
+    code = """
+        import importlib.metadata, importlib.util, sys
+        from typing import List
+        torch.backends.cudnn.benchmark = False
+        @torch.jit.ignore
+        @torch.compiler.disable(recursive=True)
+        def f(x): return x + 1
+        (
+            torch.__version__ >= "2.6", torch.__version__ > (2, 5), torch.__version__ < "2.100",
+            importlib.util.find_spec("torch.nn") is not None, "torch" in sys.modules,
+            sys.modules["torch"] is torch, importlib.import_module("torch.nn") is nn,
+            __import__("torch.nn") is torch, importlib.metadata.version("torch")[:2],
+            torch.jit.is_scripting(), torch.compiler.is_compiling(), torch.backends.mps.is_available(),
+            torch.jit.isinstance([1], List[int]), torch.finfo(torch.half).tiny, f(x),
+        )
+    """
+    expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
+    assert_same(actual, expected)
+
+
+def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, monkeypatch):
+    (tmp_path / "unadopted.py").write_text("def flat(x): return x.reshape([-1])")
+    monkeypatch.syspath_prepend(tmp_path)
+    code = "import unadopted; y = m * w; v = unadopted.flat(y); v *= 2; y[0] += w; y, v, grad(v)"
+    expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
+    assert_same(actual, expected)
+
+
+@pytest.mark.parametrize(
+    ("code", "on_torch", "on_paddle"),
+    [
+        ("'%s' % x.dtype", "torch.float32", "paddle.float32"),
+        ("0 in [t(1e-20)]", False, True),
+        ("len(eval(compile('x.split(1)', '', 'eval')))", 4, 1),
+    ],
+)
+def test_the_documented_holes(interpreters, code, on_torch, on_paddle):
+    assert [interpreter.run(code) for interpreter in interpreters] == [on_torch, on_paddle]

@@ -1,0 +1,12 @@
+"""A short run of the random programs."""
+
+from tests.adoption.programs import refusals_in
+from tests.adoption.running import require_paddle
+from tests.helpers import needs_both
+
+
+@needs_both
+def test_random_programs_give_torchs_answers():
+    require_paddle()
+    outcomes = refusals_in(200)
+    assert outcomes[None] >= 190, outcomes
