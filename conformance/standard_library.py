@@ -29,7 +29,7 @@ def failures_in(subject):
 
 
 def forget(subject):
-    for name in [name for name in sys.modules if name in (subject, f"test.test_{subject}")]:
+    for name in [name for name in sys.modules if name == subject or name.startswith("test.test_")]:
         del sys.modules[name]
 
 

@@ -17,7 +17,7 @@ from compat._contract.aliasing import Replace
 from compat._errors import GradError, UnsupportedError
 from compat._typing import Tensor
 
-from . import views
+from . import doubts, views
 from .dtypes import DIFFERENTIABLE, NAMES
 from .versions import IS_CURRENT, too_old
 from .views import Family, family_of, headed_by, join, members, replay, steps_to
@@ -45,17 +45,15 @@ def _shares(view: Tensor, x: Tensor) -> bool:
 
 
 def _maybe_viewed(result: Tensor, x: Tensor, step: tuple[Any, ...]) -> Tensor:
+    is_eager = isinstance(result, _Eager)
+    if is_eager and result is not x and not _shares(result, x):
+        return result
     source = members.get(id(x))
-    if not isinstance(result, _Eager):
-        is_certain = source is None or source.steps is None
-        result = result.clone() if result is x and not is_certain else result
-        if result is not x:
-            join(result, x, step, False).is_certain &= is_certain
-    elif result is x or _shares(result, x):
-        if source is not None and source.key in source.family.copies:
-            return result.clone()  # `x` is dense only because Paddle copied it: torch's is not
-        if result is not x:
-            join(result, x, step, True)
+    if source is not None and source.steps is not None and source.key in source.family.copies:
+        # `x` is dense only because Paddle copied it. torch's may be, or not.
+        return doubts.doubted(result.clone(), source.family.root, (source.steps, *step))
+    if result is not x:
+        join(result, x, step, is_eager)
     return result
 
 
@@ -104,6 +102,8 @@ def shared_array(x: Tensor, /) -> Any:
 def is_plain_memory(x: Tensor) -> bool:
     """Whether writing into the memory of `x` reaches all of its views, and its base."""
     family = family_of(x)
+    if doubts.pending:
+        doubts.settle(x if family is None else family.root())
     return family is None or not family.copies
 
 
@@ -163,7 +163,7 @@ def _memory_of(family: Family) -> Tensor:
 
 def _write_memory(x: Tensor, value: Tensor, replace: Replace) -> None:
     family = family_of(x)
-    if family is None or not family.copies:
+    if is_plain_memory(x) or family is None:
         return copy_into(x, value)
     memory = _memory_of(family)
     if id(x) in family.copies:
@@ -171,9 +171,15 @@ def _write_memory(x: Tensor, value: Tensor, replace: Replace) -> None:
         copy_into(memory, replace(memory, lambda base: replay(base, steps), value.detach()))
     else:
         copy_into(x, value)
-    for member in list(family.copies.values()):
+    refresh_copies(x)
+
+
+def refresh_copies(x: Tensor) -> None:
+    """After a write into the memory of `x`, update the views that Paddle holds as copies."""
+    family = family_of(x)
+    for member in list(family.copies.values()) if family else ():
         if (copy := member()) is not None:
-            copy_into(copy, replay(memory, member.steps))
+            copy_into(copy, replay(_memory_of(member.family), member.steps))
 
 
 def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
@@ -191,14 +197,13 @@ def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
             "a traced function cannot write into its inputs, parameters or buffers. "
             "Write into a clone(), or run it eagerly."
         )
-    if family is not None:
-        views.require_certain(family)
 
 
 def _write_graph(x: Tensor, value: Tensor, fresh: bool, replace: Replace) -> None:
     family, owner = family_of(x), base_of(x)
     owner = x if owner is None else owner
     _require_writable(x, owner, family)
+    doubts.settle(x if family is None else family.root())
     steps, since = steps_to(x), steps_to(owner)
     if owner is x and _needs_grad(value):
         changed = value if fresh and isinstance(value, _Eager) else value.clone()
@@ -264,6 +269,9 @@ def _set_values(x: Tensor, value: Tensor) -> None:
 
 
 def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
+    if not _is_grad_enabled() and _needs_grad(x) and isinstance(x, _Eager) and not x.is_leaf:
+        with paddle.enable_grad():  # or its gradient would have the old shape
+            return become(x, change)
     old = _other_handle(x)
     changed = change(old)
     if changed is old:

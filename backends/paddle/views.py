@@ -17,7 +17,6 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 from weakref import ref
 
-from compat._errors import UnsupportedError
 from compat._typing import Tensor
 
 Steps: TypeAlias = "tuple[Steps, Callable[..., Any], Any, Any, int | None] | None"
@@ -37,15 +36,13 @@ class Family:
 
 
 class Member(ref[Any]):
-    __slots__ = ("family", "is_certain", "key", "owner", "steps")
+    __slots__ = ("family", "key", "owner", "steps")
 
     key: int
     family: Family
     steps: Steps
     owner: Tensor
     """`None` if it is its own."""
-    is_certain: bool
-    """False where a trace cannot tell whether torch would have made a copy."""
 
 
 members: dict[int, Member] = {}
@@ -94,9 +91,9 @@ def join(view: Tensor, source: Tensor, step: tuple[Any, ...] | None, shares: boo
             family = _families[source_key] = Family()
             family.key, family.root, family.memory = source_key, ref(source), None
             family.members, family.copies = {}, {}
-        steps, owner, member.is_certain = None, source, True
+        steps, owner = None, source
     else:
-        family, steps, member.is_certain = parent.family, parent.steps, parent.is_certain
+        family, steps = parent.family, parent.steps
         owner = source if parent.owner is None else parent.owner
         shares = shares and source_key not in family.copies
     member.key, member.family = key, family
@@ -135,7 +132,7 @@ def hand_over(x: Tensor, heir: Tensor) -> None:
     else:
         new = Member(heir, leave)
         new.key, new.family, new.steps = id(heir), family, old.steps
-        new.owner, new.is_certain = old.owner, old.is_certain
+        new.owner = old.owner
         members[new.key] = family.members[new.key] = new
         if old.key in family.copies:
             family.copies[new.key] = new
@@ -143,11 +140,3 @@ def hand_over(x: Tensor, heir: Tensor) -> None:
     for member in list(family.members.values()):
         if member.owner is x:
             member.owner = heir
-
-
-def require_certain(family: Family) -> None:
-    if not all(member.is_certain for member in list(family.members.values())):
-        raise UnsupportedError(
-            "while tracing, compat cannot tell whether reshape or contiguous of a view shares its "
-            "memory, and this write depends on that. Use clone() there, or do not work in place."
-        )

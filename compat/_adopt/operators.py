@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from compat._adopt.kinds import PLAIN, TENSORS, is_tensor
+from compat._dtypes import dtype_name
 from compat._ops import aliasing, elementwise
+from compat.torch._promotion import is_operand
 from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
 
 Binary: TypeAlias = Callable[[Any, Any], Any]
@@ -20,13 +22,13 @@ _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "
 _UPDATES = {"add": elementwise.add, "sub": elementwise.subtract, "mul": elementwise.multiply}
 
 
-def _as_operand(value: Any) -> Any:
-    """Return `value` as a tensor or a number, or `None` if a tensor's operators decline it."""
-    if is_tensor(value) or isinstance(value, (int, float, complex)):
-        return value
-    if isinstance(value, (np.number, np.bool_)):
-        return value.item()
-    return FUNCTIONS["as_tensor"](value) if isinstance(value, np.ndarray) else None
+def _with_arrays(x: Any, array: Any) -> tuple[Any, Any]:
+    """torch leaves an operation with a NumPy array to NumPy, whose promotion is wider."""
+    if not isinstance(array, np.ndarray):
+        return x, array
+    name = dtype_name(x.dtype)
+    common = array.dtype if name == "bfloat16" else np.result_type(name, array.dtype)
+    return x, FUNCTIONS["as_tensor"](array.astype(common))
 
 
 def _declined(name: str, other: Any, x: Any, other_is_left: bool) -> Any:
@@ -53,10 +55,9 @@ def _binary(name: str) -> Binary:
         if not (left in TENSORS and (right in TENSORS or right in _NUMBERS)):
             if not is_tensor(a) and not is_tensor(b):
                 return native(a, b)
-            first, second = _as_operand(a), _as_operand(b)
-            if first is None or second is None:
-                return _declined(name, *((a, b) if first is None else (b, a)), first is None)
-            a, b = first, second
+            if not is_operand(a) or not is_operand(b):
+                return _declined(name, *((b, a) if is_tensor(a) else (a, b)), not is_tensor(a))
+            a, b = _with_arrays(a, b) if isinstance(b, np.ndarray) else _with_arrays(b, a)[::-1]
         try:
             return meaning(a, b)
         except (ValueError, TypeError, ArithmeticError) as error:
@@ -78,7 +79,7 @@ def _augmented(name: str, binary: Binary) -> Binary:
         if update and type(b) in TENSORS and a.dtype is b.dtype and a.shape == b.shape:
             return aliasing.update(a, update, b)
         # torch has no `@=`, so that makes a new tensor.
-        return binary(a, b) if name == "matmul" or _as_operand(b) is None else write(a, b)
+        return binary(a, b) if name == "matmul" or not is_operand(b) else write(a, b)
 
     return guard
 

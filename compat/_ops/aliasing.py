@@ -10,6 +10,7 @@ from compat._dtypes import COMPLEX, name_of
 from compat._errors import UnsupportedError
 from compat._ops.checks import as_scalar, count_of
 from compat._ops.complex_parts import real
+from compat._ops.copying import positive
 from compat._ops.creation import positions
 from compat._ops.indexing import put_along_axis
 from compat._ops.promotion import cast, category_of, constant
@@ -71,8 +72,10 @@ def replaced(base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor) -
 
 def with_values(base: Tensor, places: Tensor, values: Tensor) -> Tensor:
     """Return a copy of `base` with `values` at `places`, which count its elements in C order."""
-    flat = [reshape(x, (count_of(x.shape),)) for x in (base, places, values)]
-    return reshape(put_along_axis(*flat), tuple(base.shape))
+    # Paddle's backward pass checks that `values` and the result are unchanged, though it reads
+    # neither. It gets copies, so that a later write to them is no error.
+    flat = [reshape(x, (count_of(x.shape),)) for x in (base, places, positive(values))]
+    return positive(reshape(put_along_axis(*flat), tuple(base.shape)))
 
 
 @overridable

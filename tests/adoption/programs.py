@@ -130,6 +130,9 @@ def check_program(random):
     assert_same(described(ours.run(everything)), described(real.run(everything)), note)
     try:
         expected = described(real.run(gradients))
+        if ".data" in note:  # which hides the overwriting from torch, and gives a wrong gradient
+            real.run(note.replace(".data", ".detach()"))
+            real.run(gradients)
     except RuntimeError:  # it needs a value that was overwritten
         return None
     try:
@@ -142,7 +145,13 @@ def check_program(random):
 def refusals_in(count):
     found = Counter()
 
-    @settings(max_examples=count, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=count,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
     @given(st.randoms(use_true_random=True))
     def check(random):
         found[check_program(random)] += 1

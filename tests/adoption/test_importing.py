@@ -19,7 +19,10 @@ WITHOUT_TORCH = "import sys; sys.modules['torch'] = None\nimport compat, pytest\
 def project(tmp_path):
     def write(**files):
         for name, text in files.items():
-            path = tmp_path / f"{name.replace('__init__', '@').replace('__', '/').replace('@', '__init__')}.py"
+            path = (
+                tmp_path
+                / f"{name.replace('__init__', '@').replace('__', '/').replace('@', '__init__')}.py"
+            )
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(textwrap.dedent(text), encoding="utf-8")
         return tmp_path
@@ -99,7 +102,9 @@ def test_the_cache(project):
 def test_mistakes_and_that_torch_is_left_alone(project, compat_backend):
     if compat_backend.name == "paddle":
         require_paddle()
-    folder = project(early="", late=PIECES, eager____init__="import compat\ncompat.adopt('eager')\nimport torch")
+    folder = project(
+        early="", late=PIECES, eager____init__="import compat\ncompat.adopt('eager')\nimport torch"
+    )
     code = """
         import sys, compat, pytest, early
         finders = list(sys.meta_path)
@@ -154,7 +159,14 @@ def test_run_adopts_the_script_its_neighbours_and_its_children(project, compat_b
                 sys.exit(3)
     """
     folder = project(**{"my script": main, "beside": PIECES})
-    arguments = ["--backend", compat_backend.name, folder / "my script.py", "-m", "--backend", "a b"]
+    arguments = [
+        "--backend",
+        compat_backend.name,
+        folder / "my script.py",
+        "-m",
+        "--backend",
+        "a b",
+    ]
     result = run("-m", "compat", "run", *arguments)
     answer = f"{'torch' if compat_backend.name == 'torch' else 'compat.torch'} 4 4"
     expected = [f"{answer} ['-m', '--backend', 'a b']", answer, f"{answer} ['child']"]
@@ -164,18 +176,28 @@ def test_run_adopts_the_script_its_neighbours_and_its_children(project, compat_b
 def test_run_takes_a_module(project):
     require_paddle()
     folder = project(tool____init__=PIECES)
-    (folder / "tool" / "__main__.py").write_text("import sys, tool; print(tool.pieces(), sys.argv[1:])")
+    (folder / "tool" / "__main__.py").write_text(
+        "import sys, tool; print(tool.pieces(), sys.argv[1:])"
+    )
     result = run("-m", "compat", "run", "--backend", "paddle", "-m", "tool", "-x", cwd=folder)
     assert result.stdout.strip() == "4 ['-x']", result.stderr
 
 
 @pytest.mark.parametrize(
     ("arguments", "text"),
-    [([], "give a script"), (["nothing.py"], "there is no file"), (["--adopt", "a/b", __file__], "a/b")],
+    [
+        ([], "give a script"),
+        (["nothing.py"], "there is no file"),
+        (["--adopt", "a/b", __file__], "a/b"),
+    ],
 )
 def test_run_explains_a_mistake(arguments, text):
     result = run("-m", "compat", "run", *arguments)
-    assert (result.returncode, text in result.stderr, "Traceback" in result.stderr) == (2, True, False)
+    assert (result.returncode, text in result.stderr, "Traceback" in result.stderr) == (
+        2,
+        True,
+        False,
+    )
 
 
 def test_pytest_adopts_the_tests_and_keeps_its_messages(project):
@@ -186,10 +208,10 @@ def test_pytest_adopts_the_tests_and_keeps_its_messages(project):
         def test_wrong(): assert len(torch.ones(4).split(1)) + 1 == 7
     """
     fixture = "import pytest, torch\n@pytest.fixture\ndef size(): return torch.ones(4).numel()"
-    folder = project(library=PIECES, tests__helper=PIECES, tests__conftest=fixture, tests__test_it=tests)
+    folder = project(
+        library=PIECES, tests__helper=PIECES, tests__conftest=fixture, tests__test_it=tests
+    )
     options = ["--compat-adopt", "library", "--compat-backend", "paddle"]
     output = run("-m", "pytest", *options, "tests", cwd=folder).stdout
     assert "1 failed, 1 passed" in output
     assert "assert (4 + 1) == 7" in output
-
-

@@ -10,7 +10,6 @@ from tests.helpers import ROOT, needs_both
 
 pytestmark = needs_both
 SETUP = """
-import copy, functools, math, operator, pickle
 t = torch.tensor
 x, m = t([1.0, 2.0, 3.0, 4.0]), t([[1.0, 2.0], [4.0, 3.0]])
 w = t([1.0, 2.0], requires_grad=True)
@@ -39,7 +38,7 @@ operator.methodcaller("split", 1)(x), operator.attrgetter("shape")(x) == (4,), o
 eval("x.split(1)"), eval("a.split(1)", {"a": x, "__builtins__": {}})
 t(1e-20) in [0], 2.0 in x, 5 not in x, t(1) < x[1] + 1 < t([3.5]), f"{x[0]} {x[1]:.2f}"
 f = functools.singledispatch(lambda v: 0); f.register(torch.Tensor, lambda v: 1); f(x), f(2)
-x.__add__(1), x.__rsub__(1), x.__getitem__(slice(2)), [10, 20, 30][t([1])], list(range(t(2)))
+x.__add__(1), x.__rsub__(1), x.__getitem__(slice(2)), [10, 20, 30][t(1)], list(range(t(2)))
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
 WRITES = """
@@ -102,12 +101,13 @@ def interpreters():
 @pytest.mark.parametrize("in_function", [False, True])
 def test_the_same_as_torch(interpreters, code, in_function):
     # Inside a function, the guards are written in line.
+    imports = "import copy, functools, math, operator, pickle\n"
     *statements, last = code.split("; ")
     if code.startswith("with"):
         code += "\nw"
     elif in_function:
         code = f"def f(x, m, w): {'; '.join([*statements, f'return {last}'])}\nf(x, m, w)"
-    expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
+    expected, actual = (described(interpreter.run(imports + code)) for interpreter in interpreters)
     assert expected is not None
     assert_same(actual, expected)
 

@@ -53,7 +53,8 @@ class Calls(Members):
         return node
 
     def _builtin_call(self, node: ast.Call, builtin: str | None) -> ast.expr:
-        reads_inside = getattr(node.func, "id", "") in ("sum", "getattr", "hasattr", "setattr")
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+        reads_inside = name in ("sum", "prod", "getattr", "hasattr", "setattr")
         if not reads_inside and all(map(self.is_no_tensor, node.args)):
             return node
         # By identity, unless it is surely the builtin, so that a name which shadows it is safe.
