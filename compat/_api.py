@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 # Not `from compat import ...`, which would ask the package for the names being loaded.
 import compat.autograd as autograd
 import compat.cuda as cuda
-import compat.data as data
 import compat.distributed as distributed
 import compat.fft as fft
 import compat.linalg as linalg

@@ -2,7 +2,7 @@
 
 python -m conformance.standard_library [SUBJECT ...]
 
-Code with no tensor in it must behave exactly as before. It needs Paddle, and Python's `test` package.
+Code with no tensor in it must behave exactly as before. It needs Paddle and Python's tests.
 """
 
 import io
@@ -21,7 +21,7 @@ SUBJECTS = (
 
 
 def failures_in(subject):
-    """Import the subject and its tests afresh, and return the count of tests and those that fail."""
+    """Import the subject and its tests afresh, and return their count and those that fail."""
     forget(subject)
     tests = unittest.defaultTestLoader.loadTestsFromModule(import_module(f"test.test_{subject}"))
     result = unittest.TextTestRunner(io.StringIO(), buffer=True).run(tests)

@@ -18,7 +18,7 @@ from compat._errors import GradError, UnsupportedError
 from compat._typing import Tensor
 
 from . import doubts, views
-from .dtypes import DIFFERENTIABLE, NAMES
+from .dtypes import DIFFERENTIABLE, FLOATS, NAMES
 from .versions import IS_CURRENT, too_old
 from .views import Family, family_of, headed_by, join, members, replay, steps_to
 
@@ -45,22 +45,23 @@ def _shares(view: Tensor, x: Tensor) -> bool:
 
 
 def _maybe_viewed(result: Tensor, x: Tensor, step: tuple[Any, ...]) -> Tensor:
-    is_eager = isinstance(result, _Eager)
-    if is_eager and result is not x and not _shares(result, x):
+    shares = _shares(result, x)
+    if not shares and isinstance(x, _Eager) and not x.is_contiguous():
         return result
     source = members.get(id(x))
     if source is not None and source.steps is not None and source.key in source.family.copies:
         # `x` is dense only because Paddle copied it. torch's may be, or not.
         return doubts.doubted(result.clone(), source.family.root, (source.steps, *step))
     if result is not x:
-        join(result, x, step, is_eager)
+        join(result, x, step, shares)
     return result
 
 
 def detached(x: Tensor, counts_writes: bool, /) -> Tensor:
     alias = x.detach()
     if not counts_writes and isinstance(x, _Eager) and x._is_initialized():
-        alias = _C_ops.share_data(alias) if x.is_contiguous() else _strided_alias(x)
+        is_usual = x.dtype in FLOATS and x.is_contiguous()
+        alias = _C_ops.share_data(alias) if is_usual else _strided_alias(x)
     is_root = id(x) not in members
     member = join(alias, x, None, isinstance(x, _Eager))
     family = member.family

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from compat._adopt.importing import finder
-from compat._registry.loading import load
 from compat._contract.adoption import host_of
+from compat._registry.loading import load
 from compat._registry.selection import get_backend
 
 _backend = load(finder.backend) if finder.backend else get_backend()

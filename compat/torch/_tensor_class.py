@@ -66,6 +66,12 @@ class Tensor(metaclass=_TensorType):
 
     __module__ = "compat.torch"
 
+    @staticmethod
+    def _make_subclass(cls: Any, data: Any, require_grad: bool = False) -> Any:
+        from compat.nn import Parameter
+
+        return Parameter.__new__(cls, data, require_grad) if issubclass(cls, Parameter) else cls()
+
 
 class TypedTensor(type):
     """The type of `torch.LongTensor` and its kin."""

@@ -5,7 +5,6 @@ import zipfile
 
 import pytest
 
-import compat
 from tests.adoption.running import require_paddle
 from tests.helpers import run, run_script
 
