@@ -101,6 +101,7 @@ CASES = [
         CLASSES,
     ),
     *cases("BCEWithLogitsLoss(pos_weight=tensor(2.0)); MultiLabelSoftMarginLoss()", ROWS, CHANCES),
+    Case("AdaptiveLogSoftmaxWithLoss(4, 9, [2, 5, 7], 1.5)", (4, 4), array(1, 8, 3, 2)),
     Case("BCELoss(tensor(2.0))", CHANCES, CHANCES[::-1].copy()),
     Case("GaussianNLLLoss(full=True)", ROWS, ROWS, CHANCES),
     *cases("SoftMarginLoss(); HingeEmbeddingLoss(0.5)", (3,), SIGNS),

@@ -109,6 +109,7 @@ def a_class_and_its_instances(torch, nn):
 
     first, _, layer = Counted().eval(), Counted(), nn.Linear(1, 1)
     kinds = type(layer) == nn.Linear, type(layer) in {nn.Linear}, layer.__class__ != nn.Linear  # noqa: E721
+    kinds += (pickle.loads(pickle.dumps(type(layer))) is nn.Linear,)
     data = copy.deepcopy(Data(2))
     return Counted.count, first.mixed, first.training, first.full_name(), kinds, data.state_dict()
 
@@ -329,6 +330,9 @@ def recurrent_layers_that_are_partly_frozen(torch, nn):
             compat.set_requires_grad(layer.weight_hh_l0, False)
             compat.backward(pick(*layer.eval()(torch.rand(4, 2, 2))).sum())
             seen.append([x.grad for x in layer.parameters()])
+        x = torch.rand(4, 2, 2, requires_grad=True)
+        seen.append(compat.grad(layer(x)[0].sum(), x))
+    seen.append(str(nn.RNN(1, 1, 1, "relu")(torch.full((1, 1), np.nan))[0].item()))
     wrong_state = outcome(lambda: nn.GRU(2, 3)(torch.rand(4, 2, 2), torch.rand(1, 5, 3)))
     return seen, wrong_state, outcome(lambda: nn.GRU(2, 3)(torch.rand(4, 2, 7)))
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections import OrderedDict
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, NoReturn
 
 import paddle
@@ -55,8 +57,15 @@ _ON_DEMAND = (
 )
 
 
+def _is_asked_by_torch_code() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("compat."):
+        frame = frame.f_back
+    return frame is not None and "__compat__" in frame.f_globals  # the mark of an adopted module
+
+
 class _Spare:
-    """An attribute of `Layer` that gives way to whatever a module stores under its name."""
+    """An attribute of `Layer` that adopted code never sees, and that gives way to a member."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -68,6 +77,8 @@ class _Spare:
         own = module.__dict__
         if any(name in own.get(table, ()) for table in ("_parameters", "_buffers", "_modules")):
             raise AttributeError(name)  # `__getattr__` has it
+        if _is_asked_by_torch_code():
+            raise AttributeError(name)
         if name in _RENAMED:
             return getattr(module, _RENAMED[name])
         if name in _ON_DEMAND:

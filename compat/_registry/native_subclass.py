@@ -7,8 +7,10 @@ both. Only `is` tells them apart, and `declared_class` is the answer to that.
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Callable, Sequence
 from functools import cache
+from operator import getitem
 from types import FunctionType
 from typing import Any
 
@@ -81,7 +83,14 @@ def _most_derived(classes: Sequence[type[Any]]) -> tuple[type[Any], ...]:
 @cache
 def _metaclass(*metaclasses: type[Any]) -> Any:
     bases = _most_derived(metaclasses)
-    return bases[0] if len(bases) == 1 else type(bases[0].__name__, bases, {})
+    made = bases[0] if len(bases) == 1 else type(bases[0].__name__, bases, {})
+    copyreg.pickle(made, _pickled)
+    return made
+
+
+def _pickled(cls: type[Any]) -> Any:
+    """Pickle finds a class by its name, which leads to the declared one."""
+    return cls.__qualname__ if _declared(cls) is cls else (getitem, ([_declared(cls)], 0))
 
 
 def native_subclass(

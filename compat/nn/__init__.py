@@ -28,6 +28,7 @@ from compat._models.layers.activation import (
     Tanhshrink,
     Threshold,
 )
+from compat._models.layers.adaptive import AdaptiveLogSoftmaxWithLoss
 from compat._models.layers.attention import MultiheadAttention
 from compat._models.layers.batchnorm import (
     BatchNorm1d,
@@ -183,6 +184,7 @@ __all__ = [
     "AdaptiveAvgPool1d",
     "AdaptiveAvgPool2d",
     "AdaptiveAvgPool3d",
+    "AdaptiveLogSoftmaxWithLoss",
     "AdaptiveMaxPool1d",
     "AdaptiveMaxPool2d",
     "AdaptiveMaxPool3d",

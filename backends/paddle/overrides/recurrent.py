@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import paddle
@@ -15,17 +16,21 @@ from ..tracing import is_tracing
 from . import overrides
 
 
-def _taking_gradient(x: Any) -> Any:
-    """The backward kernel writes to the gradient of every input, whether it has one or not."""
-    if x.stop_gradient:
-        x = x.detach()
-        x.stop_gradient = False
-    return x
+def _through_one_node(tensors: list[Any]) -> list[Any]:
+    """Return copies that all take gradients if one does, whichever of them `grad` is asked for.
+
+    The backward kernel writes the gradient of every input, and fails on one that is not wanted.
+    """
+    joined = _C_ops.concat([_C_ops.reshape(t, [-1]) for t in tensors], 0)
+    pieces = _C_ops.split(joined, [math.prod(t.shape) for t in tensors], 0)
+    return [_C_ops.reshape(piece, t.shape) for piece, t in zip(pieces, tensors, strict=True)]
 
 
 @overrides(recurrent.layer)
 def layer(mode: Any, x: Any, sizes: Any, state: Any, weights: Any) -> Any:
     if sizes is not None or weights[0].weight_hr is not None or higher_order.on or is_tracing():
+        return NotImplemented
+    if mode == "RNN_RELU":  # the kernel's turns NaN into 0
         return NotImplemented
     matrices = [w for direction in weights for w in direction[:2]]
     biases = [w for direction in weights for w in direction[2:4]]
@@ -36,7 +41,7 @@ def layer(mode: Any, x: Any, sizes: Any, state: Any, weights: Any) -> Any:
         return NotImplemented
     is_recorded = paddle.is_grad_enabled() and not all(t.stop_gradient for t in tensors)
     if is_recorded:
-        tensors = [_taking_gradient(t) for t in tensors]
+        tensors = _through_one_node(tensors)
     start, flat = tensors[1 : 1 + len(state)], tensors[1 + len(state) :]
     widths = x.shape[2], state[0].shape[2]
     no_dropout = _C_ops.empty([0], paddle.uint8, x.place), 0.0
