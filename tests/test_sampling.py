@@ -325,3 +325,18 @@ def test_extreme_parameters_end_at_once(seed):
 def test_mistakes(mistake, message):
     with pytest.raises(RuntimeError, match=message):
         mistake()
+
+
+def noisy(x):
+    dropped = compat.nn.functional.dropout(x)
+    return dropped, x + ours.randn_like(x), x + ours.rand(2, 64), x + compat.randn((2, 64))
+
+
+@pytest.mark.parametrize("full_graph", [True, False])
+def test_a_traced_draw_is_not_frozen(compat_backend, full_graph):
+    if compat_backend.name != "paddle":
+        pytest.skip("torch's compiler has its own generator")
+    ours.manual_seed(0)
+    traced = compat_backend.native.jit.to_static(noisy, full_graph=full_graph, backend=None)
+    for draws in zip(*[traced(compat.ones((2, 64))) for _ in range(3)], strict=True):
+        assert len({str(values(x)) for x in draws}) == 3

@@ -38,7 +38,7 @@ def set_torch_state(saved: bytes) -> None:
 def uniform(like: Any, low: float, high: float, generator: Any, dtype: str | None) -> Any:
     if not _is_ours(like, generator):
         return NotImplemented
-    return torch.empty_like(like, dtype=dtype and BY_NAME[dtype]).uniform_(low, high)
+    return torch.empty_like(like, dtype=BY_NAME[dtype] if dtype else None).uniform_(low, high)
 
 
 @overrides(draws.normal)

@@ -86,7 +86,7 @@ class TorchStream:
 
     def words(self, count: int, bits: int) -> Array:
         """Return unsigned integers of 32 or 64 bits."""
-        return self._rng.integers(0, 2**bits, count, f"uint{bits}")  # type: ignore[call-overload,no-any-return]
+        return self._rng.integers(0, 2**bits, count, f"uint{bits}")  # type: ignore[call-overload,no-any-return,unused-ignore]
 
     def next_uniform(self) -> float:
         """Return one float64 from [0, 1), for samplers that reject draws one by one."""
@@ -157,7 +157,8 @@ class TorchStream:
         words = self.words(count, 64 if span >= 2**28 else 32)
         if span == 2**64:
             return words.view("int64")
-        return (words % words.dtype.type(span)).astype("int64") + np.int64(low)
+        offsets: Array = words % words.dtype.type(span)
+        return offsets.astype("int64") + np.int64(low)
 
     def permutation(self, count: int) -> Array:
         import numpy as np

@@ -6,22 +6,6 @@ from compat.torch.distributions._base import (
     Distribution as Distribution,
     ExponentialFamily as ExponentialFamily,
 )
-from compat.torch.distributions._bijections import (
-    AbsTransform as AbsTransform,
-    AffineTransform as AffineTransform,
-    CorrCholeskyTransform as CorrCholeskyTransform,
-    CumulativeDistributionTransform as CumulativeDistributionTransform,
-    ExpTransform as ExpTransform,
-    LowerCholeskyTransform as LowerCholeskyTransform,
-    PositiveDefiniteTransform as PositiveDefiniteTransform,
-    PowerTransform as PowerTransform,
-    ReshapeTransform as ReshapeTransform,
-    SigmoidTransform as SigmoidTransform,
-    SoftmaxTransform as SoftmaxTransform,
-    SoftplusTransform as SoftplusTransform,
-    StickBreakingTransform as StickBreakingTransform,
-    TanhTransform as TanhTransform,
-)
 from compat.torch.distributions._categorical import (
     Categorical as Categorical,
     Multinomial as Multinomial,
@@ -69,6 +53,24 @@ from compat.torch.distributions._location_scale import (
 from compat.torch.distributions._multivariate import (
     LowRankMultivariateNormal as LowRankMultivariateNormal,
     MultivariateNormal as MultivariateNormal,
+)
+from compat.torch.distributions._scalar_maps import (
+    AbsTransform as AbsTransform,
+    AffineTransform as AffineTransform,
+    CumulativeDistributionTransform as CumulativeDistributionTransform,
+    ExpTransform as ExpTransform,
+    PowerTransform as PowerTransform,
+    SigmoidTransform as SigmoidTransform,
+    SoftplusTransform as SoftplusTransform,
+    TanhTransform as TanhTransform,
+)
+from compat.torch.distributions._vector_maps import (
+    CorrCholeskyTransform as CorrCholeskyTransform,
+    LowerCholeskyTransform as LowerCholeskyTransform,
+    PositiveDefiniteTransform as PositiveDefiniteTransform,
+    ReshapeTransform as ReshapeTransform,
+    SoftmaxTransform as SoftmaxTransform,
+    StickBreakingTransform as StickBreakingTransform,
 )
 from compat.torch.distributions.constraint_registry import (
     biject_to as biject_to,

@@ -54,7 +54,7 @@ class Distribution:
     has_enumerate_support: Any = False
     _validate_args = __debug__
 
-    arg_constraints: Any = {}  # noqa: RUF012
+    arg_constraints: Any = {}
     support: Any = property(_lacks("support"))
     mean: Any = property(_lacks("mean"))
     mode: Any = property(_lacks("mode"))

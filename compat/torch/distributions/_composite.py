@@ -150,10 +150,10 @@ class TransformedDistribution(Builtin):
         transforms: Transform | Sequence[Transform],
         validate_args: bool | None = None,
     ) -> None:
-        parts = transforms if isinstance(transforms, (list, tuple)) else [transforms]
+        parts: Any = transforms if isinstance(transforms, (list, tuple)) else [transforms]
         if not all(isinstance(part, Transform) for part in parts):
             raise ValueError(f"transforms must be a Transform or a list of them, not {transforms}")
-        self.transforms = list(parts)
+        self.transforms: list[Transform] = list(parts)
         base, whole = base_distribution, ComposeTransform(self.transforms)
         base_shape, base_event, needed = base._extended_shape(), base.event_shape, whole.domain
         if len(base_shape) < needed.event_dim:

@@ -10,17 +10,17 @@ from compat._typing import Tensor
 from compat.torch import digamma, div, exp, lgamma, log, reciprocal, square, where
 from compat.torch.distributions import constraints
 from compat.torch.distributions._base import Number, as_floats, delegated
-from compat.torch.distributions._bijections import (
-    AbsTransform,
-    AffineTransform,
-    ExpTransform,
-    PowerTransform,
-    StickBreakingTransform,
-)
 from compat.torch.distributions._composite import TransformedDistribution
 from compat.torch.distributions._gamma_family import Exponential, Gamma, all_positive
 from compat.torch.distributions._location_scale import Cauchy, Normal, Uniform
 from compat.torch.distributions._math import log_beta
+from compat.torch.distributions._scalar_maps import (
+    AbsTransform,
+    AffineTransform,
+    ExpTransform,
+    PowerTransform,
+)
+from compat.torch.distributions._vector_maps import StickBreakingTransform
 from compat.torch.distributions.utils import euler_constant
 
 

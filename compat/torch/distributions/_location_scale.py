@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, ClassVar
+from typing import Any
 
 from compat import torch
 from compat._ops.random import draws, samplers
@@ -17,7 +17,7 @@ _ROOT_TWO = math.sqrt(2)
 
 
 class _LocationScale(Builtin):
-    arg_constraints: ClassVar[Any] = {"loc": constraints.real, "scale": constraints.positive}
+    arg_constraints: Any = {"loc": constraints.real, "scale": constraints.positive}
     support, has_rsample = constraints.real, True
     loc: Tensor
     scale: Tensor
@@ -108,7 +108,7 @@ class Cauchy(_LocationScale):
 class StudentT(_LocationScale):
     """Student's t with `df` degrees of freedom."""
 
-    arg_constraints: ClassVar[Any] = {"df": constraints.positive, **Normal.arg_constraints}
+    arg_constraints: Any = {"df": constraints.positive, **Normal.arg_constraints}
     df: Tensor
 
     mean = property(lambda self: where(self.df > 1, self.loc, math.nan))

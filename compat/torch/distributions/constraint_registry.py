@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from compat._registry.dispatch import is_tensor
 from compat.torch._modules import complete
-from compat.torch.distributions import _bijections as maps, constraints, transforms
+from compat.torch.distributions import _scalar_maps, _vector_maps, constraints, transforms
 from compat.torch.distributions.transforms import ComposeTransform, Transform
 
 Factory: TypeAlias = Callable[[Any], Transform]
@@ -36,14 +36,18 @@ class ConstraintRegistry:
 
 
 def _ray(start: Any, direction: int) -> Transform:
-    return ComposeTransform([maps.ExpTransform(), maps.AffineTransform(start, direction)])
+    return ComposeTransform(
+        [_scalar_maps.ExpTransform(), _scalar_maps.AffineTransform(start, direction)]
+    )
 
 
 def _interval(constraint: Any) -> Transform:
     low, high = constraint.lower_bound, constraint.upper_bound
     if not (is_tensor(low) or is_tensor(high)) and (low, high) == (0, 1):
-        return maps.SigmoidTransform()
-    return ComposeTransform([maps.SigmoidTransform(), maps.AffineTransform(low, high - low)])
+        return _scalar_maps.SigmoidTransform()
+    return ComposeTransform(
+        [_scalar_maps.SigmoidTransform(), _scalar_maps.AffineTransform(low, high - low)]
+    )
 
 
 def _with_common_entries() -> ConstraintRegistry:
@@ -55,7 +59,7 @@ def _with_common_entries() -> ConstraintRegistry:
         constraints.less_than: lambda c: _ray(c.upper_bound, -1),
         constraints.interval: _interval,
         constraints.half_open_interval: _interval,
-        constraints._CorrCholesky: lambda c: maps.CorrCholeskyTransform(),
+        constraints._CorrCholesky: lambda c: _vector_maps.CorrCholeskyTransform(),
         constraints.independent: lambda c: transforms.IndependentTransform(
             find(c.base_constraint), c.reinterpreted_batch_ndims
         ),
@@ -67,13 +71,17 @@ def _with_common_entries() -> ConstraintRegistry:
 
 biject_to = _with_common_entries()
 """Its transforms are one to one, and have a Jacobian."""
-biject_to.register(constraints.simplex, lambda c: maps.StickBreakingTransform())
+biject_to.register(constraints.simplex, lambda c: _vector_maps.StickBreakingTransform())
 
 transform_to = _with_common_entries()
 """Its transforms may have spare inputs, which suits an optimizer."""
-transform_to.register(constraints.simplex, lambda c: maps.SoftmaxTransform())
-transform_to.register(constraints.lower_cholesky, lambda c: maps.LowerCholeskyTransform())
-transform_to.register(constraints.positive_definite, lambda c: maps.PositiveDefiniteTransform())
-transform_to.register(constraints.positive_semidefinite, lambda c: maps.PositiveDefiniteTransform())
+transform_to.register(constraints.simplex, lambda c: _vector_maps.SoftmaxTransform())
+transform_to.register(constraints.lower_cholesky, lambda c: _vector_maps.LowerCholeskyTransform())
+transform_to.register(
+    constraints.positive_definite, lambda c: _vector_maps.PositiveDefiniteTransform()
+)
+transform_to.register(
+    constraints.positive_semidefinite, lambda c: _vector_maps.PositiveDefiniteTransform()
+)
 
 __getattr__ = complete(__name__)

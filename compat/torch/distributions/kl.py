@@ -41,7 +41,7 @@ def kl_divergence(p: Distribution, q: Distribution) -> Tensor:
     >>> float(kl_divergence(Normal(1.0, 1.0), Normal(0.0, 1.0)))
     0.5
     """
-    formula = _dispatch_kl(type(p), type(q))
+    formula = _dispatch_kl(type(p), type(q))  # type: ignore[arg-type]
     if formula is NotImplemented:
         raise no_formula(p, q)
     return formula(p, q)

@@ -8,10 +8,10 @@ from compat._typing import Tensor
 from compat.torch._modules import complete
 from compat.torch.distributions import constraints
 from compat.torch.distributions._base import Number, ProbsOrLogits, Sizes, delegated
-from compat.torch.distributions._bijections import SigmoidTransform
 from compat.torch.distributions._composite import TransformedDistribution
 from compat.torch.distributions._counts import CHANCE
 from compat.torch.distributions._math import blank, softplus
+from compat.torch.distributions._scalar_maps import SigmoidTransform
 from compat.torch.distributions.utils import broadcast_all, probs_to_logits
 
 

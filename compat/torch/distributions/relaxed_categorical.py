@@ -10,10 +10,10 @@ from compat._typing import Tensor
 from compat.torch._modules import complete
 from compat.torch.distributions import constraints
 from compat.torch.distributions._base import Number, Sizes, delegated
-from compat.torch.distributions._bijections import ExpTransform
 from compat.torch.distributions._categorical import Choice
 from compat.torch.distributions._composite import TransformedDistribution
 from compat.torch.distributions._math import blank
+from compat.torch.distributions._scalar_maps import ExpTransform
 from compat.torch.distributions.utils import broadcast_all, clamp_probs
 
 

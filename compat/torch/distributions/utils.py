@@ -40,7 +40,7 @@ def broadcast_all(*values: Any) -> tuple[Tensor, ...]:
 def _beside(like: Tensor | None, value: Any) -> Tensor:
     if is_tensor(value):
         return value
-    if not hasattr(value, "__float__") or getattr(value, "ndim", 0):
+    if not hasattr(value, "__float__") or getattr(value, "shape", ()) != ():
         raise ValueError(f"a parameter is a tensor or a number, not a {type(value).__name__}")
     if like is None:
         return torch.full((), float(value))
