@@ -53,6 +53,8 @@ CASES = {
             ("RelaxedOneHotCategorical", (0.7,), WEIGHTS),
         ]
     },
+    "ContinuousBernoulli": lambda T, p: T.distributions.ContinuousBernoulli(p([0.1, 0.49, 0.8])),
+    "VonMises": lambda T, p: T.distributions.VonMises(p(LOC), p(LOW)),
     "InverseGamma": lambda T, p: T.distributions.InverseGamma(p(LOW), p(HIGH)),
     "StudentT": lambda T, p: T.distributions.StudentT(p(LOW), p(LOC), 2),
     "MultivariateNormal by factor": lambda T, p: T.distributions.MultivariateNormal(
@@ -195,7 +197,7 @@ def test_divergences_are_torchs():
         left = {name: CASES[name](torch, parameter) for name in names}
         right = {name: CASES[name](torch, nudged) for name in names}
         left["narrow"] = torch.distributions.Uniform(parameter([0.1, 0.5, 0.6]), parameter(0.9))
-        right["wide"] = torch.distributions.Uniform(parameter([-1.0, 0.0, 0.7]), parameter(10.0))
+        right["wide"] = torch.distributions.Uniform(parameter([-1.0, -0.1, 0.7]), parameter(10.0))
         side.parameters.clear()
         for (a, p), (b, q) in itertools.product(left.items(), right.items()):
             try:
@@ -275,6 +277,12 @@ def test_kumaraswamys_mode_is_the_peak_of_its_density():
     d, grid = D.Kumaraswamy(leaf(2.0), 5.0), np.linspace(0.001, 0.999, 999)
     peak = grid[np.argmax(values(d.log_prob(leaf(grid))))]
     assert values(d.mode) == pytest.approx(peak, abs=1e-3)
+
+
+def test_the_flat_continuous_bernoulli_is_uniform():
+    d = D.ContinuousBernoulli(leaf(0.5))
+    found = d.mean, d.variance, d.entropy(), d.cdf(leaf(0.3)), d.icdf(leaf(0.3))
+    assert [values(x) for x in found] == pytest.approx([0.5, 1 / 12, 0, 0.3, 0.3], abs=1e-7)
 
 
 def test_the_gamma_cdf_is_scipys():

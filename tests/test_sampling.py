@@ -337,6 +337,16 @@ def test_a_traced_draw_is_not_frozen(compat_backend, full_graph):
     if compat_backend.name != "paddle":
         pytest.skip("torch's compiler has its own generator")
     ours.manual_seed(0)
-    traced = compat_backend.native.jit.to_static(noisy, full_graph=full_graph, backend=None)
+    jit = compat_backend.native.jit
+
+    def forward(x):
+        return draw(x)
+
+    def draw(x):
+        return noisy(x)
+
+    if full_graph:
+        jit.not_to_static(draw)  # traced all the same, but its source is not rewritten
+    traced = jit.to_static(forward, full_graph=full_graph, backend=None)
     for draws in zip(*[traced(compat.ones((2, 64))) for _ in range(3)], strict=True):
         assert len({str(values(x)) for x in draws}) == 3

@@ -6,6 +6,10 @@ from compat.torch.distributions._base import (
     Distribution as Distribution,
     ExponentialFamily as ExponentialFamily,
 )
+from compat.torch.distributions._bounded import (
+    ContinuousBernoulli as ContinuousBernoulli,
+    VonMises as VonMises,
+)
 from compat.torch.distributions._categorical import (
     Categorical as Categorical,
     Multinomial as Multinomial,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from typing_extensions import Self
 
@@ -54,7 +54,7 @@ class Distribution:
     has_enumerate_support: Any = False
     _validate_args = __debug__
 
-    arg_constraints: Any = {}
+    arg_constraints: ClassVar[Any] = {}
     support: Any = property(_lacks("support"))
     mean: Any = property(_lacks("mean"))
     mode: Any = property(_lacks("mode"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 from compat import torch
 from compat._devices.placement import device_of
@@ -18,7 +18,7 @@ from compat.torch.distributions._math import identity
 class Choice(ProbsOrLogits):
     """Normalizes the weights of the categories."""
 
-    arg_constraints: Any = {
+    arg_constraints: ClassVar[Any] = {
         "probs": constraints.simplex,
         "logits": constraints.real_vector,
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 from compat import torch
 from compat._ops.random import draws
@@ -82,7 +82,7 @@ class _Trials(ProbsOrLogits):
 class Binomial(_Trials):
     """The successes in `total_count` trials."""
 
-    arg_constraints: Any = {"total_count": constraints.nonnegative_integer, **CHANCE}
+    arg_constraints: ClassVar[Any] = {"total_count": constraints.nonnegative_integer, **CHANCE}
     has_enumerate_support = True
 
     mean = property(lambda self: self.total_count * self.probs)
@@ -123,7 +123,7 @@ class Binomial(_Trials):
 class NegativeBinomial(_Trials):
     """The successes before `total_count` failures."""
 
-    arg_constraints: Any = {
+    arg_constraints: ClassVar[Any] = {
         "total_count": constraints.nonnegative,
         "probs": constraints.half_open_interval(0.0, 1.0),
         "logits": constraints.real,
@@ -188,7 +188,7 @@ class Geometric(ProbsOrLogits):
 class Poisson(Builtin, ExponentialFamily):
     """The count of events that happen independently, `rate` of them on average."""
 
-    arg_constraints: Any = {"rate": constraints.nonnegative}
+    arg_constraints: ClassVar[Any] = {"rate": constraints.nonnegative}
     support = constraints.nonnegative_integer
     rate: Tensor
 

@@ -14,6 +14,7 @@ from compat import torch
 from compat._typing import Tensor
 from compat.torch import digamma, div, exp, lgamma, log, log1p, square, where, xlogy
 from compat.torch.distributions._base import ExponentialFamily
+from compat.torch.distributions._bounded import ContinuousBernoulli
 from compat.torch.distributions._categorical import Categorical, OneHotCategorical
 from compat.torch.distributions._composite import Independent, TransformedDistribution
 from compat.torch.distributions._counts import Bernoulli, Binomial, Geometric, Poisson, log_chance
@@ -87,12 +88,17 @@ def _log_mean_exp(p: Any, decay: Tensor) -> Tensor:
     return -getattr(p, "concentration", 1) * log1p(div(decay, p.rate))
 
 
-@_cross_entropy(Normal)
+@_cross_entropy(ContinuousBernoulli, ContinuousBernoulli, *_CONTINUOUS)
+def _to_continuous_bernoulli(p: Any, q: ContinuousBernoulli) -> Tensor:
+    return q._log_area() - q.logits * p.mean
+
+
+@_cross_entropy(Normal, ContinuousBernoulli, *_CONTINUOUS)
 def _to_normal(p: Any, q: Normal) -> Tensor:
     return 0.5 * (div(p.variance + square(p.mean - q.loc), q.variance) + LOG_TWO_PI) + log(q.scale)
 
 
-@_cross_entropy(Exponential)
+@_cross_entropy(Exponential, ContinuousBernoulli, *_CONTINUOUS)
 def _to_exponential(p: Any, q: Exponential) -> Tensor:
     return q.rate * p.mean - log(q.rate)
 
@@ -103,7 +109,7 @@ def _to_gamma(p: Any, q: Gamma) -> Tensor:
     return q.rate * p.mean - (alpha - 1) * _mean_log(p) + lgamma(alpha) - alpha * log(q.rate)
 
 
-@_cross_entropy(Uniform)
+@_cross_entropy(Uniform, ContinuousBernoulli, *_CONTINUOUS)
 def _to_uniform(p: Any, q: Uniform) -> Tensor:
     return q.entropy()
 
@@ -210,6 +216,7 @@ def _coin_to_poisson(p: Bernoulli, q: Poisson) -> Tensor:
     return q.rate - p.probs * log(q.rate) - p.entropy()
 
 
+register_kl(ContinuousBernoulli, Pareto)(_infinite)
 register_kl(Poisson, Bernoulli)(_infinite)
 register_kl(Poisson, Binomial)(_infinite)
 

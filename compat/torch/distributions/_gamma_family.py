@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 from compat import torch
 from compat._ops.random import samplers
@@ -133,7 +133,9 @@ class FisherSnedecor(Builtin):
 class Dirichlet(Builtin, ExponentialFamily):
     """Shares that add up to 1 along the last axis."""
 
-    arg_constraints: Any = {"concentration": constraints.independent(constraints.positive, 1)}
+    arg_constraints: ClassVar[Any] = {
+        "concentration": constraints.independent(constraints.positive, 1)
+    }
     support, has_rsample = constraints.simplex, True
     concentration: Tensor
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 from compat import torch
 from compat._ops.random import draws, samplers
@@ -17,7 +17,7 @@ _ROOT_TWO = math.sqrt(2)
 
 
 class _LocationScale(Builtin):
-    arg_constraints: Any = {"loc": constraints.real, "scale": constraints.positive}
+    arg_constraints: ClassVar[Any] = {"loc": constraints.real, "scale": constraints.positive}
     support, has_rsample = constraints.real, True
     loc: Tensor
     scale: Tensor
@@ -108,7 +108,7 @@ class Cauchy(_LocationScale):
 class StudentT(_LocationScale):
     """Student's t with `df` degrees of freedom."""
 
-    arg_constraints: Any = {"df": constraints.positive, **Normal.arg_constraints}
+    arg_constraints: ClassVar[Any] = {"df": constraints.positive, **Normal.arg_constraints}
     df: Tensor
 
     mean = property(lambda self: where(self.df > 1, self.loc, math.nan))
@@ -156,7 +156,7 @@ class Uniform(Builtin):
         self._set(validate_args, low=low, high=high)
 
     @property
-    def arg_constraints(self) -> Any:
+    def arg_constraints(self) -> Any:  # type: ignore[override,unused-ignore]
         return {"low": constraints.less_than(self.high), "high": constraints.greater_than(self.low)}
 
     @constraints.dependent_property(is_discrete=False, event_dim=0)

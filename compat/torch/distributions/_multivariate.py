@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from compat import torch
 from compat._ops.random import draws
@@ -103,7 +103,7 @@ class Gaussian(Builtin):
 class MultivariateNormal(Gaussian):
     """Given by its covariance, its precision, or, cheapest, the covariance's Cholesky factor."""
 
-    arg_constraints: Any = {
+    arg_constraints: ClassVar[Any] = {
         "loc": constraints.real_vector,
         "covariance_matrix": constraints.positive_definite,
         "precision_matrix": constraints.positive_definite,
@@ -157,7 +157,7 @@ class MultivariateNormal(Gaussian):
 class LowRankMultivariateNormal(Gaussian):
     """Its covariance is `cov_factor @ cov_factor.mT + diag(cov_diag)`, which is never formed."""
 
-    arg_constraints: Any = {
+    arg_constraints: ClassVar[Any] = {
         "loc": constraints.real_vector,
         "cov_factor": constraints.independent(constraints.real, 2),
         "cov_diag": constraints.independent(constraints.positive, 1),
