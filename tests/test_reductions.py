@@ -38,11 +38,11 @@ def test_the_gradient_of_a_long_running_product_with_a_zero():
 
 
 @pytest.mark.parametrize("largest", [True, False])
-@pytest.mark.parametrize("kind", ["distinct", "ties", "nan", "mostly nan", "integers"])
+@pytest.mark.parametrize("kind", ["distinct", "few ties", "ties", "nan", "mostly nan", "integers"])
 def test_topk_of_long_lines_keeps_the_earlier_of_equal_values(kind, largest):
     rng = np.random.default_rng(0)
     data = rng.normal(size=(400, 3))
-    data = data if kind == "distinct" else np.round(data)
+    data = np.round(data, {"distinct": 5, "few ties": 1}.get(kind, 0))
     data[rng.random(data.shape) < {"nan": 0.01, "mostly nan": 0.99}.get(kind, 0)] = np.nan
     keys = np.nan_to_num(data, nan=np.inf)
     expected = np.argsort(-keys if largest else keys, 0, stable=True)[:9]

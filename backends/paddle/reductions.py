@@ -81,7 +81,7 @@ def surely_lacks_nan(x: Tensor) -> bool:
     """A quick look, where one is allowed, that spares a repair for NaN."""
     if x.dtype not in _WITH_NAN:
         return True
-    return is_readable(x) and not math.isnan(paddle.sum(x.detach()).numpy())
+    return is_readable(x) and not math.isnan(paddle.sum(x).item())
 
 
 def _nan_first(kernel: Reduction) -> Reduction:

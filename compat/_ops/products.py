@@ -12,7 +12,7 @@ from compat._ops.elementwise import multiply
 from compat._ops.promotion import NUMERIC, constant, in_float32, promoted, require_compatible
 from compat._ops.reductions.lines import tied_to
 from compat._ops.shapes import moveaxis, permute_dims, reshape
-from compat._registry.dispatch import require_tensor
+from compat._registry.dispatch import is_tensor, require_tensor
 from compat._registry.overrides import overridable
 from compat._typing import Tensor
 
@@ -37,6 +37,12 @@ def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     except REFUSALS:
         require_compatible(x1, x2)
         raise
+
+
+@overridable
+def matmul_if_alike(x1: Tensor, x2: object) -> Tensor | None:
+    """Return the product, unless it would promote or `x2` is no tensor."""
+    return matmul(x1, x2) if is_tensor(x2) and x1.dtype is x2.dtype else None  # type: ignore[attr-defined]
 
 
 def require_multipliable(x1: Tensor, x2: Tensor) -> None:

@@ -29,7 +29,7 @@ from compat._ops.indexing import take, take_along_axis
 from compat._ops.promotion import ORDERED, REAL_FLOATING, category_of, constant, promoted
 from compat._ops.reductions.lines import flattened_last
 from compat._ops.selection import where
-from compat._ops.shapes import narrow, reshape
+from compat._ops.shapes import narrow, reshape, squeeze
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._registry.overrides import overridable
 from compat._typing import Axes, Scalar, Tensor
@@ -92,17 +92,29 @@ def require_rank(k: int, least: int, length: int) -> None:
 
 def topk_by_selection(x: Tensor, k: int, axis: int, largest: bool) -> TopK:
     """`topk` for 0 < k < length, in linear time: the framework selects, and ties are settled."""
-    adapter = adapter_of(x)
-    values, indices = adapter.reductions.topk(detach(x), k + 1, axis, largest, True)
-    ahead = greater if largest else less
-    apart = ahead(narrow(values, axis, 0, k), narrow(values, axis, 1, k))
-    if adapter.dtypes.is_readable(x) and bool(reductions.all(apart)):
-        indices = positive(narrow(indices, axis, 0, k))
-    else:
-        indices = _earliest(detach(x), narrow(values, axis, k - 1, 1), k, axis, largest)
-        order = argsort(take_along_axis(x, indices, axis=axis), axis=axis, descending=largest)
+    adapter, data = adapter_of(x), detach(x)
+    readable, ahead = adapter.dtypes.is_readable(x), greater if largest else less
+    values, indices = _selected(data, k + 1, axis, largest)
+    last = narrow(values, axis, k - 1, 1)
+    if not readable or not reductions.all(
+        ahead(narrow(values, axis, 0, k), narrow(values, axis, 1, k))
+    ):
+        count = min(4 * k, x.shape[axis])
+        if readable:
+            values, indices = _selected(data, count, axis, largest)
+        if readable and reductions.all(ahead(last, narrow(values, axis, count - 1, 1))):
+            indices = sort(indices, axis=axis)  # they hold every equal of the last
+        else:
+            indices = _earliest(data, last, k, axis, largest)
+        order = argsort(take_along_axis(data, indices, axis=axis), axis=axis, descending=largest)
         indices = take_along_axis(indices, order, axis=axis)
+    indices = positive(narrow(indices, axis, 0, k))
     return TopK(take_along_axis(x, indices, axis=axis), indices)
+
+
+def _selected(x: Tensor, k: int, axis: int, largest: bool) -> Sequence[Tensor]:
+    adapter = adapter_of(x)
+    return adapter.dtypes.widened(adapter.reductions.topk, x, k, axis, largest, True)  # type: ignore[no-any-return]
 
 
 def _earliest(x: Tensor, last: Tensor, k: int, axis: int, largest: bool) -> Tensor:
@@ -114,7 +126,16 @@ def _earliest(x: Tensor, last: Tensor, k: int, axis: int, largest: bool) -> Tens
     length = x.shape[axis]
     earliness = reshape(subtract(length, positions(x, length)), (-1, *[1] * (x.ndim - axis - 1)))
     keys = where(ahead, add(earliness, length), where(level, earliness, 0))
-    return adapter_of(x).reductions.topk(keys, k, axis, True, True)[1]
+    return _selected(keys, k, axis, True)[1]
+
+
+@overridable
+def extremes_with_indices(x: Tensor, axis: int, largest: bool, keepdims: bool) -> Sequence[Tensor]:
+    """Return the first extreme of each line, which alone gets a gradient, and its index."""
+    find = reductions.argmax if largest else reductions.argmin
+    indices = find(x, axis=axis, keepdims=True)
+    found = [take_along_axis(x, indices, axis=axis), indices]
+    return found if keepdims else [squeeze(part, axis) for part in found]
 
 
 def median(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:

@@ -17,6 +17,7 @@ _EVERYWHERE = (paddle.float32, paddle.float64, paddle.complex64, paddle.complex1
 
 
 @overrides(products.matmul)
+@overrides(products.matmul_if_alike)
 def matmul(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor) and isinstance(x2, Tensor):
         dtype, left, right = x1.dtype, x1.shape, x2.shape

@@ -12,7 +12,7 @@ from compat._contract.kernels import Reduction
 from compat._grad.higher_order import mode
 from compat._ops import reductions, sorting
 from compat._ops.derivatives import with_rule
-from compat._ops.elementwise import sqrt
+from compat._ops.elementwise import divide, multiply, sqrt
 from compat._ops.reductions import scans, statistics
 from compat._ops.reductions.basic import extreme_rule
 
@@ -24,6 +24,8 @@ from . import overrides
 
 _WIDE = (paddle.float32, paddle.int64, paddle.float64)
 """The dtypes that have every kernel here, and that no reduction promotes."""
+_ORDERED = (*_WIDE, paddle.int32)
+_SUMMED = (paddle.float32, paddle.bool, paddle.int64, paddle.float64)
 _SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
 
 
@@ -57,9 +59,9 @@ def sum(x: Any, axis: Any, dtype: Any, keepdims: bool) -> Any:
     if dtype is not None:
         return NotImplemented
     if axis is None:
-        if isinstance(x, Tensor) and x.dtype in _WIDE and 0 not in x.shape and not keepdims:
+        if isinstance(x, Tensor) and x.dtype in _SUMMED and 0 not in x.shape and not keepdims:
             return paddle.sum(x)
-    elif 0 < _line_length(x, axis, _WIDE) <= LONGEST_IN_FLOAT32:
+    elif 0 < _line_length(x, axis, _SUMMED) <= LONGEST_IN_FLOAT32:
         return paddle.sum(x, axis, None, bool(keepdims))
     return NotImplemented
 
@@ -85,7 +87,7 @@ def _extreme(kernel: Reduction) -> Any:
     ruled = with_rule(kernel, extreme_rule)
 
     def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
-        length = _line_length(x, axis, (*_WIDE, paddle.int32))
+        length = _line_length(x, axis, _ORDERED)
         if not length or mode.on:
             return NotImplemented
         # On the CPU, Paddle's backward pass goes over the whole line for each value in it.
@@ -98,7 +100,7 @@ def _extreme(kernel: Reduction) -> Any:
 
 def _position(kernel: Reduction) -> Any:
     def find(x: Any, axis: Any, keepdims: bool) -> Any:
-        if _axis_length(x, axis, (*_WIDE, paddle.int32)):
+        if _axis_length(x, axis, _ORDERED):
             return kernel(x, axis, bool(keepdims))
         return NotImplemented
 
@@ -154,17 +156,25 @@ def cumulative_sum(x: Any, axis: Any, dtype: Any, include_initial: bool) -> Any:
     return NotImplemented
 
 
+def _rule_without_zeros(g: Any, y: Any, x: Any, axis: int) -> Any:
+    return divide(scans.sums_from_the_end(multiply(g, y), axis), x)
+
+
 @overrides(reductions.cumulative_prod)
 def cumulative_prod(x: Any, axis: Any, dtype: Any, include_initial: bool) -> Any:
-    # Paddle's backward pass takes cubic time.
-    if dtype is None and not include_initial and _axis_length(x, axis, _WIDE) and x.stop_gradient:
+    if dtype is not None or include_initial or not _axis_length(x, axis, _WIDE):
+        return NotImplemented
+    if x.stop_gradient:
         return paddle.cumprod(x, axis)
+    # Paddle's own backward pass takes cubic time.
+    if not mode.on and is_readable(x) and reductions.all(x.detach()):
+        return with_rule(paddle.cumprod, _rule_without_zeros)(x, axis)
     return NotImplemented
 
 
 @overrides(scans.cumulative_argextreme)
 def cumulative_argextreme(x: Any, axis: int, largest: bool) -> Any:
-    if _axis_length(x, axis, (*_WIDE, paddle.int32)):
+    if _axis_length(x, axis, _ORDERED):
         return (paddle.cummax if largest else paddle.cummin)(x.detach(), axis)[1]
     return NotImplemented
 
@@ -172,21 +182,21 @@ def cumulative_argextreme(x: Any, axis: int, largest: bool) -> Any:
 @overrides(sorting.sort_with_indices)
 def sort_with_indices(x: Any, axis: Any, descending: bool) -> Any:
     # Paddle's sort has one derivative.
-    if _axis_length(x, axis, (*_WIDE, paddle.int32)) and x.stop_gradient and not is_tracing():
+    if _axis_length(x, axis, _ORDERED) and x.stop_gradient and not is_tracing():
         return _C_ops.argsort(x, axis, bool(descending), True)
     return NotImplemented
 
 
 @overrides(sorting.argsort)
 def argsort(x: Any, axis: Any, descending: bool, stable: bool) -> Any:
-    if _axis_length(x, axis, (*_WIDE, paddle.int32)) and not is_tracing():
+    if _axis_length(x, axis, _ORDERED) and not is_tracing():
         return _C_ops.argsort(x if x.stop_gradient else x.detach(), axis, bool(descending), True)[1]
     return NotImplemented
 
 
 @overrides(sorting.topk)
 def topk(x: Any, k: Any, axis: Any, largest: bool) -> Any:
-    length = _axis_length(x, axis, (*_WIDE, paddle.int32))
+    length = _axis_length(x, axis, (*_ORDERED, paddle.bfloat16, paddle.float16))
     if length >= _SHORTEST_TO_SELECT and type(k) is int and 0 < k < length // 2:
         return sorting.topk_by_selection(x, k, axis % x.ndim, bool(largest))
     return NotImplemented
@@ -194,9 +204,18 @@ def topk(x: Any, k: Any, axis: Any, largest: bool) -> Any:
 
 @overrides(sorting.bisect)
 def bisect(lines: Any, values: Any, right: bool) -> Any:
-    if not _line_length(lines, -1, (*_WIDE, paddle.int32)) or 0 in values.shape:
+    if not _line_length(lines, -1, _ORDERED) or 0 in values.shape:
         return NotImplemented
     # Paddle puts every infinity at the end, and takes NaN in a line otherwise than torch.
     if lines.dtype in FLOATS and not (is_surely_finite(values) and kernels.surely_lacks_nan(lines)):
         return NotImplemented
     return paddle.searchsorted(lines, values, right=right)
+
+
+@overrides(sorting.extremes_with_indices)
+def extremes_with_indices(x: Any, axis: int, largest: bool, keepdims: bool) -> Any:
+    if _axis_length(x, axis, _ORDERED) and x.stop_gradient and is_readable(x):
+        values = (paddle.max if largest else paddle.min)(x, axis, keepdims)
+        if kernels.surely_lacks_nan(values):
+            return values, (paddle.argmax if largest else paddle.argmin)(x, axis, keepdims)
+    return NotImplemented

@@ -22,6 +22,7 @@ def _are_alike(x1: Any, x2: Any) -> bool:
 
 
 @overrides(products.matmul)
+@overrides(products.matmul_if_alike)
 def matmul(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor) and isinstance(x2, Tensor):
         dtype = x1.dtype

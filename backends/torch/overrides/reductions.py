@@ -207,3 +207,10 @@ def bisect(lines: Any, values: Any, right: bool) -> Any:
     if isinstance(lines, Tensor) and not _is_bool(lines):
         return torch.searchsorted(lines.contiguous(), values.contiguous(), right=right)
     return NotImplemented
+
+
+@overrides(sorting.extremes_with_indices)
+def extremes_with_indices(x: Any, axis: int, largest: bool, keepdims: bool) -> Any:
+    if _is_sortable(x, axis) and x.numel():
+        return x.max(axis, keepdims) if largest else x.min(axis, keepdims)
+    return NotImplemented

@@ -82,7 +82,11 @@ def cumulative_sum(
 
 
 def _cumulative_sum_rule(g: Tensor, y: Tensor, x: Tensor, axis: int) -> Tensor:
-    return flip(cumulative_sum(flip(g, axis=axis), axis=axis), axis=axis)
+    return sums_from_the_end(g, axis)
+
+
+def sums_from_the_end(x: Tensor, axis: int) -> Tensor:
+    return flip(cumulative_sum(flip(x, axis=axis), axis=axis), axis=axis)
 
 
 @overridable

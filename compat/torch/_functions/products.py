@@ -37,19 +37,17 @@ def _require_ranks(function: str, ranks: tuple[int, int], x1: Tensor, x2: Tensor
 @export()
 def matmul(input: Tensor, other: Tensor) -> Tensor:
     """Return the matrix product, with leading axes broadcast."""
-    result = products.matmul(input, other)
-    if input.dtype is not other.dtype:
-        require_one_dtype("matmul", input, other)
-    return result
+    require_tensor(input)
+    result = products.matmul_if_alike(input, other)
+    return linalg.matmul(input, other) if result is None else result
 
 
 @method(name="__matmul__")
 def matmul_operator(self: Tensor, other: Any) -> Any:
-    if type(other) is not type(self) and not is_tensor(other):
-        return NotImplemented
-    if self.dtype is not other.dtype:
-        require_one_dtype("matmul", self, other)
-    return products.matmul(self, other)
+    result = products.matmul_if_alike(self, other)
+    if result is not None:
+        return result
+    return linalg.matmul(self, other) if is_tensor(other) else NotImplemented
 
 
 @method(name="__rmatmul__")
@@ -76,7 +74,9 @@ def bmm(input: Tensor, mat2: Tensor, out_dtype: DType = None) -> Tensor:
 
 
 def _product_in(dtype: DType, x1: Tensor, x2: Tensor) -> Tensor:
-    return matmul(x1, x2) if dtype is None else matmul(astype(x1, dtype), astype(x2, dtype))
+    if dtype is not None:
+        x1, x2 = astype(x1, dtype), astype(x2, dtype)
+    return matmul_operator(x1, x2)
 
 
 @export()

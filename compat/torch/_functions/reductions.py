@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from compat._dtypes import BOOL, FLOAT, name_of
@@ -15,9 +16,9 @@ from compat._ops.elementwise import divide, equal, isnan, maximum, minimum, mult
 from compat._ops.indexing import take_along_axis
 from compat._ops.promotion import category_of, constant
 from compat._ops.reductions import scans
-from compat._ops.reductions.lines import reduced_axes
 from compat._ops.selection import where
-from compat._ops.shapes import narrow, squeeze
+from compat._ops.shapes import narrow
+from compat._ops.sorting import extremes_with_indices
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Axes, DType, Tensor
 from compat.torch._axes import axes_of, lines_of, restored
@@ -136,8 +137,7 @@ def max(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor 
         return maximum(input, dim if other is None else other)
     if dim is None:
         return of_whole(reductions.max, input)
-    lines, axis = lines_of(input, dim)
-    return _Max(*picked(input, reductions.argmax(lines, axis=axis, keepdims=True), dim, keepdim))
+    return _Max(*_extremes(input, dim, True, keepdim))
 
 
 @export()
@@ -147,8 +147,7 @@ def min(input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Tensor 
         return minimum(input, dim if other is None else other)
     if dim is None:
         return of_whole(reductions.min, input)
-    lines, axis = lines_of(input, dim)
-    return _Min(*picked(input, reductions.argmin(lines, axis=axis, keepdims=True), dim, keepdim))
+    return _Min(*_extremes(input, dim, False, keepdim))
 
 
 def of_whole(choose: Kernel, input: Tensor) -> Tensor:
@@ -168,13 +167,9 @@ def shared_rule(g: Tensor, y: Tensor, x: Tensor) -> Tensor:
     return multiply(divide(g, reductions.sum(ties)), ties)
 
 
-def picked(input: Tensor, indices: Tensor, dim: int, keepdim: bool) -> tuple[Tensor, Tensor]:
-    """Return the one value of each line at `indices`, which alone gets a gradient, and those."""
+def _extremes(input: Tensor, dim: int, largest: bool, keepdim: bool) -> Sequence[Tensor]:
     lines, axis = lines_of(input, dim)
-    values = take_along_axis(lines, indices, axis=axis)
-    if keepdim and reduced_axes(input, dim):
-        return values, indices
-    return squeeze(values, axis), squeeze(indices, axis)
+    return extremes_with_indices(lines, axis, largest, bool(keepdim) and lines is input)
 
 
 @export()

@@ -28,11 +28,11 @@ from compat._ops.promotion import (
 from compat._ops.reductions.lines import flattened_last
 from compat._ops.rounding import ceil, floor, round
 from compat._ops.selection import where
-from compat._ops.shapes import moveaxis, narrow, reshape
+from compat._ops.shapes import moveaxis, narrow, reshape, squeeze
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Scalar, Tensor
 from compat.torch._axes import lines_of, restored
-from compat.torch._functions.reductions import picked, shared_rule
+from compat.torch._functions.reductions import shared_rule
 from compat.torch._table import export, returns
 
 Interpolation = Literal["linear", "lower", "higher", "midpoint", "nearest"]
@@ -83,6 +83,15 @@ def topk(input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: boo
     return _TopK(values, indices)
 
 
+def _picked(input: Tensor, indices: Tensor, dim: int, keepdim: bool) -> tuple[Tensor, Tensor]:
+    """Return the one value of each line at `indices`, which alone gets a gradient, and those."""
+    lines, axis = lines_of(input, dim)
+    values = take_along_axis(lines, indices, axis=axis)
+    if keepdim and lines is input:
+        return values, indices
+    return squeeze(values, axis), squeeze(indices, axis)
+
+
 def _order(function: str, input: Tensor, dim: int) -> tuple[Tensor, int, Tensor]:
     """Return the lines, their axis, and the indices that sort them."""
     lines, axis = lines_of(input, dim)
@@ -98,7 +107,7 @@ def kthvalue(input: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> Any
     """Return the `k`-th smallest values, counting from 1, and their indices."""
     lines, axis, order = _order("kthvalue", input, dim)
     sorting.require_rank(k, 1, lines.shape[axis])
-    return _KthValue(*picked(input, positive(narrow(order, axis, index(k) - 1, 1)), dim, keepdim))
+    return _KthValue(*_picked(input, positive(narrow(order, axis, index(k) - 1, 1)), dim, keepdim))
 
 
 def _middle(input: Tensor, dim: int, keepdim: bool, skips_nan: bool) -> tuple[Tensor, Tensor]:
@@ -110,7 +119,7 @@ def _middle(input: Tensor, dim: int, keepdim: bool, skips_nan: bool) -> tuple[Te
         rank = floor_divide(maximum(subtract(numbers, 1), 0), 2)
     else:
         rank = where(numbers < length, numbers, (length - 1) // 2)
-    return picked(input, take_along_axis(order, rank, axis=axis), dim, keepdim)
+    return _picked(input, take_along_axis(order, rank, axis=axis), dim, keepdim)
 
 
 def _middle_of_whole(input: Tensor, skips_nan: bool) -> Tensor:
@@ -143,7 +152,7 @@ def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> Any:
     ordered = moveaxis(take_along_axis(detach(lines), order, axis=axis), axis, -1)
     seen_before = subtract(positions(lines, lines.shape[axis]), _first_equal(ordered))
     rank = moveaxis(reductions.argmax(seen_before, axis=-1, keepdims=True), -1, axis)
-    return _Mode(*picked(input, take_along_axis(order, rank, axis=axis), dim, keepdim))
+    return _Mode(*_picked(input, take_along_axis(order, rank, axis=axis), dim, keepdim))
 
 
 def _first_equal(ordered: Tensor) -> Tensor:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any, Literal
 
+from compat._dtypes import COMPLEX
 from compat._errors import UnsupportedError
 from compat._grad.flags import detach
 from compat._ops.checks import one_of
 from compat._ops.creation import positions
 from compat._ops.datatypes import astype
+from compat._ops.derivatives import with_rule
 from compat._ops.elementwise import add, equal
 from compat._ops.linalg import decompositions, eigen, singular, triangular
 from compat._ops.linalg.checks import LinAlgError, matrices, square_matrices
@@ -19,11 +21,10 @@ from compat._ops.linalg.parts import (
     as_scalars,
     columns_of,
     identities,
-    on_diagonal,
     rows_of,
 )
 from compat._ops.linalg.solving import SINGULAR
-from compat._ops.promotion import constant, holds_any
+from compat._ops.promotion import category_of, constant, holds_any
 from compat._ops.selection import where
 from compat._ops.shapes import expand_dims, reshape, stack, tril, triu, unstack
 from compat._typing import Tensor
@@ -44,8 +45,11 @@ _SVD = returns("linalg_svd", "U S Vh")
 def cholesky(input: Tensor, *, upper: bool = False) -> Tensor:
     """Return the lower or upper Cholesky factor, reading that triangle alone."""
     x = square_matrices("cholesky", inexact("cholesky", input))
-    if upper:  # the diagonal stays as it is, for the imaginary part of its gradient
-        x = where(on_diagonal(x), x, adjoint(x))
+    if upper and category_of(x) == COMPLEX:
+        # To torch a Hermitian matrix is its own adjoint, so the gradient is not turned back.
+        x = with_rule(adjoint, lambda g, y, x: g)(x)
+    elif upper:
+        x = adjoint(x)
     return triangular.cholesky(x, upper=upper)
 
 
