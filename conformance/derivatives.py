@@ -1,110 +1,87 @@
-"""Rewrites the table of derivatives in docs/autograd.md: `python -m conformance.derivatives`."""
+"""Follows each differentiable row to its last order: `python -m conformance.derivatives`.
 
+That is 6, or 4 for linear algebra. Unlike the tests, it sets no limit on the size of a graph.
+"""
+
+import argparse
 import contextlib
-import dataclasses
 import multiprocessing
-import random
 import re
 import signal
+import sys
+import warnings
 from collections import defaultdict
-from operator import attrgetter
-from unittest import mock
 
 import compat
-from tests.helpers import ROOT
-from tests.table import ROWS, Draw
-from tests.table.checks import check_derivatives, check_values
-from tests.table.orders import DIFFERENTIABLE
-from tests.table.rows import Row
+from tests.table import ROWS, TORCH_ROWS, passes
+from tests.table.gradients import WrongDerivativeError
 
-SEEDS = range(4)
-NATIVE_NAMES = {
-    "cumulative_sum": "cumsum", "cumulative_prod": "cumprod", "max": "amax", "min": "amin",
-    "unstack": "unbind", "expand_dims": "unsqueeze", "permute_dims": "permute", "negative": "neg",
-}  # fmt: skip
+SECONDS = 120
 
 
-class NativeRow(Row):
-    """A row that calls the framework's own function of that name."""
-
-    def actual(self, args, kwargs):
-        backend = compat.get_backend()
-        function = attrgetter(NATIVE_NAMES.get(self.name, self.name))(backend.native)
-        renamed = {"keepdims": "keepdim", "axis": "dim" if backend.name == "torch" else "axis"}
-        options = {
-            renamed.get(key, key): v for key, v in kwargs.items() if key != "include_initial"
-        }
-        return self._apply(compat, function, args, options)
-
-
-def draw(seed):
-    return Draw(random.Random(seed), "float64", smooth=True)
-
-
-def means_the_same(row, seed):
-    try:
-        check_values(row, draw(seed))
-    except Exception:
-        return False
-    return True
+def verdict(row):
+    """Return "right", what goes wrong, or `None` for a row without derivatives."""
+    last, reached = passes.last_order(row), []
+    for case in passes.cases(row, "float64", range(4), smooth=True):
+        try:
+            with compat.autograd.higher_order():
+                reached.append(passes.check_orders(case, last, bent=True, budget=None))
+        except WrongDerivativeError as error:
+            return f"WRONG at order {error.order}"
+        except RuntimeError:
+            return "refused"
+        if last in reached:
+            return "right"
+    return None
 
 
-def measure(name, native, pipe):
-    """Send the verdict so far before each order, so that a crash leaves the right one."""
-    signal.alarm(20)  # a hang counts as a crash
-    row = NativeRow(**dataclasses.asdict(ROWS[name])) if native else ROWS[name]
-    unguarded = mock.patch("compat._grad.backprop.flawed_operation", return_value=None)
-    with unguarded if native else compat.autograd.higher_order():
-        seeds = [seed for seed in SEEDS if means_the_same(row, seed)]
-        if not seeds:
-            return
-        for order in (1, 2, 3):
-            pipe.send(f"**crashes at {order}**")
-            try:
-                for seed in seeds:
-                    check_derivatives(row, draw(seed), order)
-            except AssertionError:
-                return pipe.send(f"**wrong at {order}**")
-            except Exception:
-                return pipe.send(f"raises at {order}")
-        pipe.send("right")
+def work(rows, pipe):
+    warnings.simplefilter("ignore")
+    for row in rows:
+        signal.alarm(SECONDS)
+        pipe.send(verdict(row))
 
 
-def verdict(name, native):
+def verdicts(rows):
+    """Yield one for each row, from a child process that is replaced if it dies."""
     processes = multiprocessing.get_context("fork")
-    receiver, sender = processes.Pipe(duplex=False)
-    process = processes.Process(target=measure, args=(name, native, sender))
-    process.start()
-    sender.close()
-    last = "-"
-    with contextlib.suppress(EOFError):
-        while True:
-            last = receiver.recv()
-    process.join()
-    return last
+    while rows:
+        receiver, sender = processes.Pipe(duplex=False)
+        process = processes.Process(target=work, args=(rows, sender))
+        process.start()
+        sender.close()
+        with contextlib.suppress(EOFError):
+            while rows:
+                yield receiver.recv()
+                rows = rows[1:]
+        process.join()
+        if rows:
+            yield f"over {SECONDS} s" if process.exitcode == -signal.SIGALRM else "CRASHED"
+            rows = rows[1:]
 
 
 def main():
-    verdicts = defaultdict(list)
-    for backend in ("torch", "paddle"):
-        compat.set_backend(backend)
-        # What a framework imports on its first backward pass is then not imported in every child.
-        check_derivatives(ROWS["linalg.inv"], draw(0), 1)
-        compat.autograd.vjp(compat.sin, compat.ones(1), compat.ones(1))
-        for name in DIFFERENTIABLE:
-            verdicts[name] += [verdict(name, native=True), verdict(name, native=False)]
-    groups = defaultdict(list)
-    for name, cells in verdicts.items():
-        groups[tuple(cells)].append(f"`{name.removeprefix('nn.functional.')}`")
-    lines = [
-        "| torch | compat on torch | Paddle | compat on Paddle | Functions |",
-        "|---" * 5 + "|",
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backends", nargs="*", default=compat.available_backends())
+    parser.add_argument("-k", default="", metavar="REGEX", help="only the rows that match")
+    options = parser.parse_args()
+    rows = [
+        row
+        for row in [*ROWS.values(), *TORCH_ROWS.values()]
+        if row.gradient and "float64" in row.dtypes and re.search(options.k, row.name)
     ]
-    for cells, names in sorted(groups.items(), key=lambda group: -len(group[1])):
-        lines.append(f"| {' | '.join(cells)} | {', '.join(sorted(names))} |")
-    page = ROOT / "docs/autograd.md"
-    table = "\n".join(["<!-- table -->", *lines, "<!-- end -->"])
-    page.write_text(re.sub(r"<!-- table -->.*<!-- end -->", table, page.read_text(), flags=re.S))
+    failed = False
+    for name in options.backends:
+        backend, groups = compat.set_backend(name), defaultdict(list)
+        for row, found in zip(rows, verdicts(rows), strict=True):
+            groups[found].append(row.name)
+        groups.pop(None, None)
+        total, right = sum(map(len, groups.values())), len(groups.pop("right", ()))
+        print(f"{name} {backend.version}: {right} of {total} right ({right / max(1, total):.1%})")
+        for found, names in groups.items():
+            print(f"  {found}: {', '.join(names)}", flush=True)
+            failed |= found.startswith(("WRONG", "CRASHED"))
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

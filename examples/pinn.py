@@ -1,10 +1,15 @@
-"""A physics-informed network solves -u'' = pi^2 sin(pi x) on [-1, 1], with u = 0 at both ends.
+"""Physics-informed networks solve two differential equations on [-1, 1].
 
-The solution is sin(pi x). The loss holds a second derivative, so training takes a third.
+poisson: -u'' = pi^2 sin(pi x), with u = 0 at both ends. The solution is sin(pi x).
+beam: u'''' = pi^4 cos(pi x) / 2, with u = u' = 0 at both ends. The solution is cos(pi x / 2)^2.
+
+The loss holds a derivative of the equation's order, so training takes one more: five for the beam.
 """
 
 import argparse
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import compat
 from compat.nn import functional
@@ -12,41 +17,62 @@ from compat.nn import functional
 WIDTH, POINTS, RATE = 24, 48, 0.02
 
 
-def network(weights, x):
-    hidden = functional.gelu(functional.linear(x, weights[0], weights[1]))
-    # The factor is 0 at both ends, so the boundary condition holds exactly.
-    return (1 - x * x) * functional.linear(hidden, weights[2], weights[3])
+class Problem(NamedTuple):
+    order: int
+    activation: Callable
+    load: Callable
+    """What the derivative of that order must equal."""
+    solution: Callable
 
 
-def residual_loss(weights, x):
+PROBLEMS = {
+    "poisson": Problem(
+        2,
+        functional.gelu,
+        lambda x: -(math.pi**2) * compat.sin(math.pi * x),
+        lambda x: compat.sin(math.pi * x),
+    ),
+    "beam": Problem(
+        4,
+        functional.silu,
+        lambda x: math.pi**4 / 2 * compat.cos(math.pi * x),
+        lambda x: compat.square(compat.cos(math.pi / 2 * x)),
+    ),
+}
+
+
+def network(problem, weights, x):
+    hidden = problem.activation(functional.linear(x, weights[0], weights[1]))
+    # The factor makes the boundary conditions hold exactly.
+    factor = compat.pow(1 - x * x, problem.order // 2)
+    return factor * functional.linear(hidden, weights[2], weights[3])
+
+
+def residual_loss(problem, weights, x):
     with compat.autograd.higher_order():
-        u = network(weights, x)
-    (slope,) = compat.grad(compat.sum(u), x, create_graph=True)
-    (curvature,) = compat.grad(compat.sum(slope), x, create_graph=True)
-    return functional.mse_loss(-curvature, math.pi**2 * compat.sin(math.pi * compat.detach(x)))
+        u = network(problem, weights, x)
+    for _ in range(problem.order):
+        (u,) = compat.grad(compat.sum(u), x, create_graph=True)
+    return functional.mse_loss(u, problem.load(compat.detach(x)))
 
 
-def train(steps):
+def train(problem, steps):
     """Return the weights after so many steps of Adam."""
     generator = compat.Generator(0)
     shapes = [(WIDTH, 1), (WIDTH,), (1, WIDTH), (1,)]
     weights = [
-        compat.set_requires_grad(compat.randn(shape, generator=generator) * scale)
+        compat.nn.Parameter(compat.randn(shape, generator=generator) * scale)
         for shape, scale in zip(shapes, (2, 1, 0.1, 0), strict=True)
     ]
-    moments = [(compat.zeros_like(w), compat.zeros_like(w)) for w in weights]
+    optimizer = compat.optim.Adam(weights, lr=RATE, betas=(0.9, 0.99))
+    schedule = compat.optim.lr_scheduler.LambdaLR(optimizer, lambda step: 1 - step / steps)
     x = compat.set_requires_grad(compat.linspace(-1, 1, POINTS)[:, None])
     for step in range(1, steps + 1):
-        loss = residual_loss(weights, x)
-        rate = RATE * (1 - (step - 1) / steps) * math.sqrt(1 - 0.99**step) / (1 - 0.9**step)
-        for weight, (mean, square), gradient in zip(
-            weights, moments, compat.grad(loss, weights), strict=True
-        ):
-            compat.assign(mean, 0.9 * mean + 0.1 * gradient)
-            compat.assign(square, 0.99 * square + 0.01 * gradient * gradient)
-            compat.assign(
-                weight, compat.detach(weight) - rate * mean / (compat.sqrt(square) + 1e-8)
-            )
+        loss = residual_loss(problem, weights, x)
+        optimizer.zero_grad()
+        compat.backward(loss)
+        optimizer.step()
+        schedule.step()
         if step % 200 == 0:
             print(f"step {step:4}  residual {float(compat.detach(loss)):.4e}")
     return compat.detach(weights)
@@ -57,7 +83,7 @@ def save_plot(path, x, found, exact):
 
     figure = Figure(figsize=(6, 5), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(2, 1))
-    top.plot(x, exact, label="sin(πx)", linewidth=5, alpha=0.3)
+    top.plot(x, exact, label="solution", linewidth=5, alpha=0.3)
     top.plot(x, found, label=f"network, on {compat.get_backend().name}")
     top.set(ylabel="u")
     top.legend()
@@ -68,14 +94,16 @@ def save_plot(path, x, found, exact):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--problem", choices=PROBLEMS, default="poisson")
     parser.add_argument("--steps", type=int, default=1000)
     parser.add_argument("--plot", default="pinn.png", help="where to save the plot")
     arguments = parser.parse_args()
 
     compat.set_default_dtype("float64")
-    weights = train(arguments.steps)
+    problem = PROBLEMS[arguments.problem]
+    weights = train(problem, arguments.steps)
     x = compat.linspace(-1, 1, 201)[:, None]
-    found, exact = network(weights, x), compat.sin(math.pi * x)
+    found, exact = network(problem, weights, x), problem.solution(x)
     print(f"largest error: {float(compat.max(compat.abs(found - exact))):.4e}")
     save_plot(arguments.plot, *map(compat.to_numpy, (x, found, exact)))
     print(f"plot: {arguments.plot}")

@@ -36,13 +36,15 @@ def test_the_quick_start_learns_the_same_everywhere(backends, tmp_path):
     assert np.ptp(curves, axis=0).max() < 1e-4
 
 
-def test_the_network_solves_its_equation_the_same_everywhere(backends, tmp_path):
+@pytest.mark.parametrize(("problem", "steps"), [("poisson", 400), ("beam", 120)])
+def test_the_network_solves_its_equation_the_same_everywhere(backends, tmp_path, problem, steps):
     errors = []
     for backend in backends:
         with compat.use_backend(backend):
             if paddle_before(3, 0):
                 pytest.xfail("higher_order needs Paddle 3.0")
-        output = run_example("pinn.py", backend, "--steps", 400, "--plot", tmp_path / "plot.png")
+        options = ("--problem", problem, "--steps", steps, "--plot", tmp_path / "plot.png")
+        output = run_example("pinn.py", backend, *options)
         errors.append(float(re.search(r"largest error: (\S+)", output)[1]))
         assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     assert max(errors) < 0.02

@@ -294,3 +294,12 @@ def test_empty_inputs_and_results(compat_backend, shapes, result):
     for x, gradient, shape in zip(inputs, found, shapes, strict=True):
         assert_close(x.grad, np.full(shape, 6))
         assert_close(gradient, np.full(shape, 2))
+
+
+@pytest.mark.old_paddle_may_refuse
+@pytest.mark.parametrize("constant", [lambda g: None, compat.ones_like, compat.detach])
+def test_backward_through_a_gradient_that_is_constant(x, constant):
+    y = function(lambda ctx, x: x * 1, lambda ctx, g: constant(g)).apply(x * x)
+    (slope,) = compat.grad(compat.sum(y + x * x), x, create_graph=True)
+    compat.backward(compat.sum(slope))
+    assert values(x.grad) == ([2, 2] if constant(x) is None else [4, 4])

@@ -23,7 +23,7 @@ from compat._typing import Tensor
 from .creation import CPU, from_numpy, full
 from .engine import in_hook, set_recording
 
-__all__ = ["link", "set_recording", "view"]
+__all__ = ["link", "recordable", "set_recording", "view"]
 
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""
@@ -31,6 +31,15 @@ Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 
 def view(x: Tensor) -> Tensor:
     return _C_ops.transpose(x, list(range(x.ndim)))
+
+
+def recordable(gradient: Tensor) -> Tensor:
+    """In a pass that creates a graph, a constant gradient gives a node that later segfaults."""
+    if not gradient.stop_gradient:
+        return gradient
+    leaf = gradient.detach()
+    leaf.stop_gradient = False
+    return leaf
 
 
 def _holding(carrier: Tensor, data: Tensor) -> Tensor:
@@ -57,7 +66,11 @@ def link(
 
     `repeatable` says that `backward` has no side effects.
     """
-    run = partial(in_hook, backward, repeatable=repeatable)
+
+    def run(received: list[Tensor], records: bool) -> Sequence[Tensor]:
+        found = in_hook(backward, received, records, repeatable=repeatable)
+        return list(map(recordable, found)) if records else found
+
     entries = [view(x) for x in inputs]
     if len(entries) == len(values) == 1 and values[0].dtype in (entries[0].dtype,):
         is_plain = entries[0].size and values[0].place._equals(entries[0].place)

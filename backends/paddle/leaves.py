@@ -18,6 +18,7 @@ from compat._errors import GradError
 from compat._typing import DType, Tensor
 
 from .creation import CPU, untraced_full
+from .custom_backward import recordable
 from .dtypes import FLOATS
 from .engine import current, in_hook, set_recording
 from .versions import IS_CURRENT
@@ -93,7 +94,7 @@ def _apply(hooks: Hooks, gradient: Tensor) -> Tensor:
 def _as_native_hook(callback: Callable[[Tensor], Tensor]) -> Callable[[Tensor], Tensor]:
     def hook(gradient: Tensor) -> Tensor:
         if current.running and current.running.creates_graph:
-            return in_hook(callback, gradient, True)
+            return recordable(in_hook(callback, gradient, True))
         # A copy, since the callback may keep what Paddle then adds to in place.
         return in_hook(callback, gradient.detach(), False).detach().clone()
 

@@ -105,15 +105,20 @@ class Line:
         yield compat.to_numpy(value).item()
         for taken in range(1, order + 1):
             last = taken == order or bool(budget and taken > 2 and graph_size(value) > budget)
-            value = self._slope(value, leaves, steps, create_graph=not last)
+            # `backward` runs nodes that `grad` leaves out, so each ends some of the chains.
+            value = self._slope(value, leaves, steps, not last, by_backward=offset > 0)
             yield 0.0 if value is None else compat.to_numpy(value).item()
             if last:
                 return
 
-    def _slope(self, value, leaves, steps, create_graph):
+    def _slope(self, value, leaves, steps, create_graph, by_backward):
         if value is None or not compat.requires_grad(value):
             return None
-        gradients = compat.grad(value, leaves, create_graph=create_graph, allow_unused=True)
+        if create_graph or not by_backward:
+            gradients = compat.grad(value, leaves, create_graph=create_graph, allow_unused=True)
+        else:
+            compat.backward(value)
+            gradients = [x.grad for x in leaves]
         terms = []
         for x, g, step in zip(leaves, gradients, steps, strict=True):
             if g is not None:
