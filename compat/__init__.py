@@ -50,7 +50,7 @@ else:
         names = {name: value for name, value in vars(api).items() if name[0] != "_"}
         del names["TYPE_CHECKING"]
         names["__array_namespace_info__"] = api.__array_namespace_info__
-        for name, value in {**names, "__all__": list(names)}.items():
+        for name, value in {**names, "__all__": [*names, "data"]}.items():
             globals().setdefault(name, value)
         try:
             # An adapter cannot be loaded inside a trace, but the lookup of a name runs outside it.

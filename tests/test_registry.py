@@ -201,6 +201,22 @@ def test_a_framework_loaded_inside_a_block_obeys_its_mode_and_seed(compat_backen
     assert run_script(code) == "True"
 
 
+def test_the_dtypes_are_plain_names_while_a_backend_is_active(compat_backend):
+    code = f"""
+        from unittest import mock
+        import compat
+        assert "float32" in dir(compat)
+        with mock.patch("compat.exp", None):
+            assert not hasattr(compat, "absent") and compat.exp is None
+        with compat.use_backend({compat_backend.name!r}) as backend:
+            assert vars(compat)["float32"] is backend.native.float32
+            assert "__getattr__" not in vars(compat) and compat.data.DataLoader
+        assert "float32" not in vars(compat)
+        print(compat.int8 is compat.get_backend().native.int8)
+    """
+    assert run_script(code, env={"COMPAT_BACKEND": compat_backend.name}) == "True"
+
+
 def test_backend_fields(compat_backend):
     assert compat_backend.native is sys.modules[compat_backend.name]
     assert compat_backend.version == compat_backend.native.__version__

@@ -25,7 +25,19 @@ from .dtypes import (
     is_surely_finite,
     require_one_device,
 )
-from .versions import newer
+from .special import (
+    digamma as digamma,
+    erf as erf,
+    erfinv as erfinv,
+    gammaincc as gammaincc,
+    i0 as i0,
+    i0e as i0e,
+    i1 as i1,
+    i1e as i1e,
+    lgamma as lgamma,
+    polygamma as polygamma,
+)
+from .versions import VERSION, newer
 
 acos = paddle.acos
 add = broadcasting(operator.add)
@@ -42,29 +54,23 @@ ceil = paddle.ceil
 clip = paddle.clip
 complex = broadcasting(paddle.complex)
 conj = paddle.conj
-copysign = broadcasting(newer("copysign"))
+# Not `paddle.copysign`, which warns whenever its first operand is broadcast.
+copysign = broadcasting(paddle._C_ops.copysign if VERSION >= (3, 0) else newer("copysign"))
 cos = paddle.cos
 cosh = paddle.cosh
-digamma = paddle.digamma
 divide = broadcasting(operator.truediv)
-erf = paddle.erf
 expm1 = paddle.expm1
 floor = paddle.floor
 floor_divide = on_one_device(paddle.floor_divide)
 greater = on_one_device(operator.gt)
 greater_equal = on_one_device(operator.ge)
 hypot = None  # Paddle's overflows
-i0 = paddle.i0
-i0e = paddle.i0e
-i1 = paddle.i1
-i1e = paddle.i1e
 imag = paddle.imag
 isfinite = paddle.isfinite
 isinf = paddle.isinf
 isnan = paddle.isnan
 less = on_one_device(operator.lt)
 less_equal = on_one_device(operator.le)
-lgamma = paddle.lgamma
 log = paddle.log
 log10 = paddle.log10
 log1p = paddle.log1p
@@ -72,7 +78,6 @@ logaddexp = None  # Paddle's gives NaN for infinities
 maximum = broadcasting(paddle.maximum)
 minimum = broadcasting(paddle.minimum)
 multiply = broadcasting(operator.mul)
-polygamma = paddle.polygamma
 real = paddle.real
 reciprocal = paddle.reciprocal
 remainder = broadcasting(paddle.remainder)
@@ -209,22 +214,6 @@ def _with_root_in_gradient(kernel: Unary) -> Unary:
 
 acosh = _with_root_in_gradient(paddle.acosh)
 asinh = _with_root_in_gradient(paddle.asinh)
-
-
-def erfinv(x: Tensor, /) -> Tensor:
-    if is_surely_finite(x.detach()):
-        return paddle.erfinv(x)
-    return paddle.erfinv(paddle.where(paddle.isinf(x), x * 0, x))  # Paddle gives inf for inf
-
-
-@broadcasting
-def gammaincc(a: Tensor, x: Tensor, /) -> Tensor:
-    a, x = same_shape(a, x)
-    # Paddle raises for a negative argument, and so would have to read it.
-    valid = (a >= 0) & (x >= 0)
-    one = paddle.ones_like(x)
-    result = paddle._C_ops.gammaincc(paddle.where(valid, a, one), paddle.where(valid, x, one))
-    return paddle.where(valid, result, paddle.full_like(x, math.nan))
 
 
 @broadcasting

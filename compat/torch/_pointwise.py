@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from compat._dtypes import name_of
 from compat._grad.flags import detach, requires_grad
 from compat._ops.comparisons import isfinite
 from compat._ops.promotion import constant
 from compat._ops.selection import where
-from compat._registry.dispatch import is_tensor
+from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Operand, Tensor
 from compat.torch._promotion import unified
 from compat.torch._table import export
@@ -61,6 +62,13 @@ def from_operator(operator: Callable[..., Tensor], name: str, *aliases: str) -> 
         return operated(operator, input, other)
 
     return _exported(call, operator, name, aliases)
+
+
+def require_one_dtype(function: str, *tensors: Tensor) -> None:
+    """For the functions that torch lets promote nothing."""
+    names = [name_of(adapter_of(x), x) for x in tensors]
+    if names.count(names[0]) < len(names):
+        raise TypeError(f"{function} takes one dtype, not {' and '.join(names)}. Cast them first.")
 
 
 def records(*operands: Operand) -> bool:

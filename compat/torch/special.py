@@ -91,7 +91,11 @@ def entr(input: Tensor) -> Tensor:
     """Return `-input * log(input)`: 0 at 0, and `-inf` below."""
 
     def entropy(x: Tensor) -> Tensor:
-        return selection.where(x < 0, -math.inf, algebra.negative(special.xlogy(x, x)))
+        zero = comparisons.equal(x, 0)
+        rest, edge = selection.where(zero, 1, x), selection.where(zero, x, 1)
+        # At 0 the root has the value and the infinite slope that the product has only as limits.
+        value = selection.where(zero, algebra.sqrt(edge), -(rest * exponentials.log(rest)))
+        return selection.where(x < 0, -math.inf, value)
 
     return computed(entropy, input, floating=True)
 

@@ -22,6 +22,7 @@ from compat.torch._pointwise import (
     from_operator,
     operated,
     records,
+    require_one_dtype,
     unary,
     with_gradient_of,
     with_zero_gradient,
@@ -211,9 +212,9 @@ def _interpolated(start: Tensor, end: Tensor, weight: Operand) -> Tensor:
 @export()
 def lerp(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
     """Return `input + weight * (end - input)`."""
-    others = [end, weight] if is_tensor(weight) and weight.ndim else [end]
-    if category_of(input) < FLOAT or any([x.dtype != input.dtype for x in others]):
-        raise TypeError("lerp takes tensors of one floating dtype. Cast them first.")
+    require_one_dtype("lerp", input, end, *[weight] if is_tensor(weight) and weight.ndim else [])
+    if category_of(input) < FLOAT:
+        raise TypeError("lerp takes floating tensors. Cast them first.")
     return computed(_interpolated, input, end, weight)
 
 
@@ -238,8 +239,7 @@ def frac(input: Tensor) -> Tensor:
 @export()
 def heaviside(input: Tensor, values: Tensor) -> Tensor:
     """Return 1 where `input` is positive, `values` where it is 0, and 0 elsewhere."""
-    if input.dtype != values.dtype:
-        raise TypeError("heaviside takes tensors of one dtype. Cast one of them.")
+    require_one_dtype("heaviside", input, values)
     return where(equal(input, False), detach(values), greater(input, False))
 
 

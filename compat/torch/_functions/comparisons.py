@@ -11,7 +11,7 @@ from compat._ops.promotion import category_of, constant, holds_any
 from compat._registry.dispatch import require_tensor
 from compat._typing import Tensor
 from compat.torch._functions import operators
-from compat.torch._pointwise import from_operator, unary
+from compat.torch._pointwise import from_operator, require_one_dtype, unary
 from compat.torch._table import export
 
 eq = from_operator(operators.__eq__, "eq")
@@ -86,12 +86,7 @@ def isclose(
     input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Tensor:
     """Return whether `abs(input - other) <= atol + rtol * abs(other)`, for each element."""
-    require_tensor(input)
-    require_tensor(other)
-    if input.dtype != other.dtype:
-        raise TypeError(
-            f"closeness needs one dtype, not {input.dtype} and {other.dtype}. Cast one."
-        )
+    require_one_dtype("isclose", input, other)
     if rtol < 0 or atol < 0:
         raise ValueError(f"a tolerance cannot be negative, but rtol={rtol} and atol={atol}")
     return logic.isclose(input, other, rtol, atol, equal_nan)

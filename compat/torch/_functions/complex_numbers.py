@@ -15,7 +15,7 @@ from compat._ops.selection import where
 from compat._ops.trigonometry import atan2, cos, sin
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._typing import Operand, Tensor
-from compat.torch._pointwise import unary, with_zero_gradient
+from compat.torch._pointwise import require_one_dtype, unary, with_zero_gradient
 from compat.torch._promotion import unified
 from compat.torch._table import attribute, export
 
@@ -78,12 +78,9 @@ def view_as_complex(input: Tensor) -> Tensor:
 
 
 def _require_parts(function: str, first: Tensor, second: Tensor) -> None:
-    require_tensor(second)
-    if first.dtype not in adapter_of(first).FLOATS or second.dtype != first.dtype:
-        raise TypeError(
-            f"{function} takes two tensors of float32 or two of float64, not {first.dtype} and "
-            f"{second.dtype}. Cast them first."
-        )
+    require_one_dtype(function, first, second)
+    if first.dtype not in adapter_of(first).FLOATS:
+        raise TypeError(f"{function} takes float32 or float64 tensors. Cast them first.")
     require_broadcastable(first, second)
 
 
