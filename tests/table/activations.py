@@ -173,3 +173,12 @@ layer_row("scaled_dot_product_attention[grouped]", grouped_attention, special=Fa
 layer_row(
     "multi_head_attention_forward", multi_head_attention, FULL, special=False, wrap=without_none
 )
+
+
+def grouping(d):
+    left, right = d.pick((8, 8), (2, 8, 8)), d.pick((8, 8), (2, 8, 8))
+    ends = None if len(left) == len(right) == 3 else np.array([4, 8], "int32")
+    return call(d.array(left), d.array(right), offs=ends)
+
+
+torch_row("torch.nn.functional.grouped_mm", grouping, ("float32",), special=False)

@@ -225,3 +225,21 @@ image_row(
     "pixel_unshuffle", lambda d: call(d.array((*d.shape(0, 2, least=1), 2, 2, 4)), d.int(1, 2)), ANY
 )
 image_row("channel_shuffle", lambda d: call(images(d, 1, 6, batch=(2,)), d.pick(1, 2, 3)))
+
+
+def pooling_with_indices(name):
+    rank = int(name[-2])
+    if name.startswith("fractional"):
+        return {"draw": fractional(rank), "wrap": with_samples(rank)}
+    return {"draw": adapting(rank) if name.startswith("adaptive") else max_pooling(rank)}
+
+
+for name in [
+    f"{kind}max_pool{rank}d" for kind in ("", "adaptive_", "fractional_") for rank in (1, 2, 3)
+]:
+    if name != "fractional_max_pool1d":
+        torch_row(
+            f"torch.nn.functional.{name}_with_indices",
+            dtypes=("float32",),
+            **pooling_with_indices(name),
+        )

@@ -129,20 +129,35 @@ def from_logits(torch, function, logits, *args, **kwargs):
 
 loss_row("ctc_loss", aligning, FULL, wrap=from_logits)
 
+
+def by_number(draw):
+    """At torch's top level a reduction is a number."""
+
+    def redraw(d):
+        args, kwargs = draw(d)
+        return args, {**kwargs, "reduction": d.int(0, 2)}
+
+    return redraw
+
+
+def counting(d):
+    return call(d.array((3,)), d.array((3,), 0, 3), True, d.flag(), 1e-8)
+
+
 for name, draw in {
     "binary_cross_entropy_with_logits": comparing(0, 1),
     "kl_div": comparing(0.25, 1),
-    "poisson_nll_loss": lambda d: call(d.array((3,)), d.array((3,), 0, 3), True, d.flag(), 1e-8),
+    "poisson_nll_loss": counting,
     "hinge_embedding_loss": hinging,
     "margin_ranking_loss": ranking,
     "cosine_embedding_loss": pairs,
     "triplet_margin_loss": triplets(),
 }.items():
-    torch_row(
-        f"torch.{name}",
-        lambda d, draw=draw: (lambda args, kwargs: (args, {**kwargs, "reduction": d.int(0, 2)}))(
-            *draw(d)
-        ),
-        FULL,
-        special=False,
-    )
+    torch_row(f"torch.{name}", by_number(draw), FULL, special=False)
+torch_row("torch.ctc_loss", by_number(aligning), FULL, special=False, wrap=from_logits)
+torch_row(
+    "torch.nn.functional.linear_cross_entropy",
+    lambda d: call(d.array((2, 3)), d.array((4, 3)), np.array([3, 0]), reduction=reductions(d)),
+    FULL,
+    special=False,
+)

@@ -17,7 +17,7 @@ from ..tracing import is_tracing
 HALVES = (paddle.float16, paddle.bfloat16)
 SHORT_SUM = 4096  # a longer sum drifts in float32, if it is taken term by term
 _FEW = 8192
-_is_grad_enabled = paddle.base.core._has_grad
+_core = paddle.base.core
 
 
 def is_fusable(x: Any) -> bool:
@@ -42,8 +42,15 @@ def matches(operand: Any, x: Any, shape: list[int], dtype: Any = None) -> bool:
     )
 
 
+def parameter_dtype(x: Any) -> Any:
+    """Under autocast a 16-bit input meets float32 parameters, and the kernel casts them itself."""
+    if HAS_DEVICES and x.dtype in HALVES and _core._get_amp_attrs()._amp_level == _core.AmpLevel.O1:
+        return float32
+    return x.dtype
+
+
 def needs_gradient(x: Any) -> bool:
-    return not x.stop_gradient and bool(_is_grad_enabled())
+    return not x.stop_gradient and bool(_core._has_grad())
 
 
 def values_of(x: Any) -> Any:

@@ -131,7 +131,7 @@ def softmax(x: Any, dim: Any, dtype: Any) -> Any:
         return NotImplemented
     with np.errstate(all="ignore"):
         np.exp(np.subtract(scores, scores.max(dim, keepdims=True), out=shares), out=shares)
-        shares /= shares.sum(dim, keepdims=True)
+        np.divide(shares, shares.sum(dim, keepdims=True), out=shares)
     return result
 
 

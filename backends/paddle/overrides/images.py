@@ -17,7 +17,16 @@ from compat._ops.nn.layers import with_bias
 from ..dtypes import FLOATS
 from ..tracing import is_tracing
 from . import overrides
-from ._fusing import SHORT_SUM, is_fusable, is_on_cpu, largest, least, matches, values_of
+from ._fusing import (
+    SHORT_SUM,
+    is_fusable,
+    is_on_cpu,
+    largest,
+    least,
+    matches,
+    parameter_dtype,
+    values_of,
+)
 
 _LOWEST = -3.4e38  # a maximum starts from the lowest float32, whatever the dtype
 
@@ -37,13 +46,13 @@ def conv2d(
     """The usual case. The rest reaches the same kernel, or a depthwise one, after the checks."""
     if groups != 1 or not (is_fusable(x) and isinstance(weight, Tensor)):
         return NotImplemented
-    shape, kernel = x.shape, weight.shape
+    shape, kernel, dtype = x.shape, weight.shape, parameter_dtype(x)
     steps, margins, spacing = _pair(stride, 1), _pair(padding, 0), _pair(dilation, 1)
     if not (steps and margins and spacing and len(shape) == len(kernel) == 4 and min(kernel)):
         return NotImplemented
-    if shape[1] != kernel[1] or not matches(weight, x, kernel):
+    if shape[1] != kernel[1] or not matches(weight, x, kernel, dtype):
         return NotImplemented
-    if bias is not None and not matches(bias, x, kernel[:1]):
+    if bias is not None and not matches(bias, x, kernel[:1], dtype):
         return NotImplemented
     for i in (0, 1):
         if shape[i + 2] + 2 * margins[i] <= spacing[i] * (kernel[i + 2] - 1):

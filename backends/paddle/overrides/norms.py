@@ -21,6 +21,7 @@ from ._fusing import (
     is_on_cpu,
     matches,
     needs_gradient,
+    parameter_dtype,
 )
 
 _LARGEST_EPS = 1e-3  # Paddle refuses more
@@ -36,7 +37,7 @@ def layer_norm(x: Any, shape: Any, weight: Any, bias: Any, eps: Any) -> Any:
         return NotImplemented
     width = x.shape[-1]
     if shape not in ((width,), width, [width]) or not _are_parameters(
-        x, [width], x.dtype, weight, bias
+        x, [width], parameter_dtype(x), weight, bias
     ):
         return NotImplemented
     if weight is not None and needs_gradient(x) and is_on_cpu(x):

@@ -21,6 +21,7 @@ from ._trying import Kernel, is_mixed, tried
 _kernels: Any = torch._C._nn  # past the wrappers of torch.nn.functional
 
 
+_function: Kernel
 for _function in (
     *(nn.threshold, nn.hardtanh, nn.relu6, nn.hardswish, nn.leaky_relu, nn.prelu, nn.rrelu),
     *(nn.elu, nn.celu, nn.selu, nn.softplus, nn.hardshrink, nn.softshrink, nn.bilinear),
@@ -268,7 +269,8 @@ def attention(
     if mask is not None:
         if causal or not (mask.is_floating_point() or mask.dtype == torch.bool):
             return NotImplemented
-        mask = torch.atleast_2d(mask.to(query.dtype) if mask.is_floating_point() else mask)
+        mask = mask.to(query.dtype) if mask.is_floating_point() else mask
+        mask = mask if mask.ndim > 1 else mask.reshape(1, -1)
     return functional.scaled_dot_product_attention(
         query, key, value, mask, p, causal, scale=scale, enable_gqa=grouped
     )

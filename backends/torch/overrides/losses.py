@@ -30,6 +30,7 @@ def _loss(function: Kernel, *, repeatable: bool = True) -> None:
         return kernel(*arguments)
 
 
+_function: Kernel
 for _function in (
     *(nn.poisson_nll_loss, nn.margin_ranking_loss, nn.hinge_embedding_loss),
     *(nn.cosine_embedding_loss, nn.triplet_margin_loss),

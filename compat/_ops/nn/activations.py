@@ -194,7 +194,12 @@ def logsigmoid(input: Tensor) -> Tensor:
 @overridable
 def mish(input: Tensor, inplace: bool = False) -> Tensor:
     """Return `input * tanh(softplus(input))`."""
-    return activated("mish", input, lambda x: x * elementwise.tanh(softplus(x)), inplace)
+
+    def formula(x: Tensor) -> Tensor:
+        # A vectorised exp(-inf) need not be quite 0, which would make the product -inf, not NaN.
+        return x * where(x > -math.inf, elementwise.tanh(softplus(x)), 0)
+
+    return activated("mish", input, formula, inplace)
 
 
 def _shrunk(x: Tensor, bound: float, beyond: Tensor) -> Tensor:

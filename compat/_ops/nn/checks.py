@@ -7,12 +7,10 @@ from typing import Any
 
 from compat._dtypes import name_of
 from compat._ops.checks import UNKNOWN, as_ints, known
-from compat._ops.promotion import ONLY_FLOATING, Domain, cast, promoted
+from compat._ops.promotion import HALVES, ONLY_FLOATING, Domain, cast, promoted
 from compat._ops.shapes import expand_dims, squeeze
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._typing import Shape, ShapeLike, Tensor
-
-HALVES = ("float16", "bfloat16")
 
 
 def alike(

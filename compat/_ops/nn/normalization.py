@@ -17,7 +17,6 @@ from compat._ops.elementwise import add, divide, multiply, rsqrt, subtract
 from compat._ops.linalg.norms import vector_norm
 from compat._ops.logic import logical_and
 from compat._ops.nn.checks import (
-    HALVES,
     dtype_name,
     image_size,
     misfit,
@@ -26,6 +25,7 @@ from compat._ops.nn.checks import (
     widened,
 )
 from compat._ops.nn.windows import along, sliding_taps, window_sums
+from compat._ops.promotion import HALVES
 from compat._ops.selection import clip
 from compat._ops.shapes import reshape
 from compat._registry.overrides import overridable

@@ -9,7 +9,7 @@ from compat._ops.checks import one_of
 from compat._ops.nn.checks import rounded
 from compat._typing import Tensor
 
-Reduction: TypeAlias = Literal["none", "mean", "sum"] | str
+Reduction: TypeAlias = Literal["none", "mean", "sum"] | str  # a plain str was always accepted
 
 
 def chosen(size_average: bool | None, reduce: bool | None, reduction: str) -> str:

@@ -228,3 +228,17 @@ def triplet_margin_loss(
 ) -> Tensor:
     options = (margin, p, eps, swap, None, None, _reduction(reduction))
     return nn.triplet_margin_loss(anchor, positive, negative, *options)
+
+
+@export()
+def ctc_loss(
+    log_probs: Tensor,
+    targets: Tensor,
+    input_lengths: Tensor | Sequence[int],
+    target_lengths: Tensor | Sequence[int],
+    blank: int = 0,
+    reduction: int = 1,
+    zero_infinity: bool = False,
+) -> Tensor:
+    lengths = (input_lengths, target_lengths)
+    return nn.ctc_loss(log_probs, targets, *lengths, blank, _reduction(reduction), zero_infinity)

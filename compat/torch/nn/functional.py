@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import wraps
+from itertools import pairwise
 from typing import Any
 
-from compat._ops import nn as _nn, shapes
+from compat._ops import creation, datatypes, nn as _nn, products, shapes
 from compat._ops.checks import count_of
+from compat._ops.nn.attention import additive_mask
 from compat._typing import DType, ShapeLike, Tensor as _Tensor
 from compat.torch._modules import complete
 from compat.torch._table import in_place, spelled
@@ -87,6 +89,61 @@ def linear_cross_entropy(
     return _nn.cross_entropy(
         logits, target, weight, None, ignored, None, reduction, label_smoothing
     )
+
+
+@spelled
+def grouped_mm(
+    mat_a: _Tensor,
+    mat_b: _Tensor,
+    *,
+    offs: _Tensor | None = None,
+    bias: _Tensor | None = None,
+    out_dtype: DType = None,
+) -> _Tensor:
+    """One product for each group. A matrix is cut at the ends `offs`, and a stack taken apart."""
+    ranks = mat_a.ndim, mat_b.ndim
+    if not {*ranks} <= {2, 3} or (offs is None) != (ranks == (3, 3)) or bias is not None:
+        raise ValueError(
+            "grouped_mm takes matrices or stacks of them, offs if there is a matrix, and no bias"
+        )
+    if offs is None:
+        result = products.matmul(mat_a, mat_b)
+    else:
+        ends, shared = offs.tolist(), ranks == (2, 2)
+        lefts, rights = _groups(mat_a, ends, int(shared)), _groups(mat_b, ends, int(not shared))
+        parts = [products.matmul(a, b) for a, b in zip(lefts, rights, strict=True)]
+        if shared:
+            result = shapes.stack(parts)
+        elif mat_a.ndim == 2:
+            result = _nn.pad(shapes.concat(parts), (0, 0, 0, mat_a.shape[0] - ends[-1]))
+        else:
+            result = _nn.pad(shapes.concat(parts, axis=1), (0, mat_b.shape[1] - ends[-1]))
+    return result if out_dtype is None else datatypes.astype(result, out_dtype, copy=False)
+
+
+def _groups(x: _Tensor, ends: list[int], axis: int) -> tuple[_Tensor, ...]:
+    if x.ndim == 3:
+        return shapes.unstack(x)
+    sizes = [end - start for start, end in pairwise([0, *ends, x.shape[axis]])]
+    return shapes.split(x, size=sizes, axis=axis)[:-1]
+
+
+def _none_or_dtype(input: _Tensor | None) -> DType:
+    return None if input is None else input.dtype
+
+
+def _canonical_mask(
+    mask: _Tensor | None,
+    mask_name: str,
+    other_type: DType,
+    other_name: str,
+    target_type: DType,
+    check_other: bool = True,
+) -> _Tensor | None:
+    """Private in torch too, but called by the many copies of its attention layer."""
+    if mask is None or datatypes.isdtype(mask.dtype, "real floating"):
+        return mask
+    return additive_mask(mask, creation.zeros_like(mask, dtype=target_type), allowed=False)
 
 
 def _with_indices(pool: Callable[..., Any]) -> Callable[..., Any]:
