@@ -72,7 +72,12 @@ def set_requires_grad(x: Tensor, flag: bool, /) -> None:
 
 
 def detach(x: Tensor, /) -> Tensor:
-    return x.detach()
+    if isinstance(x, paddle.Tensor):
+        return x.detach()
+    # A traced detach shares memory that the executor then reuses for later results.
+    copy = paddle.assign(x)
+    copy.stop_gradient = True
+    return copy
 
 
 def _require_graph(outputs: Sequence[Tensor]) -> None:
