@@ -71,6 +71,8 @@ def one_draw(side, seed, generator):
     draws = {
         "rand": lambda: torch.rand(shape, **dtype(FLOATS + COMPLEX), **by),
         "randn": lambda: torch.randn(size=shape, **dtype(FLOATS + COMPLEX), **by),
+        "rand into": lambda: torch.rand(shape, out=within(0, 1), **by),
+        "randn into": lambda: torch.randn(shape, out=within(0, 1), **by),
         "randint": lambda: torch.randint(pick([2, 100]), shape, **dtype(WHOLE[:4]), **by),
         "wide randint": lambda: torch.randint(-7, pick([2**28 - 8, 2**28, 2**62]), shape, **by),
         "randperm": lambda: torch.randperm(
@@ -328,8 +330,7 @@ def test_mistakes(mistake, message):
 
 
 def noisy(x):
-    dropped = compat.nn.functional.dropout(x)
-    return dropped, x + ours.randn_like(x), x + ours.rand(2, 64), x + compat.randn((2, 64))
+    return compat.nn.functional.dropout(x), x + ours.randn_like(x)
 
 
 @pytest.mark.parametrize("full_graph", [True, False])

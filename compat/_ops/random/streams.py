@@ -120,7 +120,8 @@ class TorchStream:
         import numpy as np
 
         if count < _BLOCK:
-            return self.normal_in_pairs(count, mean, std).astype(drawn_as(dtype))
+            few = [self.next_normal() * std + mean for _ in range(count)]
+            return np.array(few, drawn_as(dtype))
         values, rest = np.empty(count, drawn_as(dtype)), count % _BLOCK
         for part in _chunks(values[: count - rest]):
             part[:] = _box_muller(self.uniform(part.size, dtype))

@@ -20,7 +20,7 @@ from compat.torch import _checked_draws as checked
 from compat.torch._checked_draws import Source
 from compat.torch._functions.creation import require_strided
 from compat.torch._sizes import sizes_from
-from compat.torch._table import export
+from compat.torch._table import _into, export
 from compat.torch._types import memory_format as formats
 
 
@@ -60,17 +60,26 @@ def _leaf(x: Tensor, requires_grad: bool) -> Tensor:
     return set_requires_grad(x) if requires_grad else x
 
 
+def _blank_for(out: Tensor | None, size: Any, options: dict[str, Any]) -> Tensor:
+    """The dtype of `out` decides how many bits are drawn, so casting afterwards would not do."""
+    if out is not None and options.get("dtype") is None:
+        options = {**options, "dtype": out.dtype}
+    return _blank(size, **options)
+
+
 @export()
 def rand(
     *sizes: Any,
     size: Any = None,
     generator: Source = None,
+    out: Tensor | None = None,
     requires_grad: bool = False,
     **options: Any,
 ) -> Tensor:
-    like = _blank(sizes_from(sizes, size), **options)
+    like = _blank_for(out, sizes_from(sizes, size), options)
     checked.require_floating("rand", like, or_complex=True)
-    return _leaf(draws.uniform(like, 0, 1, generator), requires_grad)
+    x = draws.uniform(like, 0, 1, generator)
+    return _leaf(x if out is None else _into(out, x), requires_grad)
 
 
 @export()
@@ -78,12 +87,12 @@ def randn(
     *sizes: Any,
     size: Any = None,
     generator: Source = None,
+    out: Tensor | None = None,
     requires_grad: bool = False,
     **options: Any,
 ) -> Tensor:
-    return _leaf(
-        checked.normal(_blank(sizes_from(sizes, size), **options), 0, 1, generator), requires_grad
-    )
+    x = checked.normal(_blank_for(out, sizes_from(sizes, size), options), 0, 1, generator)
+    return _leaf(x if out is None else _into(out, x), requires_grad)
 
 
 @export()
