@@ -6,7 +6,6 @@ from compat import nn as _nn
 from compat.torch._modules import complete
 from compat.torch.nn import functional as functional
 from compat.torch.nn._inner import classes_of
-from compat.torch.nn.parallel import DataParallel as DataParallel
 
 if TYPE_CHECKING:
     from compat.nn import *  # type: ignore[no-redef]  # noqa: F403

@@ -1,4 +1,4 @@
-"""`torch.nn.parallel`: wrappers whose `state_dict` keys begin with `module.`."""
+"""`torch.nn.parallel`: data parallel training, with torch's `module.` in the state's keys."""
 
 from __future__ import annotations
 
@@ -6,24 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from compat._devices.accelerators import best_device, device_count
 from compat._devices.placement import device_of, to_device
-from compat._devices.spec import CPU
 from compat._distributed.reducer import Reducer, copy_from_first_rank, start_reducer
-from compat._errors import UnsupportedError, warn_once
+from compat._errors import UnsupportedError
 from compat._grad.modes import is_grad_enabled
 from compat._models.module import Module
 from compat._typing import DeviceLike
-from compat.torch import _types
 from compat.torch._modules import complete
 from compat.torch.distributed import _groups
-
-
-def _call_beside(module: Any, moves: bool, args: Any, kwargs: Any) -> Any:
-    """Call `module`, if need be with the tensors among its arguments moved to its device."""
-    if moves and (first := next(iter(module.parameters()), None)) is not None:
-        args, kwargs = to_device((args, kwargs), device_of(first))
-    return module(*args, **kwargs)
 
 
 class DistributedDataParallel(Module):
@@ -84,7 +74,9 @@ class DistributedDataParallel(Module):
                 self._reducer.is_on = self.require_backward_grad_sync
                 self._reducer.note_forward()
         self.require_forward_param_sync = is_grad_enabled() and self.require_backward_grad_sync
-        return _call_beside(self.module, bool(self.device_ids), inputs, kwargs)
+        if self.device_ids:
+            inputs, kwargs = to_device((inputs, kwargs), device_of(next(self.module.parameters())))
+        return self.module(*inputs, **kwargs)
 
     @contextmanager
     def no_sync(self) -> Iterator[None]:
@@ -108,30 +100,6 @@ class DistributedDataParallel(Module):
 
     def join(self, *args: object, **kwargs: object) -> None:
         raise UnsupportedError("every rank must take as many steps. Use a DistributedSampler.")
-
-
-class DataParallel(Module):
-    """Runs `module` on one device. Use `DistributedDataParallel` for several."""
-
-    def __init__(
-        self,
-        module: Any,
-        device_ids: Sequence[DeviceLike] | None = None,
-        output_device: DeviceLike = None,
-        dim: int = 0,
-    ) -> None:
-        super().__init__()
-        present = [] if best_device() == CPU else list(range(device_count()))
-        self.module, self.dim, self.output_device = module, dim, output_device
-        self.device_ids = present if device_ids is None or not present else list(device_ids)
-        if len(self.device_ids) > 1:
-            warn_once("DataParallel runs on one device here. Use DistributedDataParallel.")
-        elif self.device_ids:
-            (only,) = self.device_ids
-            module.to(_types.device(best_device().type, only) if isinstance(only, int) else only)
-
-    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
-        return _call_beside(self.module, bool(self.device_ids), inputs, kwargs)
 
 
 __getattr__ = complete(__name__)
