@@ -158,8 +158,8 @@ class TorchStream:
         words = self.words(count, 64 if span >= 2**28 else 32)
         if span == 2**64:
             return words.view("int64")
-        offsets: Array = words % words.dtype.type(span)
-        return offsets.astype("int64") + np.int64(low)
+        values: Array = (words % words.dtype.type(span)).astype("int64") + np.int64(low)
+        return values
 
     def permutation(self, count: int) -> Array:
         import numpy as np
