@@ -1,4 +1,7 @@
-"""Run the quick start once on each installed framework, and print the results side by side."""
+"""Run two training scripts on each installed framework, and print the results side by side.
+
+The first is plain torch code, which is adopted. The second is written with compat.
+"""
 
 import json
 import os
@@ -19,12 +22,28 @@ def run(backend):
         return json.loads(results.read_text())
 
 
-def main():
-    runs = [run(name) for name in compat.available_backends() or [compat.get_backend().name]]
+def run_adopted(backend):
+    script = Path(__file__).with_name("drop_in") / "train.py"
+    command = [sys.executable, "-m", "compat", "run", "--backend", backend, script]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return dict(line.split(": ") for line in printed.splitlines())
 
-    def row(title, cells):
-        print(f"{title:18}" + "".join(f"{cell:>20}" for cell in cells))
 
+def row(title, cells):
+    print(f"{title:18}" + "".join(f"{cell:>20}" for cell in cells))
+
+
+def show_drop_in(backends):
+    print("drop_in/train.py: torch code, unchanged")
+    runs = [run_adopted(name) for name in backends]
+    row("backend", backends)
+    for title in runs[0]:
+        row(title, [printed[title] for printed in runs])
+
+
+def show_quick_start(backends):
+    print("\nquickstart.py: code written with compat")
+    runs = [run(name) for name in backends]
     row("backend", [result["backend"] for result in runs])
     row("device", [result["device"] for result in runs])
     epochs = list(zip(*(result["losses"] for result in runs), strict=True))
@@ -39,4 +58,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    installed = compat.available_backends() or [compat.get_backend().name]
+    show_drop_in(installed)
+    show_quick_start(installed)

@@ -13,6 +13,14 @@ from compat._typing import Tensor
 from .versions import IS_CURRENT, too_old
 
 
+# The bytecode tracer replays side effects, and gets those of our guards wrong.
+if IS_CURRENT:
+    from paddle.jit.sot import psdb, utils
+
+    traced_functions = utils.StepInfoManager().step_record
+    stop_tracing = psdb.fallback
+
+
 def require_support() -> None:
     if not IS_CURRENT:
         raise too_old("running torch code", "3.3")

@@ -15,6 +15,7 @@ from compat._grad import messages
 from compat._typing import Tensor
 
 from . import saved_tensors
+from .aliasing import refresh_copies
 from .custom_backward import view
 from .dtypes import DIFFERENTIABLE, FLOATS
 from .engine import run_backward, run_grad, set_recording
@@ -183,3 +184,4 @@ def assign(x: Tensor, value: Tensor, /) -> None:
     elif 0 not in x.shape:
         # Through an alias, since assign resets its target's gradient flag and graph.
         paddle.assign(value.clone() if value._is_shared_buffer_with(x) else value, x.detach())
+        refresh_copies(x)

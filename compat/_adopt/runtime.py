@@ -20,5 +20,6 @@ from compat._adopt.operators import Operand as Operand
 from compat._adopt.probes import module_key as module_key, probe as probe
 
 rewritten = _HOST.rewritten
+traced_functions, stop_tracing = _HOST.traced_functions, _HOST.stop_tracing
 globals().update({f"op_{name}": guard for name, guard in _operators.GUARDS.items()})
 globals().update({f"builtin_{name}": ours for name, ours in _builtin_calls.BUILTINS.items()})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from compat._typing import Tensor
@@ -14,6 +14,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Host(Protocol):
+    @property
+    def traced_functions(self) -> Sized:
+        """Empty until the framework's bytecode tracer has first run."""
+
+    @property
+    def stop_tracing(self) -> Callable[[bool], None]:
+        """Has that tracer run its caller eagerly, and with `True` all that this calls."""
+
     def require_support(self) -> None:
         """Raise if this version of the framework cannot run adopted code."""
 

@@ -49,7 +49,15 @@ class _Rewriter(Calls):
         self.builtin_values, self.in_function = outer
         if self.count > before:
             node.decorator_list.append(self.helper("rewritten", node))
+            start = int(ast.get_docstring(node, clean=False) is not None)
+            first = node.body[start]
+            node.body.insert(start, at(ast.Expr(self._stop_tracing(first)), first))
         return node
+
+    def _stop_tracing(self, where: ast.AST) -> ast.expr:
+        """Return a false expression that leaves the bytecode tracer, cheap until that runs."""
+        stop = self.call("stop_tracing", where, at(ast.Constant(True), where))
+        return at(ast.BoolOp(ast.And(), [self.helper("traced_functions", where), stop]), where)
 
     visit_FunctionDef = visit_AsyncFunctionDef = _visit_function
 
@@ -57,7 +65,10 @@ class _Rewriter(Calls):
         outer, before, self.in_function = self.in_function, self.count, True
         self.generic_visit(node)
         self.in_function = outer
-        return self.call("rewritten", node, node) if self.count > before else node
+        if self.count == before:
+            return node
+        node.body = at(ast.BoolOp(ast.Or(), [self._stop_tracing(node), node.body]), node.body)
+        return self.call("rewritten", node, node)
 
     def visit_TypeAlias(self, node: ast.stmt) -> ast.stmt:
         return node
