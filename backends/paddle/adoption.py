@@ -12,7 +12,6 @@ from compat._typing import Tensor
 
 from .versions import IS_CURRENT, too_old
 
-
 # The bytecode tracer replays side effects, and gets those of our guards wrong.
 if IS_CURRENT:
     from paddle.jit.sot import psdb, utils
