@@ -1,46 +1,39 @@
 """Every tensor function against NumPy or real torch, and against finite differences."""
 
 import inspect
+from importlib import import_module
 
 import pytest
 
-import compat
+from compat.torch._names import names_in
+from compat.torch._table import METHODS
 from tests.helpers import native_torch, paddle_before
 from tests.table import ROWS, TORCH_ROWS, passes
+from tests.table.elsewhere import WITHOUT_A_ROW
 
 ALL = [*ROWS.values(), *TORCH_ROWS.values()]
 DIFFERENTIABLE = [row for row in ALL if row.gradient and "float64" in row.dtypes]
-# These make tensors from other data, or return none. Their tests are in files of their own.
-TESTED_ELSEWHERE = {"creation", "random", "datatypes", "checks"}
-CONVERSIONS = {
-    "assign",
-    "data_ptr",
-    "device",
-    "from_dlpack",
-    "from_numpy",
-    "to_numpy",
-    "fft.fftfreq",
-    "fft.rfftfreq",
-}
+NAMESPACES = ("", ".linalg", ".fft", ".nn.functional")
+
+
+def public_functions():
+    """Yield the path and the function of each, in whatever file it is defined."""
+    for path in (*NAMESPACES, *(f".torch{name}" for name in (*NAMESPACES, ".special"))):
+        for name, value in vars(import_module(f"compat{path}")).items():
+            is_helper = path.startswith(".torch") and name not in names_in(path[1:])
+            if inspect.isfunction(value) and not name.startswith("_") and not is_helper:
+                yield f"compat{path}.{name}", value
+    for name, value in METHODS.items():
+        yield f"Tensor.{name}", value
 
 
 def test_every_function_has_a_row():
-    namespaces = {
-        "": compat,
-        "linalg.": compat.linalg,
-        "fft.": compat.fft,
-        "nn.functional.": compat.nn.functional,
-    }
-    functions = {
-        prefix + name
-        for prefix, namespace in namespaces.items()
-        for name, value in inspect.getmembers(namespace)
-        if inspect.isfunction(value)
-        and value.__module__.startswith(("compat._ops", "compat._ops.linalg", "compat._ops.nn"))
-        and value.__module__.rpartition(".")[2] not in TESTED_ELSEWHERE
-    }
-    assert functions - CONVERSIONS - set(ROWS) == set()
-    assert len(functions) > 200
+    # A row also stands for aliases, and for the method and the in-place form that are derived.
+    covered = {inspect.unwrap(row.function()) for row in ALL}
+    lacking = [path for path, f in public_functions() if inspect.unwrap(f) not in covered]
+    names = {path.rpartition(".")[2] for path in lacking}
+    assert [path for path in lacking if path.rpartition(".")[2] not in WITHOUT_A_ROW] == []
+    assert WITHOUT_A_ROW - names == set(), "these have a row, or are gone"
 
 
 @pytest.fixture

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Callable
-from typing import Any, TypeVar, cast, overload
+from typing import Any, overload
 
 from compat._grad.scope import Decorated, OpenScopes, Scope
-
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
-
 
 _default = _was_asked_for = False
 _threads: weakref.WeakSet[_ThreadState] = weakref.WeakSet()
@@ -88,14 +84,3 @@ def higher_order(function: Decorated | None = None, /) -> HigherOrder | Decorate
     global _was_asked_for
     _was_asked_for = True
     return HigherOrder(True) if function is None else HigherOrder(True)(function)
-
-
-def repaired(kernel: Kernel, repair: Callable[..., Any]) -> Kernel:
-    """Return a kernel that is `repair` inside `higher_order`, and `kernel` outside."""
-
-    def call(*args: Any) -> Any:
-        if mode.on:
-            return repair(*args)
-        return kernel(*args)
-
-    return cast("Kernel", call)

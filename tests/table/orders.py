@@ -22,5 +22,3 @@ DIFFERENTIABLE = [
     for name, row in ROWS.items()
     if row.gradient and "float64" in row.dtypes and _kinds(row) & {"f", "c"}
 ]
-# Their results are complex, and `higher_order` may refuse them.
-COMPLEX_VALUED = {"linalg.eig", "linalg.eigvals"}
