@@ -8,7 +8,7 @@ import importlib
 
 import autoray
 import numpy as np
-from timing import geometric_mean, paired_times
+from timing import CPU_CLOCK, geometric_mean, paired_times
 
 import compat
 
@@ -85,7 +85,7 @@ def measure(backend, rows, columns, rounds, with_peers):
         if with_peers:
             names["bare"] = eval(f"lambda x, y: {native}", names)
             statements.append("bare(x, y)")
-        base, *others = paired_times(statements, names, rounds)
+        base, *others = paired_times(statements, names, rounds, clock=CPU_CLOCK)
         yield call, base, [time and time / base for time in others]
 
 

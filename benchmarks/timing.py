@@ -2,14 +2,19 @@
 
 import argparse
 import math
+import sys
+import time
 import timeit
 from operator import truediv
 from statistics import median
 
 import compat
 
+CPU_CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
+"""Leaves out the time that other processes take. Windows counts it too coarsely."""
 
-def paired_times(statements, names, rounds, seconds=0.002):
+
+def paired_times(statements, names, rounds, seconds=0.002, clock=time.perf_counter):
     """Return the seconds for one run of each statement, or `None` for one that fails.
 
     Each is the first statement's median time, scaled by the median ratio to it within a round.
@@ -17,7 +22,7 @@ def paired_times(statements, names, rounds, seconds=0.002):
     timers = {}
     for position, statement in enumerate(statements):
         try:
-            timer = timeit.Timer(statement, globals=names)
+            timer = timeit.Timer(statement, timer=clock, globals=names)
             timer.timeit(2)
         except Exception:
             if position < 2:  # the native call and ours must work

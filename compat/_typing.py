@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 Tensor: TypeAlias = Any
 DType: TypeAlias = Any
@@ -14,6 +14,18 @@ Place: TypeAlias = Any
 Scalar: TypeAlias = bool | int | float | complex
 Operand: TypeAlias = Any
 """A tensor, or a Python or NumPy scalar."""
+
+
+class TensorLike(Protocol):
+    """What a parameter asks of a tensor, so that a type checker refuses a list or a string."""
+
+    @property
+    def shape(self) -> Any: ...
+    @property
+    def dtype(self) -> Any: ...
+
+
+OperandLike: TypeAlias = TensorLike | complex
 Shape: TypeAlias = tuple[int, ...]
 ShapeLike: TypeAlias = int | Sequence[int]
 Axes: TypeAlias = int | Sequence[int] | None

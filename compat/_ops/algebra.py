@@ -19,11 +19,11 @@ from compat._ops.promotion import (
     constant,
 )
 from compat._ops.selection import maximum, where
-from compat._typing import Operand, Tensor
+from compat._typing import Operand, OperandLike, Tensor, TensorLike
 
 
 @elementwise(ANY, float32_for="scalars")
-def add(x1: Operand, x2: Operand, /) -> Tensor:
+def add(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1 + x2`. Operands broadcast and promote, and one may be a number.
 
     >>> compat.add(compat.asarray([1, 2]), 0.5).tolist()
@@ -33,13 +33,13 @@ def add(x1: Operand, x2: Operand, /) -> Tensor:
 
 
 @elementwise(NUMERIC, float32_for="scalars")
-def subtract(x1: Operand, x2: Operand, /) -> Tensor:
+def subtract(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1 - x2`."""
     return kernels(x1).subtract(x1, x2)
 
 
 @elementwise(ANY, float32_for="scalars")
-def multiply(x1: Operand, x2: Operand, /) -> Tensor:
+def multiply(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1 * x2`."""
     return kernels(x1).multiply(x1, x2)
 
@@ -50,7 +50,7 @@ def _divide_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, 
 
 
 @elementwise(FLOATING, rule=_divide_rule, float32_for="scalars")
-def divide(x1: Operand, x2: Operand, /) -> Tensor:
+def divide(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1 / x2`. Integers give the default floating dtype.
 
     >>> compat.divide(compat.asarray([1, 3]), 2).tolist()
@@ -60,13 +60,13 @@ def divide(x1: Operand, x2: Operand, /) -> Tensor:
 
 
 @elementwise(NUMERIC)
-def negative(x: Tensor, /) -> Tensor:
+def negative(x: TensorLike, /) -> Tensor:
     """Return `-x`."""
     return kernels(x).negative(x)
 
 
 @elementwise(NUMERIC, rule=lambda g, y, x: multiply(g, where(isnan(x), 0, sign(x))))
-def abs(x: Tensor, /) -> Tensor:
+def abs(x: TensorLike, /) -> Tensor:
     """Return the absolute value."""
     return kernels(x).abs(x)
 
@@ -80,7 +80,7 @@ def _sign_rule(g: Tensor, y: Tensor, x: Tensor) -> Tensor:
 
 
 @elementwise(NUMERIC, rule=_sign_rule)
-def sign(x: Tensor, /) -> Tensor:
+def sign(x: TensorLike, /) -> Tensor:
     """Return -1, 0 or 1, NaN for NaN, and `x / abs(x)` for complex numbers."""
     return kernels(x).sign(x)
 
@@ -88,31 +88,31 @@ def sign(x: Tensor, /) -> Tensor:
 @elementwise(
     REAL_FLOATING, rule=lambda g, y, x1, x2: g * (sign(detach(x1)) * copysign(1.0, detach(x2)))
 )
-def copysign(x1: Operand, x2: Operand, /) -> Tensor:
+def copysign(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return the magnitude of `x1` with the sign of `x2`."""
     return kernels(x1).copysign(x1, x2)
 
 
 @elementwise(NUMERIC, slope=lambda x, y: x * 2)
-def square(x: Tensor, /) -> Tensor:
+def square(x: TensorLike, /) -> Tensor:
     """Return `x * x`."""
     return kernels(x).square(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: -(y * y))
-def reciprocal(x: Tensor, /) -> Tensor:
+def reciprocal(x: TensorLike, /) -> Tensor:
     """Return `1 / x`."""
     return kernels(x).reciprocal(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(y) * 0.5)
-def sqrt(x: Tensor, /) -> Tensor:
+def sqrt(x: TensorLike, /) -> Tensor:
     """Return the square root."""
     return kernels(x).sqrt(x)
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: y * y * y * -0.5)
-def rsqrt(x: Tensor, /) -> Tensor:
+def rsqrt(x: TensorLike, /) -> Tensor:
     """Return `1 / sqrt(x)`."""
     return kernels(x).rsqrt(x)
 

@@ -19,11 +19,11 @@ from compat._ops.promotion import (
 )
 from compat._ops.selection import maximum, minimum, where
 from compat._ops.trigonometry import atan2, cos, sin
-from compat._typing import Operand, Tensor
+from compat._typing import Operand, Tensor, TensorLike
 
 
 @elementwise(FLOATING, slope=lambda x, y: y)
-def exp(x: Tensor, /) -> Tensor:
+def exp(x: TensorLike, /) -> Tensor:
     """Return e to the power `x`.
 
     >>> compat.exp(compat.zeros(2)).tolist()
@@ -33,19 +33,19 @@ def exp(x: Tensor, /) -> Tensor:
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(x))
-def log(x: Tensor, /) -> Tensor:
+def log(x: TensorLike, /) -> Tensor:
     """Return the natural logarithm."""
     return kernels(x).log(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(x * math.log(2)))
-def log2(x: Tensor, /) -> Tensor:
+def log2(x: TensorLike, /) -> Tensor:
     """Return the logarithm to base 2."""
     return kernels(x).log2(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(x * math.log(10)))
-def log10(x: Tensor, /) -> Tensor:
+def log10(x: TensorLike, /) -> Tensor:
     """Return the logarithm to base 10."""
     return kernels(x).log10(x)
 
@@ -84,7 +84,7 @@ def log1p(x: Tensor, /) -> Tensor:
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: y * (1 - y))
-def sigmoid(x: Tensor, /) -> Tensor:
+def sigmoid(x: TensorLike, /) -> Tensor:
     """Return `1 / (1 + exp(-x))`."""
     return kernels(x).sigmoid(x)
 

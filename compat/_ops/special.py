@@ -17,19 +17,19 @@ from compat._ops.pointwise import elementwise, kernels
 from compat._ops.promotion import REAL_FLOATING, in_float32, promoted
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of
-from compat._typing import Operand, Tensor
+from compat._typing import Operand, Tensor, TensorLike
 
 _ROOT_PI = math.sqrt(math.pi)
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: exp(-(x * x)) * (2 / _ROOT_PI))
-def erf(x: Tensor, /) -> Tensor:
+def erf(x: TensorLike, /) -> Tensor:
     """Return the error function."""
     return kernels(x).erf(x)
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: exp(y * y) * (_ROOT_PI / 2))
-def erfinv(x: Tensor, /) -> Tensor:
+def erfinv(x: TensorLike, /) -> Tensor:
     """Return the inverse of the error function: infinite at -1 and 1, and NaN beyond.
 
     >>> compat.erfinv(compat.asarray([0.0, 1.0])).tolist()
@@ -81,13 +81,13 @@ def erfc(x: Tensor, /) -> Tensor:
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: digamma(x))
-def lgamma(x: Tensor, /) -> Tensor:
+def lgamma(x: TensorLike, /) -> Tensor:
     """Return the logarithm of the absolute value of the gamma function."""
     return kernels(x).lgamma(x)
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: polygamma(1, x))
-def digamma(x: Tensor, /) -> Tensor:
+def digamma(x: TensorLike, /) -> Tensor:
     """Return the derivative of `lgamma`."""
     return kernels(x).digamma(x)
 
@@ -130,13 +130,13 @@ def lower_gamma(x: Operand, a: Operand, /) -> Tensor:
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: i1(x))
-def i0(x: Tensor, /) -> Tensor:
+def i0(x: TensorLike, /) -> Tensor:
     """Return the modified Bessel function of the first kind, of order 0."""
     return kernels(x).i0(x)
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: i1e(x) - sign(detach(x)) * y)
-def i0e(x: Tensor, /) -> Tensor:
+def i0e(x: TensorLike, /) -> Tensor:
     """Return `exp(-abs(x)) * i0(x)`."""
     return kernels(x).i0e(x)
 
@@ -148,13 +148,13 @@ def _over(y: Tensor, x: Tensor) -> Tensor:
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: i0(x) - _over(y, x))
-def i1(x: Tensor, /) -> Tensor:
+def i1(x: TensorLike, /) -> Tensor:
     """Return the modified Bessel function of the first kind, of order 1."""
     return kernels(x).i1(x)
 
 
 @elementwise(REAL_FLOATING, slope=lambda x, y: i0e(x) - sign(detach(x)) * y - _over(y, x))
-def i1e(x: Tensor, /) -> Tensor:
+def i1e(x: TensorLike, /) -> Tensor:
     """Return `exp(-abs(x)) * i1(x)`."""
     return kernels(x).i1e(x)
 

@@ -9,41 +9,41 @@ from compat._ops.promotion import (
     REAL_FLOATING,
 )
 from compat._ops.selection import where
-from compat._typing import Operand, Tensor
+from compat._typing import OperandLike, Tensor, TensorLike
 
 
 @elementwise(FLOATING, slope=lambda x, y: cos(x))
-def sin(x: Tensor, /) -> Tensor:
+def sin(x: TensorLike, /) -> Tensor:
     """Return the sine."""
     return kernels(x).sin(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: -sin(x))
-def cos(x: Tensor, /) -> Tensor:
+def cos(x: TensorLike, /) -> Tensor:
     """Return the cosine."""
     return kernels(x).cos(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: y * y + 1)
-def tan(x: Tensor, /) -> Tensor:
+def tan(x: TensorLike, /) -> Tensor:
     """Return the tangent."""
     return kernels(x).tan(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(1 - x * x)))
-def asin(x: Tensor, /) -> Tensor:
+def asin(x: TensorLike, /) -> Tensor:
     """Return the inverse sine."""
     return kernels(x).asin(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: -reciprocal(sqrt(1 - x * x)))
-def acos(x: Tensor, /) -> Tensor:
+def acos(x: TensorLike, /) -> Tensor:
     """Return the inverse cosine."""
     return kernels(x).acos(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(x * x + 1))
-def atan(x: Tensor, /) -> Tensor:
+def atan(x: TensorLike, /) -> Tensor:
     """Return the inverse tangent."""
     return kernels(x).atan(x)
 
@@ -55,42 +55,42 @@ def _atan2_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, T
 
 
 @elementwise(REAL_FLOATING, rule=_atan2_rule)
-def atan2(x1: Operand, x2: Operand, /) -> Tensor:
+def atan2(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return the angle of the point (`x2`, `x1`)."""
     return kernels(x1).atan2(x1, x2)
 
 
 @elementwise(FLOATING, slope=lambda x, y: cosh(x))
-def sinh(x: Tensor, /) -> Tensor:
+def sinh(x: TensorLike, /) -> Tensor:
     """Return the hyperbolic sine."""
     return kernels(x).sinh(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: sinh(x))
-def cosh(x: Tensor, /) -> Tensor:
+def cosh(x: TensorLike, /) -> Tensor:
     """Return the hyperbolic cosine."""
     return kernels(x).cosh(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: 1 - y * y)
-def tanh(x: Tensor, /) -> Tensor:
+def tanh(x: TensorLike, /) -> Tensor:
     """Return the hyperbolic tangent."""
     return kernels(x).tanh(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(x * x + 1)))
-def asinh(x: Tensor, /) -> Tensor:
+def asinh(x: TensorLike, /) -> Tensor:
     """Return the inverse hyperbolic sine."""
     return kernels(x).asinh(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(x + 1) * sqrt(x - 1)))
-def acosh(x: Tensor, /) -> Tensor:
+def acosh(x: TensorLike, /) -> Tensor:
     """Return the inverse hyperbolic cosine."""
     return kernels(x).acosh(x)
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(1 - x * x))
-def atanh(x: Tensor, /) -> Tensor:
+def atanh(x: TensorLike, /) -> Tensor:
     """Return the inverse hyperbolic tangent."""
     return kernels(x).atanh(x)

@@ -1,0 +1,142 @@
+"""Registers Paddle's elementwise kernels, with their cases for numbers, masks and 16 bits.
+
+Dtypes are listed with the commonest first, since comparing two of Paddle's is slow.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import paddle
+from paddle import (
+    Tensor,
+    _C_ops,
+    bfloat16,
+    bool as bool_,
+    float16,
+    float32,
+    float64,
+    in_dynamic_mode,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+)
+
+from compat._grad.higher_order import mode
+from compat._registry.overrides import Kernel
+
+from ..creation import CPU
+from ..dtypes import HAS_DEVICES, has_half_kernels
+from . import overrides
+
+Function = Callable[..., Any]
+
+FLOATS = (float32, float64)
+WIDE = (float32, int64, float64, int32)
+INTEGERS = (int64, int32, uint8, int8, int16)
+REAL = (float32, int64, bfloat16, float64, float16, bool_, int32, uint8, int8, int16)
+HALVES = (bfloat16, float16)
+
+
+def whole_in_traces(function: Function) -> Function:
+    # Paddle's bytecode tracer cannot follow `_C_ops`. So it is to call the function on symbolic
+    # values, which take the definition.
+    paddle.jit.marker.unified(function)
+    return function
+
+
+def _register(
+    function: Function, call: Function, dtypes: tuple[Any, ...], *, any_order: bool = False
+) -> None:
+    overrides.kernel(whole_in_traces(function), Kernel(call, Tensor, dtypes, any_order))
+
+
+def unary(
+    function: Function, call: Function, dtypes: tuple[Any, ...] = FLOATS, *, any_order: bool = False
+) -> None:
+    _register(function, call, dtypes, any_order=any_order)
+
+    @overrides(function)
+    def of_half(x: Any) -> Any:
+        if isinstance(x, Tensor) and (dtype := x.dtype) in HALVES and float32 in dtypes:  # noqa: SIM102
+            if not (mode.on or has_half_kernels(x)):
+                result = call(_C_ops.cast(x, float32))
+                return _C_ops.cast(result, dtype) if result.dtype is float32 else result
+        return NotImplemented
+
+
+def fits(number: object, dtype: Any) -> bool:
+    """Whether `number` is a Python number that leaves a tensor of `dtype` in its dtype."""
+    if dtype is float32 or dtype is float64:
+        return type(number) is float or (type(number) is int and -(2**53) < number < 2**53)
+    if type(number) is int:
+        return (
+            -(2**63) < number < 2**63 if dtype is int64 else dtype is int32 and abs(number) < 2**31
+        )
+    return False
+
+
+@lru_cache(maxsize=256)
+def _cached(number: float, double: bool, integer: bool) -> Any:
+    dtype = (int64 if double else int32) if integer else (float64 if double else float32)
+    return _C_ops.full([], number, dtype, CPU)
+
+
+def constant(number: float, x: Any, dtype: Any) -> Any:
+    """Return `number` as a tensor beside `x`, for a kernel to read. No caller may see it."""
+    is_minus_zero = not number and math.copysign(1, number) < 0  # which the cache takes for 0.0
+    if HAS_DEVICES or is_minus_zero or not in_dynamic_mode():
+        return _C_ops.full([], number, dtype, x.place)
+    return _cached(number, dtype is int64 or dtype is float64, dtype is int64 or dtype is int32)
+
+
+def binary(
+    function: Function,
+    call: Function,
+    dtypes: tuple[Any, ...],
+    *,
+    any_order: bool = False,
+    by_number: Function | None = None,
+    of_number: Function | None = None,
+) -> None:
+    """Register `call` for two tensors, and for a tensor with a number or a mask.
+
+    `by_number(x, number)` and `of_number(x, number)` are quicker kernels for a number that comes
+    second or first. They are right at any order.
+    """
+    _register(function, call, dtypes, any_order=any_order)
+    masks = (bool_, int64) if bool_ in dtypes else (int64,)
+
+    @overrides(function)
+    def mixed(x1: Any, x2: Any) -> Any:
+        if not isinstance(x1, Tensor):
+            if isinstance(x2, Tensor) and fits(x1, dtype := x2.dtype) and dtype in dtypes:
+                if of_number:
+                    return of_number(x2, x1)
+                if any_order or not mode.on:
+                    return call(constant(x1, x2, dtype), x2)
+            return NotImplemented
+        dtype = x1.dtype
+        if not isinstance(x2, Tensor):
+            if fits(x2, dtype) and dtype in dtypes:
+                if by_number:
+                    return by_number(x1, x2)
+                if any_order or not mode.on:
+                    return call(x1, constant(x2, x1, dtype))
+            return NotImplemented
+        if (mode.on and not any_order) or float32 not in dtypes:
+            return NotImplemented
+        other = x2.dtype
+        if dtype is float32 and other in masks:
+            return call(x1, _C_ops.cast(x2, float32))
+        if other is float32 and dtype in masks:
+            return call(_C_ops.cast(x1, float32), x2)
+        if dtype is other and dtype in HALVES and not has_half_kernels(x1):
+            result = call(_C_ops.cast(x1, float32), _C_ops.cast(x2, float32))
+            return _C_ops.cast(result, dtype) if result.dtype is float32 else result
+        return NotImplemented

@@ -1,0 +1,147 @@
+"""Times every function of the test table beside the framework's own, tiny and at a working size.
+
+A native function counts as the counterpart if it has the same name, takes the same arguments and
+gives the same result. On Paddle the functions of `compat.torch` are timed too, and averaged apart.
+"""
+
+import argparse
+import random
+import re
+import sys
+import warnings
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+from timing import CPU_CLOCK, geometric_mean, paired_times
+
+import compat
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.table import ROWS, TORCH_ROWS, Draw
+from tests.table.rows import as_tensors, tensors_of
+
+DTYPES = ("float32", "int64", "bfloat16")
+TINY, WORKING = (3,), (400, 60, 20, 8)  # the lengths of axes to try, in turn
+MOST_ELEMENTS = 300_000
+LIMIT = 1.25  # for the ratio at a working size
+NATIVE_NAMES = {
+    "bitwise_invert": "bitwise_not",
+    "concat": "cat",
+    "equal": "eq",
+    "expand_dims": "unsqueeze",
+    "max": "amax",
+    "min": "amin",
+    "permute_dims": "permute",
+    "take_along_axis": "take_along_dim",
+    "unstack": "unbind",
+}
+"""Second guesses, where a framework's name is not the standard's."""
+
+
+class BoundedDraw(Draw):
+    """Draws two axes where it may, and gives up on an array that would be too large."""
+
+    def shape(self, least_axes=0, most_axes=3, least=0):
+        return tuple(self.size(least) for _ in range(max(least_axes, min(2, most_axes))))
+
+    def smaller(self, shape):
+        return shape
+
+    def array(self, shape=None, *bounds, **named):
+        shape = self.shape() if shape is None else shape
+        if np.prod(shape) > MOST_ELEMENTS:
+            raise MemoryError
+        return super().array(shape, *bounds, **named)
+
+
+def _agree(ours, theirs):
+    try:
+        compat.testing.assert_close(tensors_of(ours), tensors_of(theirs), rtol=0.02, atol=0.02)
+    except AssertionError:
+        return False
+    return bool(tensors_of(ours))
+
+
+def _native_call(backend, name, args, kwargs, expected):
+    path = name.partition("[")[0].removeprefix("torch.")
+    for candidate in (path, NATIVE_NAMES.get(path, path)):
+        try:
+            call = partial(attrgetter(candidate)(backend.native), *args, **kwargs)
+            if _agree(expected, call()):
+                return call
+        except Exception:
+            continue  # it is absent, or takes other arguments or dtypes
+    return None
+
+
+def calls(backend, row, dtype, lengths):
+    """Return the native call and ours on one drawing, or `None` if there is no counterpart."""
+    function = row.function() if row.name in TORCH_ROWS else attrgetter(row.name)(compat)
+    for length in lengths:
+        for seed in range(3):
+            try:
+                draw = BoundedDraw(random.Random(seed), dtype, smooth=True, sizes=(length,))
+                args, kwargs = as_tensors(row.draw(draw), dtype)
+                ours = partial(function, *args, **kwargs)
+                expected = ours()
+            except MemoryError:
+                break
+            except Exception:
+                continue  # the row wraps its arguments, or drew a mistake
+            if native := _native_call(backend, row.name, args, kwargs, expected):
+                return native, ours
+        else:
+            return None
+    return None
+
+
+def ratios(backend, row, dtype, rounds):
+    """Yield our time over the native one: tiny, and then at a working size."""
+    for lengths in (TINY, WORKING):
+        pair = calls(backend, row, dtype, lengths)
+        if pair is None:
+            return
+        native, ours = paired_times(pair, {}, rounds, 0.0005, CPU_CLOCK)
+        yield ours / native
+
+
+def report(backend, pattern="", rounds=7):
+    print(f"\n{backend.name} {backend.version}: time over the native call's, tiny and at size")
+    print(" " * 44 + "".join(f"{dtype:>16}" for dtype in DTYPES))
+    found = {"compat": {}, "compat.torch": {}}
+    for name, row in {**TORCH_ROWS, **ROWS}.items():
+        is_spelling, in_place = name.startswith("torch."), name.partition("[")[0].endswith("_")
+        if in_place or (is_spelling and backend.name == "torch") or not re.search(pattern, name):
+            continue
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            cells = [
+                list(ratios(backend, row, d, rounds)) if d in row.dtypes else [] for d in DTYPES
+            ]
+        if any(cells):
+            found["compat.torch" if is_spelling else "compat"][name] = cells
+            text = "".join("".join(f"{r:8.2f}" for r in cell).ljust(16) for cell in cells)
+            print(f"{name:44}{text}", flush=True)
+    for title, table in found.items():
+        if table:
+            tiny = geometric_mean([cell[0] for cells in table.values() for cell in cells if cell])
+            slow = [n for n, cells in table.items() if any(c[1:] and c[1] > LIMIT for c in cells)]
+            print(f"{title}: {len(table)} functions, whose tiny calls average {tiny:.2f}")
+            print(f"  {len(slow)} are over {LIMIT} at size: {', '.join(slow)}")
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backends", nargs="*", default=compat.available_backends())
+    parser.add_argument("-k", default="", metavar="REGEX", help="only the rows that match")
+    parser.add_argument("--rounds", type=int, default=7)
+    arguments = parser.parse_args()
+    for name in arguments.backends:
+        report(compat.set_backend(name), arguments.k, arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()
