@@ -75,7 +75,7 @@ def main():
     parser.add_argument("--torch-rows", action="store_true", help="those of compat.torch instead")
     parser.add_argument("--unknown", choices=["batch", "any"], help="which axes may be unknown")
     parser.add_argument("--drawings", type=int, default=2)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     os.environ["MIN_GRAPH_SIZE"] = "0"  # or Paddle runs a short graph eagerly
     compat.set_backend(options.backend)
     warnings.simplefilter("ignore")

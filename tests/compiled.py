@@ -23,6 +23,17 @@ def layers_and_mixed_dtypes(x, weight):
     return functional.cross_entropy(functional.softmax(y, 1), labels) + compat.sum(compat.mean(x))
 
 
+def any_batch(x):
+    y = compat.reshape(compat.roll(compat.tril(x), 1, axis=0), (-1, 2, 2))
+    y = compat.concat([y, compat.zeros_like(y)], axis=1)
+    return compat.mean(compat.stack(compat.split(y, size=2, axis=1)), axis=-1)
+
+
+def needs_the_batch_size(x):
+    rows = compat.reshape(x, (x.shape[0], -1))
+    return compat.sum(compat.diff(rows, axis=0)) + compat.var(x) + compat.unstack(x)[-1]
+
+
 FUNCTIONS = [ten_calls, layers_and_mixed_dtypes]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from compat._ops.checks import (
+    MAX_AXES,
     UNKNOWN,
     as_axes,
     as_axis,
@@ -15,7 +16,7 @@ from compat._ops.checks import (
     known,
     require_rank,
 )
-from compat._registry.dispatch import adapter_of, require_same_framework, require_tensor
+from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
 from compat._registry.overrides import overridable
 from compat._typing import Shape, ShapeLike, Tensor
 
@@ -35,6 +36,11 @@ def reshape(x: Tensor, /, shape: ShapeLike, *, copy: bool | None = None) -> Tens
 
 
 def _resolved(x: Tensor, shape: ShapeLike) -> Shape:
+    if UNKNOWN in x.shape and isinstance(shape, (tuple, list)) and any(map(is_tensor, shape)):
+        # In the source that it rewrites, Paddle's tracer gives such a size as a traced tensor.
+        plain = as_ints([size for size in shape if not is_tensor(size)])
+        if 0 not in plain and len(shape) <= MAX_AXES:
+            return tuple(shape)
     sizes = as_ints(shape)
     given = count_of(as_shape([1 if size == -1 else size for size in sizes]))
     open_sizes = len([size for size in sizes if size == -1])

@@ -17,7 +17,7 @@ def sizes_from(spread: tuple[Any, ...], named: Any = None) -> Any:
             raise TypeError("the sizes were given twice: by position and by name")
         spread = (named,)
     if len(spread) == 1 and type(spread[0]) is not int:
-        return spread[0] if isinstance(spread[0], tuple) else as_ints(spread[0])
+        return tuple(spread[0]) if isinstance(spread[0], (tuple, list)) else as_ints(spread[0])
     if not spread:
         raise TypeError("the sizes are missing. For a tensor with no axes, pass ().")
     return spread

@@ -109,6 +109,8 @@ def squeeze(x: Any, axis: Any) -> Any:
 def broadcast_to(x: Any, shape: Any) -> Any:
     if isinstance(shape, _SEQUENCES) and (own := plain_shape(x)):
         try:
+            if len(shape) <= MAX_AXES and [*shape] == [*[1] * (len(shape) - len(own)), *own]:
+                return _C_ops.reshape(x, shape)  # a view, where Paddle's expand copies
             if (
                 len(own) <= len(shape) <= SLICED_AXES
                 and min(shape) > 0

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compat import _dtypes
+from compat._errors import UnsupportedError
 from compat._grad.flags import detach
 from compat._ops import aliasing, conversion, shapes
 from compat._ops.checks import UNKNOWN, as_axis, as_ints, count_of, known, merged
@@ -19,6 +20,17 @@ from compat.torch._sizes import dims_of, shape_of, sizes_from
 from compat.torch._table import VIEWS, attribute, export, method
 
 
+def _reshaped(x: Tensor, sizes: Sequence[Any]) -> Tensor:
+    """`reshape`, in which one size that a trace does not know may stand where a -1 could."""
+    try:
+        return shapes.reshape(x, sizes)
+    except UnsupportedError:
+        opened = [-1 if isinstance(size, _types.TracedSize) else size for size in sizes]
+        if opened.count(-1) != 1:
+            raise
+    return shapes.reshape(x, opened)
+
+
 @method()
 def view(self: Tensor, *shape: Any, size: Any = None, dtype: DType = None) -> Tensor:
     """Return the same elements in another shape, or the same bytes as another dtype.
@@ -29,7 +41,7 @@ def view(self: Tensor, *shape: Any, size: Any = None, dtype: DType = None) -> Te
         dtype = shape[0] if isinstance(shape[0], _types.dtype) else None
     if dtype is not None:
         return _reinterpreted(self, _dtypes.dtype_name(dtype))
-    return aliasing.viewed(shapes.reshape, self, (sizes_from(shape, size),), {}, True)
+    return aliasing.viewed(_reshaped, self, (sizes_from(shape, size),), {}, True)
 
 
 VIEWS.add("view")  # not through `method`, which would take the other dtype for a view of elements
@@ -62,11 +74,11 @@ def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
     >>> compat.torch.reshape(compat.torch.arange(4), (2, -1)).tolist()
     [[0, 1], [2, 3]]
     """
-    return shapes.reshape(input, shape)
+    return _reshaped(input, shape)
 
 
 def _reshape(self: Tensor, *sizes: Any, shape: Any = None) -> Tensor:
-    return shapes.reshape(self, sizes_from(sizes, shape))
+    return _reshaped(self, sizes_from(sizes, shape))
 
 
 _reshape.__name__ = "reshape"  # by which the table knows that it may copy
