@@ -1,6 +1,7 @@
 """What the table does not reach in `nn.functional`: chance, state, size and mistakes."""
 
 import math
+import random
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from compat import asarray as t
 from compat.autograd import checkpoint
 from compat.nn import functional as F
 from tests.helpers import paddle_before
+from tests.table import TORCH_ROWS, Draw
+from tests.table.rows import as_tensors, results_of
 
 torch = pytest.importorskip("torch")
 nan, inf = math.nan, math.inf
@@ -164,6 +167,13 @@ def test_a_diverged_logit_reaches_the_loss(bad):
     np.testing.assert_allclose(losses, [nan, np.log(100)], 1e-6)
 
 
+def test_a_large_vocabulary_has_a_second_derivative():
+    x = t(np.zeros((1, 1000)), requires_grad=True)
+    (slope,) = compat.grad(F.cross_entropy(x, t([3])), x, create_graph=True)
+    (curvature,) = compat.grad(slope[0, 0], x)
+    np.testing.assert_allclose(compat.to_numpy(curvature)[0, :2], [1e-3 - 1e-6, -1e-6])
+
+
 def test_max_pooling_reaches_below_float32():
     assert F.max_pool2d(compat.full((1, 2, 2), -1e39, dtype="float64"), 2).item() == -1e39
 
@@ -247,3 +257,25 @@ def test_a_mistake_is_named_by_compat(error, source):
         eval(source, {"F": F, "t": t, "ones": compat.ones, "x": compat.ones((1, 2, 4, 4))})
     assert "InvalidArgument" not in str(caught.value)
     assert caught.traceback[-1].frame.f_globals["__name__"].startswith("compat.")
+
+
+READING = ("ctc_loss", "embedding_bag", "pdist", "interpolate[bytes]")
+
+
+def test_a_device_gives_the_results_of_the_cpu_without_waiting(compat_device, monkeypatch):
+    if compat_device.type == "cpu":
+        pytest.skip("needs an accelerator")
+    native = compat.get_backend().native
+    for name, row in TORCH_ROWS.items():
+        if not name.startswith("nn.functional."):
+            continue
+        arguments = row.draw(Draw(random.Random(0), row.dtypes[0], smooth=True))
+        expected = row.actual(*as_tensors(arguments, row.dtypes[0], "cpu"))
+        moved = as_tensors(arguments, row.dtypes[0], compat_device)
+        with monkeypatch.context() as patch:
+            for method in () if name.endswith(READING) else ("item", "tolist", "numpy", "__bool__"):
+                patch.setattr(native.Tensor, method, None)
+            actual = row.actual(*moved)
+        for got, want in zip(results_of(actual), results_of(expected), strict=True):
+            assert compat.device_of(got) == compat_device, name
+            np.testing.assert_allclose(*map(compat.to_numpy, (got, want)), 1e-3, 1e-3, err_msg=name)

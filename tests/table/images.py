@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import compat
 from tests.table.rows import ANY, FLOAT, FULL, call, torch_row
 
 
@@ -123,7 +124,9 @@ def fractional(rank):
 def with_samples(rank):
     def wrap(torch, function, x, *args, **kwargs):
         samples = np.random.default_rng(0).random((*x.shape[:2], rank))
-        return function(x, *args, _random_samples=torch.asarray(samples, dtype=x.dtype), **kwargs)
+        device = compat.device_of(x) if torch is compat else None
+        samples = torch.asarray(samples, dtype=x.dtype, device=device)
+        return function(x, *args, _random_samples=samples, **kwargs)
 
     return wrap
 

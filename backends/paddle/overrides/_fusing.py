@@ -77,3 +77,9 @@ def asked_together(first: Any, second: Any) -> Any:
 def filled(x: Any, value: int, dtype: Any) -> Any:
     """Return `value` for each channel of `x`."""
     return _C_ops.full(x.shape[1:2], value, dtype, x.place)
+
+
+def are_in_range(indices: Any, count: int) -> bool:
+    """A device's kernel checks for itself."""
+    # As an unsigned number, a negative one is huge.
+    return not is_on_cpu(indices) or bool(largest(values_of(indices).view("uint64")) < count)

@@ -17,8 +17,7 @@ from .. import nn as nn_primitives
 from . import overrides
 from ._fusing import is_fusable, is_on_cpu, largest, least, needs_gradient, values_of
 
-SOFTMAX_SPREAD = 60  # on the CPU, Paddle floors a score at 64 below the largest
-FEW_CLASSES = 32  # on the CPU, the time of Paddle's log_softmax is quadratic in the classes
+_SOFTMAX_SPREAD = 60  # on the CPU, Paddle floors a score at 64 below the largest
 
 
 def _activated(kernel: Callable[..., Any], x: Any, inplace: bool, *options: Any) -> Any:
@@ -114,7 +113,13 @@ def _has_axis(x: Any, dim: Any) -> bool:
 def is_narrow(x: Any) -> bool:
     """Whether the scores of a CPU tensor are finite, and so close that none is floored."""
     values = values_of(x)
-    return bool(largest(values) - least(values) < SOFTMAX_SPREAD)
+    return bool(largest(values) - least(values) < _SOFTMAX_SPREAD)
+
+
+def is_quick_log_softmax(x: Any, dim: int) -> bool:
+    """On the CPU the time of Paddle's kernel is quadratic in the classes."""
+    shape = x.shape
+    return bool(shape[dim] <= 32 or math.prod(shape) * shape[dim] <= 2**19)
 
 
 @overrides(nn.softmax)
@@ -139,7 +144,7 @@ def softmax(x: Any, dim: Any, dtype: Any) -> Any:
 def log_softmax(x: Any, dim: Any, dtype: Any) -> Any:
     if dtype is not None or not (is_fusable(x) and _has_axis(x, dim)):
         return NotImplemented
-    if is_on_cpu(x) and not (x.shape[dim] <= FEW_CLASSES and is_narrow(x)):
+    if is_on_cpu(x) and not (is_quick_log_softmax(x, dim) and is_narrow(x)):
         return NotImplemented
     return _C_ops.log_softmax(x, dim)
 

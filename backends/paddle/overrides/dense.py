@@ -1,16 +1,15 @@
-"""Paddle's kernels for dense layers, lookups, attention and cross entropy."""
+"""Paddle's kernels for dense layers, lookups and attention."""
 
 from __future__ import annotations
 
 import math
 from typing import Any
 
-import numpy as np
 import paddle
-from paddle import Tensor, _C_ops, float32, int64
+from paddle import Tensor, _C_ops, int64
 from paddle.nn import functional
 
-from compat._ops import nn, reductions
+from compat._ops import nn
 from compat._ops.elementwise import add
 from compat._ops.nn.layers import with_bias
 from compat._ops.random import is_native
@@ -18,16 +17,11 @@ from compat._ops.random import is_native
 from . import overrides
 from ._fusing import (
     HALVES,
-    SHORT_SUM,
+    are_in_range,
     is_fusable,
-    is_on_cpu,
-    largest,
-    least,
     matches,
     parameter_dtype,
-    values_of,
 )
-from .activations import FEW_CLASSES, SOFTMAX_SPREAD, is_narrow
 
 
 @overrides(nn.linear)
@@ -45,12 +39,6 @@ def linear(x: Any, weight: Any, bias: Any) -> Any:
     return add(product, bias) if product.dtype is bias.dtype else with_bias(product, bias)
 
 
-def _are_in_range(indices: Any, count: int) -> bool:
-    """A device's kernel checks for itself."""
-    # As an unsigned number, a negative one is huge.
-    return not is_on_cpu(indices) or bool(largest(values_of(indices).view("uint64")) < count)
-
-
 @overrides(nn.embedding)
 def embedding(
     indices: Any, weight: Any, padding: Any, max_norm: Any, order: float, by_use: bool, sparse: bool
@@ -60,7 +48,7 @@ def embedding(
     shape = getattr(indices, "shape", [])
     if not (matches(indices, weight, shape, int64) and shape and 0 not in shape):
         return NotImplemented
-    if weight.ndim == 2 and _are_in_range(indices, weight.shape[0]):
+    if weight.ndim == 2 and are_in_range(indices, weight.shape[0]):
         return _C_ops.embedding(indices, weight, -1, False)
     return NotImplemented
 
@@ -89,67 +77,6 @@ def attention(
         scores = _C_ops.add(scores, _C_ops.triu(hidden, 1))
     weights = nn.softmax(scores, -1)
     return _C_ops.matmul(nn.dropout(weights, p) if p else weights, value, False, False)
-
-
-def _picked(x: Any, target: Any, ignored: int, reduction: str = "none") -> Any:
-    """Return the negative of each row's entry for its class, or 0 for an ignored row."""
-    return _C_ops.nll_loss(x, target, None, ignored, reduction)[0]
-
-
-def _losses_by_softmax(x: Any, target: Any, ignored: int, kept: Any) -> Any:
-    """Return each row's loss, in linear time on the CPU, unless the kernel's faults reach one."""
-    if not np.isfinite(values_of(x).max(1)).all():
-        return None
-    shares = -_picked(_C_ops.softmax(x, 1), target, ignored)
-    shares = shares if kept is None else shares + (~kept).astype(shares.dtype)
-    return 0 - _C_ops.log(shares) if least(values_of(shares)) > math.exp(-SOFTMAX_SPREAD) else None
-
-
-@overrides(nn.cross_entropy)
-def cross_entropy(
-    x: Any,
-    target: Any,
-    weight: Any,
-    average: Any,
-    ignored: int,
-    reduce: Any,
-    reduction: str,
-    smoothing: float,
-) -> Any:
-    """Not Paddle's fused cross entropy, whose backward pass overwrites what a second one needs."""
-    if weight is not None or smoothing or average is not None or reduce is not None:
-        return NotImplemented
-    if not (is_fusable(x) and x.ndim == 2 and reduction in ("mean", "sum", "none")):
-        return NotImplemented
-    rows, classes = x.shape
-    if not matches(target, x, [rows], int64):
-        return NotImplemented
-    on_cpu, kept = is_on_cpu(x), None
-    if not on_cpu or 0 <= ignored < classes or not _are_in_range(target, classes):
-        kept = target != ignored
-        if on_cpu and not _are_in_range(target * kept.astype(int64), classes):
-            return NotImplemented
-    if not on_cpu or (classes <= FEW_CLASSES and is_narrow(x)):
-        logs = _C_ops.log_softmax(x.astype(float32) if x.dtype in HALVES else x, 1)
-        if kept is None and rows <= SHORT_SUM:
-            return _picked(logs, target, ignored, reduction)
-        losses = _picked(logs, target, ignored)
-    elif (losses := _losses_by_softmax(x, target, ignored, kept)) is None:
-        return NotImplemented
-    if reduction != "none":
-        losses = reductions.sum(losses)
-    if reduction == "mean":
-        losses = losses / (rows if kept is None else kept.sum().astype(losses.dtype))
-    return losses.astype(x.dtype) if x.dtype in HALVES else losses
-
-
-@overrides(nn.mse_loss)
-def mse_loss(x: Any, target: Any, average: Any, reduce: Any, reduction: str, weight: Any) -> Any:
-    if weight is not None or average is not None or reduce is not None or reduction != "mean":
-        return NotImplemented
-    if not (is_fusable(x) and x.dtype not in HALVES and matches(target, x, x.shape)):
-        return NotImplemented
-    return reductions.mean(_C_ops.square(_C_ops.subtract(x, target)))
 
 
 # Paddle's bytecode tracer takes a marked function as one step, in place of splitting its graph
