@@ -173,6 +173,17 @@ def test_a_strided_parameter_and_a_scaler():
     assert values(x) == [[0.5, 1.5], [1, 2]]
 
 
+def test_a_strided_gradient_and_one_with_a_graph():
+    x = leaf([[1.0, 2.0], [3.0, 4.0]])
+    optimizer, grad = optim.SGD([x], lr=1), compat.get_backend()._adapter.grad
+    grad.set_gradient(x, compat.matrix_transpose(x * 1))
+    optimizer.step()
+    assert values(x) == [[0, -1], [1, 0]]
+    optimizer.zero_grad(set_to_none=False)
+    assert values(x.grad) == [[0, 0], [0, 0]]
+    assert not compat.requires_grad(grad.gradient_of(x))
+
+
 def rosenbrock(optimizer, x):
     def closure():
         optimizer.zero_grad()

@@ -61,6 +61,7 @@ class Builder:
             self._depth += 1
             if self._depth > MAX_DEPTH + 3:  # a tensor takes three levels of its own
                 raise CheckpointError(f"{TOO_DEEP}, or contains itself")
+            value: Any
             try:
                 if isinstance(node, tuple):
                     value = tuple([self.build(item) for item in node])

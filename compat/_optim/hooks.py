@@ -3,35 +3,13 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections import OrderedDict
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
-Hook: TypeAlias = Callable[..., Any]
-Hooks: TypeAlias = "OrderedDict[int, Hook]"
+from compat._models.hooks import HookTable
 
-global_pre_hooks: Hooks = OrderedDict()
-global_post_hooks: Hooks = OrderedDict()
-_ids = itertools.count()
-
-
-class Handle:
-    """Removes a hook, when asked or at the end of a `with` block."""
-
-    def __init__(self, hooks: Hooks, hook: Hook, prepend: bool = False) -> None:
-        self._hooks, self.id = hooks, next(_ids)
-        hooks[self.id] = hook
-        hooks.move_to_end(self.id, last=not prepend)
-
-    def remove(self) -> None:
-        self._hooks.pop(self.id, None)
-
-    def __enter__(self) -> Handle:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.remove()
+global_pre_hooks: HookTable = OrderedDict()
+global_post_hooks: HookTable = OrderedDict()
 
 
 def wrap_step(declared: Any) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeAlias
 
 from compat._devices.placement import device_of
+from compat._models.hooks import Hook, HookTable, RemovableHandle, add_hook
 from compat._ops.conversion import assign
 from compat._optim import hooks
-from compat._optim.hooks import Handle, Hook, Hooks
 from compat._optim.rule import Rule
 from compat._optim.state import restored
 from compat._registry.dispatch import adapter_of, backend_of, is_tensor, require_same_framework
@@ -42,12 +42,12 @@ class Optimizer:
     defaults: dict[str, Any]
     param_groups: list[dict[str, Any]]
     state: defaultdict[Tensor, dict[str, Any]]
-    _optimizer_step_pre_hooks: Hooks
-    _optimizer_step_post_hooks: Hooks
-    _optimizer_state_dict_pre_hooks: Hooks
-    _optimizer_state_dict_post_hooks: Hooks
-    _optimizer_load_state_dict_pre_hooks: Hooks
-    _optimizer_load_state_dict_post_hooks: Hooks
+    _optimizer_step_pre_hooks: HookTable
+    _optimizer_step_post_hooks: HookTable
+    _optimizer_state_dict_pre_hooks: HookTable
+    _optimizer_state_dict_post_hooks: HookTable
+    _optimizer_load_state_dict_pre_hooks: HookTable
+    _optimizer_load_state_dict_post_hooks: HookTable
     _compat_rule: ClassVar[type[Rule] | None] = None  # of the optimizers that compat ships
     _compat_base: ClassVar[Any] = None  # the framework's class, where it has a fitting one
 
@@ -106,7 +106,7 @@ class Optimizer:
         if len(set(map(id, known))) < len(known):
             raise ValueError("a parameter was given twice. Put each in one group, once.")
         if not settings.get("differentiable") and not all(
-            x.is_leaf or getattr(x, "retains_grad", False) for x in group["params"]
+            x.is_leaf or adapter_of(x).grad.retains_grad(x) for x in group["params"]
         ):
             raise ValueError("a computed tensor cannot be optimized. Use compat.detach first.")
         if any(("param_names" in group) != ("param_names" in g) for g in self.param_groups):
@@ -123,8 +123,7 @@ class Optimizer:
         parameters = [x for group in self.param_groups for x in group["params"]]
         if not set_to_none:
             for x in parameters:
-                if x.grad is not None:
-                    _fill_gradient(x)
+                _fill_gradient(x)
         elif parameters:
             clear = adapter_of(parameters[0]).grad.clear_grad
             for x in parameters:
@@ -157,29 +156,33 @@ class Optimizer:
         for hook in self._optimizer_load_state_dict_post_hooks.values():
             hook(self)
 
-    def register_step_pre_hook(self, hook: Hook) -> Handle:
+    def register_step_pre_hook(self, hook: Hook) -> RemovableHandle:
         """Call `hook(optimizer, args, kwargs)` before a step. It may return new arguments."""
-        return Handle(self._optimizer_step_pre_hooks, hook)
+        return add_hook(self._optimizer_step_pre_hooks, hook)
 
-    def register_step_post_hook(self, hook: Hook) -> Handle:
+    def register_step_post_hook(self, hook: Hook) -> RemovableHandle:
         """Call `hook(optimizer, args, kwargs)` after a step."""
-        return Handle(self._optimizer_step_post_hooks, hook)
+        return add_hook(self._optimizer_step_post_hooks, hook)
 
-    def register_state_dict_pre_hook(self, hook: Hook, prepend: bool = False) -> Handle:
+    def register_state_dict_pre_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Call `hook(optimizer)` before `state_dict`."""
-        return Handle(self._optimizer_state_dict_pre_hooks, hook, prepend)
+        return add_hook(self._optimizer_state_dict_pre_hooks, hook, prepend)
 
-    def register_state_dict_post_hook(self, hook: Hook, prepend: bool = False) -> Handle:
+    def register_state_dict_post_hook(self, hook: Hook, prepend: bool = False) -> RemovableHandle:
         """Call `hook(optimizer, state)` after `state_dict`. It may return another state."""
-        return Handle(self._optimizer_state_dict_post_hooks, hook, prepend)
+        return add_hook(self._optimizer_state_dict_post_hooks, hook, prepend)
 
-    def register_load_state_dict_pre_hook(self, hook: Hook, prepend: bool = False) -> Handle:
+    def register_load_state_dict_pre_hook(
+        self, hook: Hook, prepend: bool = False
+    ) -> RemovableHandle:
         """Call `hook(optimizer, state)` before loading. It may return another state."""
-        return Handle(self._optimizer_load_state_dict_pre_hooks, hook, prepend)
+        return add_hook(self._optimizer_load_state_dict_pre_hooks, hook, prepend)
 
-    def register_load_state_dict_post_hook(self, hook: Hook, prepend: bool = False) -> Handle:
+    def register_load_state_dict_post_hook(
+        self, hook: Hook, prepend: bool = False
+    ) -> RemovableHandle:
         """Call `hook(optimizer)` after loading."""
-        return Handle(self._optimizer_load_state_dict_post_hooks, hook, prepend)
+        return add_hook(self._optimizer_load_state_dict_post_hooks, hook, prepend)
 
     # Private in torch too, but optimizers that are written for it call them.
 
@@ -222,7 +225,7 @@ def _prepare(optimizer: Optimizer, groups: list[dict[str, Any]]) -> None:
         optimizer.__class__ = native_subclass(type(optimizer), backend, base)
 
 
-def _through(table: Hooks, optimizer: Optimizer, state: dict[str, Any]) -> dict[str, Any]:
+def _through(table: HookTable, optimizer: Optimizer, state: dict[str, Any]) -> dict[str, Any]:
     for hook in table.values():
         changed = hook(optimizer, state)
         state = state if changed is None else changed
@@ -231,9 +234,10 @@ def _through(table: Hooks, optimizer: Optimizer, state: dict[str, Any]) -> dict[
 
 def _fill_gradient(x: Tensor) -> None:
     grad = adapter_of(x).grad
-    if grad.requires_grad(x.grad):  # after create_graph: let go of the graph
-        x.grad = grad.detach(x.grad)
-    assign(x.grad, 0)
+    if (gradient := grad.gradient_of(x)) is not None:
+        if grad.requires_grad(gradient):  # after create_graph: let go of the graph
+            grad.set_gradient(x, gradient := grad.detach(gradient))
+        assign(gradient, 0)
 
 
 def _as_list(params: Any) -> list[Any]:

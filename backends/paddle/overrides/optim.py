@@ -47,9 +47,11 @@ def _apply_all(rule: Rule, updates: Sequence[Update]) -> None:
         if x.dtype is not dtype or (HAS_DEVICES and not x.place._equals(place)):
             dtype, place = x.dtype, x.place
             kernel = kernel_for(rule, dtype, place)
-        if not kernel or 0 in x.shape or not all(map(_is_contiguous, (x, gradient, *buffers))):
+        if not kernel or 0 in x.shape or not all(map(_is_contiguous, (x, *buffers))):
             stepping.apply(rule, update)
             continue
+        if not gradient.is_contiguous():  # as that of a weight that was used transposed
+            gradient = gradient.clone()
         if maximize:
             gradient = scaled(gradient, -1.0)
         if kept is not None:

@@ -53,7 +53,7 @@ class _AbsentDevice(DeviceError, RuntimeError):
 
 def _parameter(data: Tensor, requires_grad: bool, hooks: object, state: Any = None) -> Tensor:
     parameter = Parameter(data, requires_grad)
-    vars(parameter).update(state or {})
+    parameter.__dict__.update(state or {})
     return parameter
 
 
@@ -132,7 +132,7 @@ def unpickle(contents: Contents, map_location: Any, pickle_module: Any, options:
 
     def with_attributes(rebuild: Callable[..., Tensor], kind: object, args: Any, state: Any) -> Any:
         x = rebuild(*args)
-        vars(x).update(state if isinstance(state, dict) else {})
+        x.__dict__.update(state if isinstance(state, dict) else {})
         return x
 
     replaced: dict[str, Any] = {

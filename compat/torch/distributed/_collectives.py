@@ -90,7 +90,7 @@ def _gathered(x: Tensor, group: Group) -> list[Tensor]:
 
 
 def _stacked(parts: Sequence[Tensor] | None, group: Group) -> Tensor:
-    if len(parts or ()) != get_world_size(group):
+    if parts is None or len(parts) != get_world_size(group):
         raise ValueError(f"expected one tensor for each of {get_world_size(group)} ranks")
     return shapes.stack(parts)
 

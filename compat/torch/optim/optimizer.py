@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from compat._dtypes import COMPLEX, default_dtype, dtype_name, native_dtype
 from compat._grad.modes import set_grad_enabled
+from compat._models.hooks import Hook, RemovableHandle, add_hook
 from compat._ops.promotion import category_of
 from compat._optim import hooks
 from compat._optim.optimizer import Optimizer as Optimizer, Params, Required
@@ -32,14 +33,14 @@ _differentiable_doc = "differentiable: whether gradients flow through a step"
 _maximize_doc = "maximize: whether to raise the objective instead of lowering it"
 
 
-def register_optimizer_step_pre_hook(hook: hooks.Hook) -> hooks.Handle:
+def register_optimizer_step_pre_hook(hook: Hook) -> RemovableHandle:
     """Call `hook(optimizer, args, kwargs)` before the step of every optimizer."""
-    return hooks.Handle(hooks.global_pre_hooks, hook)
+    return add_hook(hooks.global_pre_hooks, hook)
 
 
-def register_optimizer_step_post_hook(hook: hooks.Hook) -> hooks.Handle:
+def register_optimizer_step_post_hook(hook: Hook) -> RemovableHandle:
     """Call `hook(optimizer, args, kwargs)` after the step of every optimizer."""
-    return hooks.Handle(hooks.global_post_hooks, hook)
+    return add_hook(hooks.global_post_hooks, hook)
 
 
 def _use_grad_for_differentiable(func: Callable[..., Any]) -> Callable[..., Any]:
