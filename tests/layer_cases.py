@@ -95,7 +95,7 @@ CASES = [
     *cases(
         """
         CrossEntropyLoss(tensor([1.0, 2, 3, 4]), label_smoothing=0.1); NLLLoss(ignore_index=0);
-        MultiMarginLoss(2, 0.5)
+        MultiMarginLoss(2, 0.5); LinearCrossEntropyLoss(4, 5, bias=True, ignore_index=1)
         """,
         ROWS,
         CLASSES,

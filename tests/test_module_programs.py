@@ -334,6 +334,7 @@ def recurrent_layers_that_are_partly_frozen(torch, nn):
         seen.append(compat.grad(layer(x)[0].sum(), x))
     seen.append(str(nn.RNN(1, 1, 1, "relu")(torch.full((1, 1), np.nan))[0].item()))
     wrong_state = outcome(lambda: nn.GRU(2, 3)(torch.rand(4, 2, 2), torch.rand(1, 5, 3)))
+    seen.append(outcome(lambda: nn.GRU(2, 3).double()(torch.rand(4, 2, 2))))
     return seen, wrong_state, outcome(lambda: nn.GRU(2, 3)(torch.rand(4, 2, 7)))
 
 

@@ -25,13 +25,16 @@ _CELLS = {
 }
 
 
-def _is_fused(x: Any) -> bool:
-    return isinstance(x, torch.Tensor) and not higher_order.on  # cuDNN's have no second derivative
+def _is_fused(x: Any, state: Any, weight: Any) -> bool:
+    if not isinstance(x, torch.Tensor) or higher_order.on:  # cuDNN's have no second derivative
+        return False
+    is_alike = all(t.dtype is x.dtype for t in (*state, weight))
+    return is_alike or torch.is_autocast_enabled(x.device.type)
 
 
 @overrides(recurrent.cell)
 def cell(mode: Any, x: Any, state: Any, weights: Any) -> Any:
-    if not _is_fused(x):
+    if not _is_fused(x, state, weights.weight_ih):
         return NotImplemented
     kernel: Any = _CELLS[mode]
     if mode == "LSTM":
@@ -43,7 +46,7 @@ def cell(mode: Any, x: Any, state: Any, weights: Any) -> Any:
 def network(
     mode: Any, x: Any, sizes: Any, state: Any, weights: Any, dropout: float, training: bool
 ) -> Any:
-    if not _is_fused(x):
+    if not _is_fused(x, state, weights[0][0].weight_ih):
         return NotImplemented
     flat = [w for layer in weights for direction in layer for w in direction if w is not None]
     has_biases, is_bidirectional = weights[0][0].bias_ih is not None, len(weights[0]) == 2

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from compat._models.module import Module
+from compat._models.layers.linear import Linear
+from compat._models.module import Module, settings_of
 from compat._ops import nn as F
-from compat._typing import Tensor
+from compat._ops.shapes import reshape
+from compat._typing import DeviceLike, DType, Tensor
 
 Reduction = Literal["none", "mean", "sum", "batchmean"]
 
@@ -110,6 +113,49 @@ class CrossEntropyLoss(_WeightedLoss):
             label_smoothing=self.label_smoothing,
             reduction=self.reduction,
         )
+
+
+class LinearCrossEntropyLoss(_WeightedLoss):
+    """A `Linear` that gives scores, then their cross entropy. `options` saves no memory here."""
+
+    def __init__(
+        self,
+        in_features: int,
+        num_classes: int,
+        *,
+        out_features: tuple[int, ...] = (),
+        bias: bool = False,
+        device: DeviceLike = None,
+        dtype: DType = None,
+        reduction: Reduction = "mean",
+        weight: Tensor | None = None,
+        ignore_index: int | None = None,
+        label_smoothing: float = 0.0,
+        options: object = None,
+    ) -> None:
+        super().__init__(weight, reduction=reduction)
+        self.num_classes, self.out_features, self.options = num_classes, out_features, options
+        self.ignore_index, self.label_smoothing = ignore_index, label_smoothing
+        width = math.prod(out_features, start=num_classes)
+        self.linear = Linear(in_features, width, bias, device, dtype)
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        shape = (*input.shape[:-1], self.num_classes, *self.out_features)
+        scores = reshape(F.linear(input, self.linear.weight, self.linear.bias), shape)
+        return F.cross_entropy(
+            scores,
+            target,
+            weight=self.weight,
+            ignore_index=-100 if self.ignore_index is None else self.ignore_index,
+            reduction=self.reduction,
+            label_smoothing=self.label_smoothing,
+        )
+
+    def extra_repr(self) -> str:
+        sizes = settings_of(self, "num_classes", "out_features")
+        rest = settings_of(self, "reduction", "ignore_index", "label_smoothing", "options")
+        has_bias = self.linear.bias is not None
+        return f"in_features={self.linear.in_features}, {sizes}, bias={has_bias}, {rest}"
 
 
 class NLLLoss(_WeightedLoss):

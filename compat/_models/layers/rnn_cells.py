@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Literal
 
+from compat._dtypes import dtype_name
 from compat._models import initializers as init
 from compat._models.layers.weights import new_parameter
 from compat._models.module import Module
@@ -29,6 +30,8 @@ def checked_state(module: Any, weight: Tensor, x: Tensor, hx: Any, shapes: list[
     """Return the state to start from, zeros if `hx` is `None`. The kernels check no shape."""
     if x.shape[-1] != weight.shape[1]:
         raise RuntimeError(f"input_size is {weight.shape[1]}, and the input has {x.shape[-1]}")
+    if {dtype_name(x.dtype), dtype_name(weight.dtype)} == {"float32", "float64"}:
+        raise ValueError(f"the input is {x.dtype}, and the weights {weight.dtype}. Cast either.")
     if hx is None:
         return tuple([constant(x, 0, [known(size) for size in shape]) for shape in shapes])
     state = (hx,) if is_tensor(hx) else tuple(hx)
