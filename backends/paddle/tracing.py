@@ -14,7 +14,7 @@ from compat._typing import Tensor
 
 
 def is_tracing() -> bool:
-    return in_sot() or not in_dygraph_mode()  # type: ignore[no-any-return]
+    return in_sot() or not in_dygraph_mode()
 
 
 def is_left_in_static_mode() -> bool:

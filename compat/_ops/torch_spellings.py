@@ -8,7 +8,7 @@ from typing import Any
 from compat._devices.spec import CPU, Device, named
 from compat._errors import DeviceError
 from compat._grad.flags import detach
-from compat._ops.checks import absent, as_axis, known
+from compat._ops.checks import as_axis, known
 from compat._ops.conversion import asarray
 from compat._ops.indexing import take, take_along_axis
 from compat._ops.promotion import ORDERED, promoted
@@ -73,11 +73,11 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
 
 def clamp(input: Tensor, min: Any = None, max: Any = None) -> Tensor:
     """Return `input` limited to [min, max]. Unlike in `clip`, the bounds can promote the dtype."""
-    if absent(min) and absent(max):
+    if min is None and max is None:
         raise ValueError("clamp needs min or max")
     adapter = adapter_of(input)
     if input.dtype not in adapter.FLOATS or is_tensor(min) or is_tensor(max):
-        bounds = [bound for bound in (min, max) if not absent(bound)]
+        bounds = [bound for bound in (min, max) if bound is not None]
         input = promoted("clamp", ORDERED, input, *bounds)[1][0]
     return clip(input, min, max)
 

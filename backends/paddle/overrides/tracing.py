@@ -23,6 +23,7 @@ MARKED = (
     *(reductions.sum, reductions.prod, reductions.mean, reductions.var, reductions.std),
     *(reductions.max, reductions.min, reductions.argmax, reductions.argmin, reductions.diff),
     *(reductions.all, reductions.any, sorting.sort, sorting.argsort, products.matmul),
+    torch_spellings.clamp,
 )
 
 for _function in MARKED:

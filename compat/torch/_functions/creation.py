@@ -180,7 +180,9 @@ def _like(make: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return _named_after(make, function)
 
 
-def _named_after(make: Callable[..., Tensor], function: Callable[..., Tensor]) -> Any:
+def _named_after(
+    make: Callable[..., Tensor], function: Callable[..., Tensor]
+) -> Callable[..., Tensor]:
     function.__name__ = function.__qualname__ = make.__name__
     function.__doc__ = (make.__doc__ or "").partition("\n")[0]
     return export()(function)

@@ -13,7 +13,7 @@ from compat._ops import creation
 from compat._ops.arithmetic import pow
 from compat._ops.checks import as_shape
 from compat._ops.conversion import asarray
-from compat._typing import DeviceLike, DType, Tensor
+from compat._typing import DeviceLike, DType, Shape, Tensor
 from compat.torch._functions.creation import number_from, require_strided
 from compat.torch._table import export
 
@@ -129,10 +129,11 @@ def eye(n: int, m: int | None = None, *, dtype: DType = None, **options: Any) ->
     return creation.eye(n, m, dtype=dtype, **_options(**options))
 
 
-def _triangle_indices(row: int, col: int, first: Any, past: Any) -> Any:
+def _triangle_indices(shape: Shape, first: Any, past: Any) -> Any:
     """Return the indices of the columns from `first` up to `past` in each row."""
     import numpy as np
 
+    row, col = shape
     first, past = np.clip(first, 0, col), np.clip(past, 0, col)
     counts = np.broadcast_to(past - first, (row,))
     starts = np.cumsum(counts) - counts
@@ -147,7 +148,7 @@ def tril_indices(
     """Return the rows and the columns of the entries on and below a diagonal, as two rows."""
     import numpy as np
 
-    indices = _triangle_indices(*as_shape((row, col)), 0, np.arange(row) + offset + 1)
+    indices = _triangle_indices(as_shape((row, col)), 0, np.arange(row) + offset + 1)
     return _from_array(indices, "int64" if dtype is None else dtype, options)
 
 
@@ -158,7 +159,7 @@ def triu_indices(
     """Return the rows and the columns of the entries on and above a diagonal, as two rows."""
     import numpy as np
 
-    indices = _triangle_indices(*as_shape((row, col)), np.arange(row) + offset, col)
+    indices = _triangle_indices(as_shape((row, col)), np.arange(row) + offset, col)
     return _from_array(indices, "int64" if dtype is None else dtype, options)
 
 

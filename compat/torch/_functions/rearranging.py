@@ -94,9 +94,15 @@ def repeat(self: Tensor, *counts: Any, repeats: Any = None) -> Tensor:
 
 @export()
 def repeat_interleave(
-    input: Tensor, repeats: Any = None, dim: int | None = None, *, output_size: int | None = None
+    input: Tensor = None,
+    repeats: Any = None,
+    dim: int | None = None,
+    *,
+    output_size: int | None = None,
 ) -> Tensor:
     """Return `input` with each entry along `dim` repeated. Alone, it gives each index so often."""
+    if input is None:
+        input, repeats = repeats, None
     if repeats is None:
         if len(shape_of(input)) != 1:
             raise ValueError(f"repeats must have one axis, not the shape {tuple(input.shape)}")

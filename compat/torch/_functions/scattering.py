@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from compat import _dtypes
@@ -45,7 +46,7 @@ def _replace(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
 
 def _reducing(reduce: str, include_self: bool) -> _Write:
     one_of("reduce", reduce, tuple(_REDUCTIONS))
-    return lambda *operands: core.scatter_reduce(*operands, _REDUCTIONS[reduce], include_self)
+    return partial(core.scatter_reduce, reduce=_REDUCTIONS[reduce], include_self=include_self)
 
 
 def _flat_indices(shape: Sequence[int], index: Tensor, axis: int) -> Tensor:
