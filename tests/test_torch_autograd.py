@@ -116,6 +116,21 @@ def assigning_grad(torch):
 
 
 @program
+def writing_into_grad(torch):
+    x, seen = leaf(torch), []
+    writes = [
+        lambda g: put(torch, g, "data", data(torch, 2)),
+        lambda g: torch.Tensor.add_(get(torch, g, "data"), x),
+        lambda g: torch.Tensor.add_(g, x),
+    ]
+    for write in writes:
+        torch.Tensor.backward(torch.sum(x * x))
+        write(get(torch, x, "grad"))
+        seen.append(x.grad.tolist())  # the framework's own, which its optimizers read
+    return seen, get(torch, x, "grad") is get(torch, x, "grad")
+
+
+@program
 def backward_from_several_into_some(torch):
     a, b = leaf(torch), leaf(torch, (3.0, 4.0))
     y = a * b

@@ -19,6 +19,7 @@ from compat._typing import Tensor
 
 from . import doubts, views
 from .dtypes import DIFFERENTIABLE, FLOATS, NAMES
+from .leaves import follow_gradient
 from .versions import IS_CURRENT, too_old
 from .views import Family, family_of, headed_by, join, members, replay, steps_to
 
@@ -253,6 +254,7 @@ def _follow(family: Family, written: Tensor, memory: Tensor) -> None:
 def _repoint(x: Tensor, value: Tensor) -> None:
     if isinstance(x, _Eager):
         x.reconstruct_from_(value)
+        follow_gradient(x)
     else:
         x.value_assign(value)
 
@@ -260,6 +262,7 @@ def _repoint(x: Tensor, value: Tensor) -> None:
 def _set_values(x: Tensor, value: Tensor) -> None:
     if isinstance(x, _Eager):
         x._set_impl(value)
+        follow_gradient(x)
     elif x.stop_gradient:
         x.value_assign(value)
     else:
@@ -298,4 +301,5 @@ def set_data(x: Tensor, data: Tensor, /) -> None:
         if (family := headed_by(old)) is not None:
             family.memory = old.detach()
     x._set_impl(alias)
+    follow_gradient(x)
     views.hand_over(alias, x)

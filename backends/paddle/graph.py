@@ -57,7 +57,7 @@ def _leads_to(start: Any, goals: set[Hashable]) -> bool:
 
 def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
     for node in nodes:
-        name = node.name().partition("Node")[0]
+        name: str = node.name().partition("Node")[0]
         if name in _FLAWED:
             return _FLAWED[name]
         if name in ("Conv2dGrad", "Conv3dGrad"):  # wrong already if only its weight is asked for

@@ -51,14 +51,28 @@ def gradient_of(x: Tensor, /) -> Tensor | None:
     # Paddle's own is a new object at each read, which claims to take gradients and has no graph.
     if known is not None and known._is_shared_buffer_with(stored):
         return known
-    return stored.detach()
+    return _noted(x, stored.detach())
+
+
+def _noted(x: Tensor, gradient: Tensor) -> Tensor:
+    x.__dict__["_compat_grad"] = gradient
+    gradient.__dict__["_compat_grad_of"] = weakref.ref(x)
+    return gradient
+
+
+def follow_gradient(moved: Tensor) -> None:
+    """After a tensor is pointed at other memory: if it is some `.grad`, point Paddle's there."""
+    reference = moved.__dict__.get("_compat_grad_of")
+    owner = reference and reference()
+    if owner is not None and owner.__dict__.get("_compat_grad") is moved:
+        owner._copy_gradient_from(moved.detach())
 
 
 def set_gradient(x: Tensor, gradient: Tensor | None, /) -> None:
     if gradient is None:
         return clear_grad(x)
     x._copy_gradient_from(gradient.detach())
-    x.__dict__["_compat_grad"] = gradient
+    _noted(x, gradient)
     return None
 
 

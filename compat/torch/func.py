@@ -47,6 +47,7 @@ class _Call:
         self.inputs = [recording.own_inputs(x, self.records) for x in leaves]
         self._made = _leaves_behind([x for x in self.inputs if x.is_leaf])
         """The leaves that this transform and those inside it have made for themselves."""
+        self._aux: list[Any] = []
         self.outside: set[Hashable] = set()
 
     def __call__(self, inputs: list[Tensor]) -> list[Tensor]:
