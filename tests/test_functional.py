@@ -117,6 +117,11 @@ AT_SIZE = {
         normal(3, 50257),
         np.array([50256, -100, 7]),
     ),
+    "several blocks of rows": (
+        lambda F, x, y: F.cross_entropy(x.T, y),
+        normal(50257, 12),
+        np.arange(12) * 4000,
+    ),
     "improbable class": (
         lambda F, x, y: F.cross_entropy(x * 50, y),
         normal(3, 100),
@@ -259,7 +264,7 @@ def test_a_mistake_is_named_by_compat(error, source):
     assert caught.traceback[-1].frame.f_globals["__name__"].startswith("compat.")
 
 
-READING = ("ctc_loss", "embedding_bag", "pdist", "interpolate[bytes]")
+READING = ("ctc_loss", "embedding_bag", "pdist", "bytes]")
 
 
 def test_a_device_gives_the_results_of_the_cpu_without_waiting(compat_device, monkeypatch):

@@ -181,6 +181,7 @@ image_row("interpolate[nearest]", resizing("nearest", "nearest-exact", "area"))
 image_row(
     "interpolate[antialias]", resizing("bilinear", "bicubic", antialias=True), FULL, special=False
 )
+image_row("interpolate[plain_bytes]", bytes_of(resizing("bilinear", "bicubic")), ("uint8",))
 image_row(
     "interpolate[bytes]", bytes_of(resizing("bilinear", "bicubic", antialias=True)), ("uint8",)
 )

@@ -16,7 +16,7 @@ from . import overrides
 from ._fusing import HALVES, SHORT_SUM, are_in_range, is_fusable, is_on_cpu, matches, values_of
 from .activations import is_narrow, is_quick_log_softmax
 
-_CACHED = 2**16  # so many elements stay in the processor's cache from one step to the next
+_CACHED = 2**18  # so many elements stay in the processor's cache from one step to the next
 
 
 def _picked(x: Any, target: Any, ignored: int, reduction: str = "none") -> Any:
@@ -24,39 +24,43 @@ def _picked(x: Any, target: Any, ignored: int, reduction: str = "none") -> Any:
     return _C_ops.nll_loss(x, target, None, ignored, reduction)[0]
 
 
-def _losses_by_numpy(x: Any, classes: Any) -> Any:
-    """Return each row's cross entropy on the CPU, where Paddle's kernels are floored or quadratic.
+def _by_numpy(x: Any, classes: Any, shares: Any) -> Any:
+    """Return the cross entropy on the CPU, where Paddle's kernels are floored or quadratic.
 
-    Rows are taken a few at a time, so the gradient is the only large tensor that is made.
+    That is the sum of the rows' losses, each times its entry of the array `shares`, or without
+    `shares` each row's own. Rows are taken a few at a time, and only the last few are remembered,
+    so the gradient is the only large tensor that is made.
     """
-    rows, width = x.shape
+    (rows, width), scores = x.shape, values_of(x)
     step, places = max(_CACHED // width, 1), (np.arange(rows), classes.numpy())
     blocks = [slice(start, start + step) for start in range(0, rows, step)]
-    peaks = values_of(x).max(1, keepdims=True)
+    peaks = scores.max(1, keepdims=True)
     sums = np.empty_like(peaks)
-
-    @np.errstate(all="ignore")
-    def kernel(x: Any) -> Any:
-        scores = values_of(x)
+    with np.errstate(all="ignore"):
         for block in blocks:
-            shifted = scores[block] - peaks[block]
-            sums[block] = np.exp(shifted, out=shifted).sum(1, keepdims=True)
-        return _on_cpu(peaks[:, 0] - scores[places] + np.log(sums[:, 0]))
+            powers = scores[block] - peaks[block]
+            sums[block] = np.exp(powers, out=powers).sum(1, keepdims=True)
+        losses = peaks[:, 0] - scores[places] + np.log(sums[:, 0])
+        result = losses if shares is None else np.asarray((losses * shares).sum())
 
-    @np.errstate(all="ignore")
     def rule(gradient: Any, _: Any, x: Any) -> Any:
         if paddle.is_grad_enabled():  # it is to be differentiated in turn
+            factors = gradient if shares is None else gradient * _on_cpu(shares)
             right = nn.one_hot(classes, width).astype(x.dtype)
-            return (nn.softmax(x, 1) - right) * gradient.unsqueeze(1)
-        scores, factors = values_of(x), gradient.numpy()
-        found, shares = np.empty(scores.shape, scores.dtype), factors[:, None] / sums
-        for block in blocks:
-            part = np.subtract(scores[block], peaks[block], out=found[block])
-            np.multiply(np.exp(part, out=part), shares[block], out=part)
-        found[places] -= factors
+            return (nn.softmax(x, 1) - right) * factors.unsqueeze(1)
+        factors = gradient.numpy() * (1 if shares is None else shares)
+        scores = values_of(x)  # as it was saved, which a checkpoint may have made anew
+        found = np.empty(scores.shape, scores.dtype)
+        with np.errstate(all="ignore"):
+            scales = factors[:, None] / sums
+            for block in blocks[:-1]:
+                part = np.subtract(scores[block], peaks[block], out=found[block])
+                np.multiply(np.exp(part, out=part), scales[block], out=part)
+            np.multiply(powers, scales[blocks[-1]], out=found[blocks[-1]])
+            found[places] -= factors
         return _on_cpu(found)
 
-    return with_rule(kernel, rule)(x)
+    return with_rule(lambda _: _on_cpu(result), rule)(x)
 
 
 def _on_cpu(array: Any) -> Any:
@@ -92,8 +96,11 @@ def cross_entropy(
         if kept is None and rows <= SHORT_SUM:
             return _picked(logs, target, ignored, reduction)
         losses = _picked(logs, target, ignored)
+    elif kept is None and reduction != "none":
+        share = 1 / rows if reduction == "mean" else 1
+        return _by_numpy(x, target, np.full(rows, share, values_of(x).dtype))
     else:
-        losses = _losses_by_numpy(x, valid)
+        losses = _by_numpy(x, valid, None)
         losses = losses if kept is None else where(kept, losses, 0)
     if reduction != "none":
         losses = reductions.sum(losses)

@@ -87,6 +87,10 @@ def _filter_taps(numbers: Tensor, old: int, step: float, mode: str) -> tuple[Ten
 
 def _byte_sums(x: Tensor, axis: int, taps: Tensor, weights: Tensor) -> Tensor:
     """Resample whole numbers as torch and PIL do bytes: with weights of 16 bits, and rounding."""
+    # Taps past the border repeat a pixel, whose weights are added up before they are rounded.
+    same = equal(expand_dims(taps, 2), expand_dims(taps, 1))
+    is_first = equal(reductions.argmax(rounded(same, "int64"), axis=2), positions(x, taps.shape[1]))
+    weights = where(is_first, reductions.sum(where(same, expand_dims(weights, 1), 0), axis=2), 0)
     largest, bits = float(reductions.max(weights)), 0
     while bits < 22 and int(0.5 + largest * 2 ** (bits + 1)) < 2**15:
         bits += 1
