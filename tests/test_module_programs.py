@@ -204,6 +204,15 @@ def parameter_subclasses(torch, nn):
 
 
 @program
+def initializing_views(torch, nn):
+    layer = nn.LSTM(2, 2)
+    for gate in torch.chunk(layer.weight_hh_l0, 4):
+        nn.init.orthogonal_(gate)
+    nn.init.constant_(torch.narrow(layer.bias_ih_l0, 0, 2, 2), 1)
+    return layer.state_dict(), vars(layer.weight_hh_l0)
+
+
+@program
 def lazy_layers(torch, nn):
     model = nn.Sequential(nn.LazyLinear(2), nn.LazyBatchNorm1d())
     twin, weight = nn.Sequential(copy.deepcopy(model[0]), nn.LazyBatchNorm1d()), model[0].weight

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import deepcopy
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +15,15 @@ from compat._typing import Tensor
 
 
 class Parameter(EagerParamBase):  # type: ignore[misc]
-    """Paddle's own comes back from a pickle as a plain tensor."""
+    """Paddle's own comes back from a pickle as a plain tensor, and keeps its defaults in `vars`."""
+
+    regularizer = do_model_average = _init_func = _init_op_creator = None
+    need_clip, is_distributed = True, False
+    __setattr__ = paddle.Tensor.__setattr__
+
+    @cached_property
+    def optimize_attr(self) -> dict[str, float]:
+        return {"learning_rate": 1.0}
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         public = import_module("compat.nn").Parameter  # a name that will last
@@ -28,7 +37,7 @@ class Parameter(EagerParamBase):  # type: ignore[misc]
 
 
 def _own_attributes(x: Tensor) -> dict[str, Any]:
-    return {key: a for key, a in vars(x).items() if not key.startswith(("_init_", "_compat_"))}
+    return {key: a for key, a in vars(x).items() if not key.startswith("_compat_")}
 
 
 def parameter(data: Tensor, /) -> Tensor:
@@ -38,6 +47,7 @@ def parameter(data: Tensor, /) -> Tensor:
 def parameter_of_class(cls: type[Any], data: Tensor, /) -> Tensor:
     made = EagerParamBase.__new__(cls)
     EagerParamBase.__init__(made, list(data.shape), dtype_name(data.dtype), trainable=False)
+    made.__dict__.clear()
     _rebind(made, data)
     return made
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from compat._dtypes import FLOAT, name_of
 from compat._grad.flags import detach
+from compat._grad.modes import no_grad
 from compat._models import truncated_normal
-from compat._ops import random
+from compat._ops import aliasing, random
 from compat._ops.checks import count_of, one_of
 from compat._ops.conversion import assign, from_array_in, to_numpy
 from compat._ops.promotion import category_of
 from compat._ops.random import AnyGenerator, numpy_generator, portable_generator
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import adapter_of, backend_of
 from compat._typing import Tensor
 
 if TYPE_CHECKING:
@@ -24,6 +25,14 @@ if TYPE_CHECKING:
 skipping = ContextVar("skipping", default=False)  # set by `skip_init`
 _LINEAR = ("linear", "sigmoid", *[f"conv{t}{n}d" for t in ("", "_transpose") for n in (1, 2, 3)])
 _GAINS = {**dict.fromkeys(_LINEAR, 1.0), "tanh": 5 / 3, "relu": math.sqrt(2), "selu": 0.75}
+
+
+def _set(tensor: Tensor, value: Any) -> Tensor:
+    """Write unrecorded, and through to the tensor that `tensor` may be a view of."""
+    if not backend_of(tensor)._has("aliasing", "write"):
+        return assign(tensor, value)
+    with no_grad():
+        return aliasing.write(tensor, value)
 
 
 def _source(tensor: Tensor, generator: AnyGenerator | None) -> AnyGenerator | None:
@@ -39,27 +48,27 @@ def _draw_into(
     generator = _source(tensor, generator)
     if skipping.get() or 0 in tensor.shape:
         return tensor
-    return assign(tensor, draw(detach(tensor), a, b, generator))
+    return _set(tensor, draw(detach(tensor), a, b, generator))
 
 
 def _fill(tensor: Tensor, array: Any) -> Tensor:
-    return assign(tensor, from_array_in(adapter_of(tensor), array))
+    return _set(tensor, from_array_in(adapter_of(tensor), array))
 
 
 def constant_(tensor: Tensor, val: float) -> Tensor:
     """Fill with `val`."""
     is_whole = isinstance(val, float) and category_of(tensor) < FLOAT and val.is_integer()
-    return assign(tensor, int(val) if is_whole else val)
+    return _set(tensor, int(val) if is_whole else val)
 
 
 def zeros_(tensor: Tensor) -> Tensor:
     """Fill with 0."""
-    return assign(tensor, False)
+    return _set(tensor, False)
 
 
 def ones_(tensor: Tensor) -> Tensor:
     """Fill with 1."""
-    return assign(tensor, True)
+    return _set(tensor, True)
 
 
 def eye_(tensor: Tensor) -> Tensor:
@@ -105,7 +114,7 @@ def trunc_normal_(
         return tensor
     if rng := numpy_generator(generator):
         return _fill(tensor, truncated_normal.on_host(rng, tuple(tensor.shape), mean, std, a, b))
-    return assign(tensor, truncated_normal.by_rejection(detach(tensor), mean, std, a, b, generator))
+    return _set(tensor, truncated_normal.by_rejection(detach(tensor), mean, std, a, b, generator))
 
 
 def calculate_gain(nonlinearity: str, param: float | None = None) -> float:

@@ -197,13 +197,16 @@ class Module(_Definition):
         dtype: DType = None,
         non_blocking: bool = False,
         memory_format: Any = None,
+        tensor: Tensor | None = None,
     ) -> Self:
         """Move the parameters and buffers, and cast the floating ones, in place.
 
         By position it takes a device, a dtype, both, or a tensor to match. `memory_format` and
         the "meta" device are left to the framework.
         """
-        device, dtype, non_blocking = casting.read_arguments(args, device, dtype, non_blocking)
+        device, dtype, non_blocking = casting.read_arguments(
+            (*args, tensor), device, dtype, non_blocking
+        )
         if str(device) == "meta":
             super().to(device)
             device = None
