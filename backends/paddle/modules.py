@@ -143,8 +143,8 @@ class Base:
         for child in children_of(self).values():
             _restore_parameters(child, restored)
 
-    def _set_persistence(self, name: str, persistent: bool, persistable: bool = True) -> None:
-        super()._set_persistence(name, persistent and persistable)  # type: ignore[misc]
+    def _compat_persist(self, name: str, persistent: bool, persistable: bool = True) -> None:
+        super()._compat_persist(name, persistent and persistable)  # type: ignore[misc]
 
     def _named_members(
         self,
@@ -158,10 +158,10 @@ class Base:
             get_members_fn, prefix, recurse and include_sublayers, remove_duplicate
         )
 
-    def _gather_state(self, state: Any, prefix: str, keep_vars: bool, **native: Any) -> Any:
+    def _compat_gather(self, state: Any, prefix: str, keep_vars: bool, **native: Any) -> Any:
         if native:
             return self._state_dict_impl(state, **native)
-        return super()._gather_state(state, prefix, keep_vars)  # type: ignore[misc]
+        return super()._compat_gather(state, prefix, keep_vars)  # type: ignore[misc]
 
     def _state_dict_impl(
         self,

@@ -81,9 +81,9 @@ class _Members:
     ) -> None:
         """Add a tensor that moves with the module, is not trained, and is saved if `persistent`."""
         _register(self, "buffer", name, tensor)
-        self._set_persistence(name, persistent, **native)
+        self._compat_persist(name, persistent, **native)
 
-    def _set_persistence(self, name: str, persistent: bool) -> None:
+    def _compat_persist(self, name: str, persistent: bool) -> None:
         unsaved = self._non_persistent_buffers_set
         (unsaved.discard if persistent else unsaved.add)(name)
 

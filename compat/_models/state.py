@@ -86,9 +86,9 @@ class _State(_Hooks):
     ) -> OrderedDict[str, Any]:
         """Return the parameters and persistent buffers by dotted name, detached but not copied."""
         rest: list[Any] = [destination, prefix, keep_vars][len(args) :]
-        return self._gather_state(*args, *rest, **native)
+        return self._compat_gather(*args, *rest, **native)
 
-    def _gather_state(self, state: Any, prefix: str, keep_vars: bool) -> OrderedDict[str, Any]:
+    def _compat_gather(self, state: Any, prefix: str, keep_vars: bool) -> OrderedDict[str, Any]:
         if state is None:
             state = OrderedDict()
             state._metadata = OrderedDict()
