@@ -18,6 +18,7 @@ from compat._grad.higher_order import mode
 from compat._typing import DType, Shape, Tensor
 
 from .creation import arange_beside
+from .devices import move
 from .dtypes import DIFFERENTIABLE, is_on_host, is_readable, require_one_device, widened, widening
 from .tracing import is_tracing
 from .versions import IS_CURRENT
@@ -94,8 +95,9 @@ def tile(x: Tensor, counts: Shape, /) -> Tensor:
 
 
 def _emptied(x: Tensor, shape: Sequence[int]) -> Tensor:
-    """Return an empty result that is still in the graph of `x`."""
-    return reshape(paddle.slice(reshape(x, (math.prod(x.shape),)), [0], [0], [0]), shape)
+    """Return an empty result that is still in the graph of `x`, and on its device."""
+    empty = reshape(paddle.slice(reshape(x, (math.prod(x.shape),)), [0], [0], [0]), shape)
+    return empty if is_tracing() or empty.place._equals(x.place) else move(empty, x.place, False)
 
 
 @widening
@@ -140,7 +142,7 @@ def diagonal(x: Tensor, offset: int, /) -> Tensor:
     *batch, rows, columns = x.shape
     if -1 not in x.shape:
         count = min(rows + min(offset, 0), columns - max(offset, 0))
-        if count <= 0 or 0 in batch:  # a plugin would leave an empty result on the CPU
+        if count <= 0 or 0 in batch:
             return _emptied(x, (*batch, max(count, 0)))
         if _needs_higher_order(x):
             first = offset if offset >= 0 else -offset * columns
@@ -148,6 +150,11 @@ def diagonal(x: Tensor, offset: int, /) -> Tensor:
             flat = reshape(x, (-1, rows * columns))
             return reshape(widened(paddle.gather, flat, places, 1), (*batch, count))
     return paddle.diagonal(x, offset, -2, -1)
+
+
+def _require_one_device(tensors: Sequence[Tensor]) -> None:
+    # A plugin leaves most empty results on the CPU.
+    require_one_device(*[x for x in tensors if 0 not in x.shape])
 
 
 def _joinable(tensors: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -164,7 +171,7 @@ def _flagged(x: Tensor) -> Tensor:
 
 
 def concat(tensors: Sequence[Tensor], axis: int, /) -> Tensor:
-    require_one_device(*tensors)
+    _require_one_device(tensors)
     first = tensors[0]
     if (
         first.dtype in (paddle.bfloat16,)
@@ -177,7 +184,7 @@ def concat(tensors: Sequence[Tensor], axis: int, /) -> Tensor:
 
 
 def stack(tensors: Sequence[Tensor], axis: int, /) -> Tensor:
-    require_one_device(*tensors)
+    _require_one_device(tensors)
     if 0 in tensors[0].shape:  # stack's backward pass crashes if one of them is a constant
         return concat([expand_dims(x, axis) for x in tensors], axis)
     return paddle.stack(_joinable(tensors), axis)

@@ -72,7 +72,7 @@ def require_in_range(indices: Tensor, low: int, size: int) -> bool:
         raise IndexError("cannot index an axis of size 0")
     bounds = bounds_of(indices)
     if bounds is None:
-        return True
+        return 0 not in indices.shape
     smallest, largest = bounds
     if smallest < low or largest >= size:
         bad = smallest if smallest < low else largest

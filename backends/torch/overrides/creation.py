@@ -40,35 +40,22 @@ def _is_plain(shape: Any) -> bool:
     return isinstance(shape, (tuple, list)) and len(shape) <= MAX_AXES and 0 not in shape
 
 
-# By keyword, the size takes torch a third less time to parse.
-@overrides(creation.empty)
-def empty(shape: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
-    try:
-        if _is_plain(shape) and not requires_grad:
-            return torch.empty(size=shape, dtype=_native(dtype), device=_place(device))
-    except REFUSALS:
-        pass
-    return NotImplemented
+def _from_shape(kernel: Any) -> Any:
+    def make(shape: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
+        try:
+            if _is_plain(shape) and not requires_grad:
+                # By keyword, the size takes torch a third less time to parse.
+                return kernel(size=shape, dtype=_native(dtype), device=_place(device))
+        except REFUSALS:
+            pass
+        return NotImplemented
+
+    return make
 
 
-@overrides(creation.zeros)
-def zeros(shape: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
-    try:
-        if _is_plain(shape) and not requires_grad:
-            return torch.zeros(size=shape, dtype=_native(dtype), device=_place(device))
-    except REFUSALS:
-        pass
-    return NotImplemented
-
-
-@overrides(creation.ones)
-def ones(shape: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
-    try:
-        if _is_plain(shape) and not requires_grad:
-            return torch.ones(size=shape, dtype=_native(dtype), device=_place(device))
-    except REFUSALS:
-        pass
-    return NotImplemented
+overrides(creation.empty)(_from_shape(torch.empty))
+overrides(creation.zeros)(_from_shape(torch.zeros))
+overrides(creation.ones)(_from_shape(torch.ones))
 
 
 def _holds(dtype: torch.dtype, value: Any) -> bool:
