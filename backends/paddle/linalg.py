@@ -1,7 +1,7 @@
 """Paddle's linear algebra.
 
-Only `matmul` is differentiated by Paddle: its `det` gives 0 for a small determinant, the gradients
-of `eigh`, `eig` and complex `svd` are wrong, and `qr` segfaults when only R is used.
+Paddle differentiates only `matmul` and `inv`: its `det` gives 0 for a small determinant, the
+gradients of `eigh`, `eig` and complex `svd` are wrong, and `qr` segfaults when only R is used.
 """
 
 from __future__ import annotations

@@ -33,10 +33,10 @@ def integer_matmul(x1: torch.Tensor, x2: torch.Tensor) -> torch.Tensor:
         return integer_matmul(x1[None], x2).squeeze(-min(2, x2.ndim))
     if x2.ndim == 1:
         return integer_matmul(x1, x2[:, None]).squeeze(-1)
-    left, right = torch.broadcast_tensors(x1[..., None], x2[..., None, :, :])
+    left, right = torch.broadcast_tensors(x1[..., None], x2[..., None, :, :])  # type: ignore[no-untyped-call]
     step = max(1, _MOST_PRODUCTS_AT_ONCE * left.shape[-2] // left.numel())
-    total = left.new_zeros(())
-    for a, b in zip(left.split(step, -2), right.split(step, -2), strict=True):  # type: ignore[no-untyped-call]
+    total: torch.Tensor = left.new_zeros(())
+    for a, b in zip(left.split(step, -2), right.split(step, -2), strict=True):
         total = total + (a * b).sum(-2, dtype=x1.dtype)
     return total
 

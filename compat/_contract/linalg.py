@@ -15,7 +15,7 @@ from compat._typing import Tensor
 
 class Linalg(Protocol):
     """No tensor is empty. But for `matmul`, these take 32- and 64-bit floating matrices with one
-    batch shape, and need no derivative."""
+    batch shape, and but for `inv` need no derivative."""
 
     matmul: Binary
     solve: Binary

@@ -34,6 +34,12 @@ def einsum(equation: str, /, *operands: Tensor) -> Tensor:
     return _contract(equation, promoted("einsum", NUMERIC, *operands)[1])
 
 
+def only_rearranges(equation: str, x: Tensor) -> bool:
+    """Return whether an equation with one operand sums over nothing."""
+    (labels,), output = _parse(equation, [x])
+    return set(labels) == set(output)
+
+
 def _parse(equation: str, operands: Sequence[Tensor]) -> tuple[list[str], str]:
     """Return the labels of each operand's axes, and those of the result."""
     left, arrow, right = equation.replace(" ", "").partition("->")

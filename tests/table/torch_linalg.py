@@ -176,3 +176,17 @@ row(
         (d.array((6, 6)) / 8 + 3 * np.eye(6, dtype=d.dtype)).reshape(6, 2, 3), d.array((6,))
     ),
 )
+
+
+def indefinite(d):
+    x = d.matrices(size := d.int(1, 6), size)
+    x = x + d.rng.uniform(-0.1, 0.1, x.shape).astype(x.dtype)  # no ties among the pivots
+    return call(x, hermitian=d.flag())
+
+
+def factor_and_solve(namespace, function, x, **options):
+    return function(*namespace.linalg.ldl_factor(x, **options), x, **options)
+
+
+row("linalg.ldl_factor linalg.ldl_factor_ex", indefinite, gradient=False, tolerance=10)
+row("linalg.ldl_solve", indefinite, gradient=False, wrap=factor_and_solve, tolerance=30)

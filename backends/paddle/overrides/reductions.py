@@ -38,7 +38,7 @@ def _line_length(x: Any, axis: Any, dtypes: tuple[Any, ...]) -> int:
     if not ndim or 0 in shape:
         return 0
     if type(axis) is int:
-        return shape[axis] if -ndim <= axis < ndim else 0  # type: ignore[no-any-return]
+        return shape[axis] if -ndim <= axis < ndim else 0
     if axis is not None and (type(axis) is not tuple or not axis):
         return 0
     length, seen = 1, []

@@ -6,6 +6,7 @@ import math
 from operator import index
 
 from compat._grad.flags import detach
+from compat._grad.higher_order import mode
 from compat._ops import reductions
 from compat._ops.arithmetic import pow
 from compat._ops.copying import positive
@@ -36,7 +37,9 @@ def inv(x: Tensor, /) -> Tensor:
     [[1.0, -0.5], [-0.5, 0.5]]
     """
     x = square_matrices("inv", x)
-    return positive(x) if 0 in x.shape else with_rule(_inverse, _inv_rule)(x)
+    if 0 in x.shape:
+        return positive(x)
+    return with_rule(_inverse, _inv_rule)(x) if mode.on else _inverse(x)
 
 
 def _inverse(x: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from operator import index
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
@@ -21,7 +22,7 @@ from compat._registry.dispatch import is_tensor, require_tensor
 from compat._typing import DType, Scalar, Tensor
 from compat.torch import linalg
 from compat.torch._operands import require_one_dtype
-from compat.torch._table import export, method
+from compat.torch._table import export, method, spelled
 
 
 def _require_ranks(function: str, ranks: tuple[int, int], x1: Tensor, x2: Tensor) -> None:
@@ -249,5 +250,12 @@ def einsum(*args: Any) -> Tensor:
         args = (",".join(map(_term, args[1::2])) + output, *args[:-1:2])
     equation, *operands = args
     operands = list(operands[0]) if isinstance(operands[0], (list, tuple)) else operands
-    result = equations.einsum(equation, *operands)
-    return positive(result) if len(operands) == 1 else result
+    alone = len(operands) == 1 and isinstance(equation, str) and is_tensor(operands[0])
+    if alone and equations.only_rearranges(equation, operands[0]):
+        return _rearranged(operands[0], equation)
+    return equations.einsum(equation, *operands)
+
+
+@partial(spelled, view=True)
+def _rearranged(x: Tensor, equation: str) -> Tensor:
+    return equations.einsum(equation, x)

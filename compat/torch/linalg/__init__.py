@@ -17,6 +17,11 @@ from compat.torch.linalg._decompositions import (
     svd as svd,
     svdvals as svdvals,
 )
+from compat.torch.linalg._indefinite import (
+    ldl_factor as ldl_factor,
+    ldl_factor_ex as ldl_factor_ex,
+    ldl_solve as ldl_solve,
+)
 from compat.torch.linalg._norms import (
     cond as cond,
     det as det,
