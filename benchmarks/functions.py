@@ -34,10 +34,11 @@ NATIVE_NAMES = {
     "max": "amax",
     "min": "amin",
     "permute_dims": "permute",
+    "positive": "clone",
     "take_along_axis": "take_along_dim",
     "unstack": "unbind",
 }
-"""Second guesses, where a framework's name is not the standard's."""
+"""First guesses, where a framework's name is not the standard's."""
 
 
 class BoundedDraw(Draw):
@@ -66,7 +67,7 @@ def _agree(ours, theirs):
 
 def _native_call(backend, name, args, kwargs, expected):
     path = name.partition("[")[0].removeprefix("torch.")
-    for candidate in (path, NATIVE_NAMES.get(path, path)):
+    for candidate in (NATIVE_NAMES.get(path, path), path):
         try:
             call = partial(attrgetter(candidate)(backend.native), *args, **kwargs)
             if _agree(expected, call()):

@@ -111,7 +111,8 @@ def require_one_device(*tensors: Tensor) -> None:
     As in torch, a tensor without axes on the CPU counts as a number.
     """
     if HAS_DEVICES and not is_tracing():
-        places = {str(x.place) for x in tensors if x.shape or not x.place.is_cpu_place()}
+        filled = [x for x in tensors if 0 not in x.shape]  # Paddle leaves empty results on the CPU
+        places = {str(x.place) for x in filled if x.shape or not x.place.is_cpu_place()}
         if len(places) > 1:
             names = " and ".join(sorted(place[6:-1] for place in places))
             raise DeviceError(f"one call got tensors on {names}. Use compat.to_device.")

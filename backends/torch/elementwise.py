@@ -108,8 +108,8 @@ def atan2(x1: torch.Tensor, x2: torch.Tensor, /) -> torch.Tensor:
 
 def sign(x: torch.Tensor, /) -> torch.Tensor:
     signs = torch.sgn(x) if x.is_complex() else torch.sign(x)  # sgn's gradient has no memory
-    # torch gives 0 for NaN.
-    return torch.where(torch.isnan(x), x.detach(), signs) if x.is_floating_point() else signs
+    # torch gives 0 for NaN. Clamping keeps NaN, and makes all else 0.
+    return signs + x.detach().clamp(0, 0) if x.is_floating_point() else signs
 
 
 def clip(x: torch.Tensor, low: float, high: float, /) -> torch.Tensor:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from compat._dtypes import BOOL, HALVES, name_of
-from compat._grad.flags import detach
+from compat._grad.flags import detach, requires_grad
 from compat._grad.higher_order import mode
 from compat._ops.bits import bitwise_and, bitwise_or
 from compat._ops.checks import REFUSALS
-from compat._ops.comparisons import greater, greater_equal, isnan, less, less_equal
+from compat._ops.comparisons import equal, greater, greater_equal, less, less_equal
 from compat._ops.copying import positive
 from compat._ops.pointwise import elementwise, kernels
 from compat._ops.promotion import (
@@ -80,12 +80,27 @@ def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -
     name = dtype_in(ORDERED, "clip", name_of(adapter, x))
     if numbers and name in HALVES:
         return in_float32(clip, x, min, max)
-    result = x
-    for bound, beyond in ((min, less), (max, greater)):
-        if bound is not None:
-            _, (_, limit) = promoted("clip", ORDERED, x, bound)
-            if category_of(limit) > category_of(x):
-                raise TypeError(f"a bound of clip must fit {name}. Cast x, or use compat.clamp.")
-            limit = cast(adapter, limit, name)
-            result = where(bitwise_or(beyond(result, limit), isnan(limit)), limit, result)
-    return positive(x) if result is x else result
+    limits = []
+    for bound in (min, max):
+        limit = None if bound is None else promoted("clip", ORDERED, x, bound)[1][1]
+        if limit is not None and category_of(limit) > category_of(x):
+            raise TypeError(f"a bound of clip must fit {name}. Cast x, or use compat.clamp.")
+        limits.append(None if limit is None else cast(adapter, limit, name))
+    return positive(x) if min is None and max is None else _between(x, *limits)
+
+
+def _between(x: Tensor, low: Tensor | None, high: Tensor | None) -> Tensor:
+    value = detach(x)
+    value = value if low is None else maximum(value, detach(low))
+    value = value if high is None else minimum(value, detach(high))
+    if not any([requires_grad(t) for t in (x, low, high) if t is not None]):
+        return value
+    # The gradient goes to the one operand that was chosen, and at NaN to none.
+    result, inside = value, equal(x, value)
+    if low is not None:
+        chosen = less(x, low) if high is None else bitwise_and(less(x, low), less(low, high))
+        result, inside = where(chosen, low, result), bitwise_and(inside, greater_equal(x, low))
+    if high is not None:
+        chosen = greater(x, high) if low is None else bitwise_or(greater(x, high), less(high, low))
+        result = where(bitwise_and(chosen, equal(high, value)), high, result)
+    return where(inside, x, result)

@@ -5,13 +5,11 @@ What is left to the definitions is promotion, where the array API standard diffe
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from compat._dtypes import integer_range
 from compat._ops import (
     algebra,
     arithmetic,
@@ -28,66 +26,29 @@ from compat._ops import (
     trigonometry,
 )
 from compat._ops.checks import REFUSALS
-from compat._registry.overrides import Kernel
 
 from .. import elementwise as primitives
-from ..dtypes import BY_NAME
 from . import overrides
-
-Function = Callable[..., Any]
-DTypes = frozenset[torch.dtype]
-
-BOOL = frozenset({torch.bool})
-INTEGERS = frozenset({torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64})
-FULL = frozenset({torch.float32, torch.float64})
-FLOATS = FULL | {torch.float16, torch.bfloat16}
-COMPLEX = frozenset({torch.complex64, torch.complex128})
-REAL, FLOATING = INTEGERS | FLOATS, FLOATS | COMPLEX
-NUMERIC = REAL | COMPLEX
-ANY = NUMERIC | BOOL
-
-_RANGES = {dtype: integer_range(name) for name, dtype in BY_NAME.items() if dtype in INTEGERS}
-
-
-def _fits(number: object, dtype: torch.dtype) -> bool:
-    """Whether `number` is a Python number that leaves a tensor of `dtype` in its dtype."""
-    if type(number) is float:
-        return dtype in FLOATS
-    if type(number) is int:
-        if dtype in INTEGERS:
-            low, high = _RANGES[dtype]
-            return low <= number <= high
-        return dtype in FLOATS and -(2**53) < number < 2**53
-    return False
-
-
-def _register(function: Function, call: Function, dtypes: DTypes) -> None:
-    overrides.kernel(function, Kernel(call, Tensor, dtypes, any_order=True))
-
-
-def _with_numbers(function: Function, call: Function, dtypes: DTypes, reflected: Function) -> None:
-    """Register a kernel that also takes a number second, and `reflected` for one that is first."""
-    _register(function, call, dtypes)
-
-    @overrides(function)
-    def mixed(x1: Any, x2: Any) -> Any:
-        if isinstance(x1, Tensor):
-            dtype = x1.dtype
-            if dtype in dtypes and (_fits(x2, dtype) or _is_mask_for(x2, dtype, dtypes)):
-                return call(x1, x2)
-        elif isinstance(x2, Tensor) and x2.dtype in dtypes and _fits(x1, x2.dtype):
-            return reflected(x2, x1)
-        return NotImplemented
-
-
-def _is_mask_for(other: object, dtype: torch.dtype, dtypes: DTypes) -> bool:
-    is_mask = isinstance(other, Tensor) and other.dtype is torch.bool
-    return is_mask and dtype in FULL and torch.bool in dtypes
-
+from ._elementwise import (
+    ANY,
+    BOOL,
+    COMPLEX,
+    FLOATING,
+    FLOATS,
+    FULL,
+    INTEGERS,
+    NUMERIC,
+    REAL,
+    DTypes,
+    Function,
+    fits,
+    of_integers,
+    register,
+    with_numbers,
+)
 
 for _function, _call, _dtypes in (
     (algebra.abs, Tensor.abs, NUMERIC),
-    (algebra.copysign, Tensor.copysign, FLOATS),
     (algebra.hypot, Tensor.hypot, FLOATS),
     (algebra.negative, Tensor.neg, NUMERIC),
     (algebra.reciprocal, Tensor.reciprocal, FLOATING),
@@ -145,7 +106,9 @@ for _function, _call, _dtypes in (
     (trigonometry.tan, Tensor.tan, FLOATING),
     (trigonometry.tanh, Tensor.tanh, FLOATING),
 ):
-    _register(_function, _call, _dtypes)
+    register(_function, _call, _dtypes)
+    if _dtypes in (FLOATS, FLOATING) and _function.__code__.co_argcount == 1:
+        of_integers(_function, _call)
 
 
 def _declined(x: Any, number: Any) -> Any:
@@ -154,6 +117,7 @@ def _declined(x: Any, number: Any) -> Any:
 
 for _function, _call, _dtypes, _reflected in (
     (algebra.add, Tensor.add, ANY, Tensor.add),
+    (algebra.copysign, Tensor.copysign, FLOATS, _declined),
     (algebra.divide, Tensor.div, FLOATING, lambda x, number: torch.div(number, x)),
     (algebra.multiply, Tensor.mul, ANY, Tensor.mul),
     (algebra.subtract, Tensor.sub, NUMERIC, torch.rsub),
@@ -169,7 +133,7 @@ for _function, _call, _dtypes, _reflected in (
     (comparisons.less_equal, Tensor.le, REAL | BOOL, Tensor.ge),
     (comparisons.not_equal, Tensor.ne, ANY, Tensor.ne),
 ):
-    _with_numbers(_function, _call, _dtypes, _reflected)
+    with_numbers(_function, _call, _dtypes, _reflected)
 
 
 def _plain(function: Function, call: Function, dtypes: DTypes) -> None:
@@ -178,7 +142,7 @@ def _plain(function: Function, call: Function, dtypes: DTypes) -> None:
         return call(x) if isinstance(x, Tensor) and x.dtype in dtypes else NotImplemented
 
 
-_plain(complex_parts.conj, Tensor.conj_physical, COMPLEX)
+_plain(complex_parts.conj, Tensor.conj_physical, ANY)
 _plain(complex_parts.imag, torch.imag, COMPLEX)
 _plain(complex_parts.real, torch.real, ANY)
 _plain(complex_views.as_pairs, lambda x: torch.view_as_real(x.resolve_conj()), COMPLEX)
@@ -224,7 +188,7 @@ def pow(x1: Any, x2: Any) -> Any:
             is_floating = dtype is x2.dtype and dtype in FLOATING
             return arithmetic.tensor_power(x1, x2) if is_floating else NotImplemented
         # torch raises for an exponent that the dtype cannot hold.
-        if _fits(x2, dtype) and (abs(x2) < 6e4 if dtype in FLOATS else x2 >= 0):
+        if fits(x2, dtype) and (abs(x2) < 6e4 if dtype in FLOATS else x2 >= 0):
             return x1.pow(x2)
     return NotImplemented
 
@@ -232,7 +196,7 @@ def pow(x1: Any, x2: Any) -> Any:
 def _by_safe_integer(function: Function, call: Function) -> None:
     @overrides(function)
     def divided(x1: Any, x2: Any) -> Any:
-        if isinstance(x1, Tensor) and x1.dtype in INTEGERS and _fits(x2, x1.dtype) and x2 > 0:
+        if isinstance(x1, Tensor) and x1.dtype in INTEGERS and fits(x2, x1.dtype) and x2 > 0:
             return call(x1, x2)
         return NotImplemented
 
@@ -247,7 +211,7 @@ def where(condition: Any, x1: Any, x2: Any) -> Any:
         x, other = (x1, x2) if isinstance(x1, Tensor) else (x2, x1)
         if isinstance(x, Tensor):
             dtype = x.dtype
-            if other.dtype is dtype if isinstance(other, Tensor) else _fits(other, dtype):
+            if other.dtype is dtype if isinstance(other, Tensor) else fits(other, dtype):
                 try:
                     return torch.where(condition, x1, x2)
                 except REFUSALS:
@@ -255,12 +219,24 @@ def where(condition: Any, x1: Any, x2: Any) -> Any:
     return NotImplemented
 
 
+def _is_bound(bound: Any, dtype: torch.dtype) -> bool:
+    if isinstance(bound, Tensor):
+        return bound.dtype is dtype and dtype in REAL
+    return bound is None or fits(bound, dtype)
+
+
+def _as_tensor(bound: Any, x: Tensor) -> Any:
+    return bound if bound is None or isinstance(bound, Tensor) else x.new_full((), bound)
+
+
 @overrides(selection.clip)
 def clip(x: Any, min: Any, max: Any) -> Any:
     if isinstance(x, Tensor) and not primitives.STOPS_AT_BOUNDS:
         dtype = x.dtype
-        if (min is None or _fits(min, dtype)) and (max is None or _fits(max, dtype)):
+        if _is_bound(min, dtype) and _is_bound(max, dtype):
             try:
+                if isinstance(min, Tensor) != isinstance(max, Tensor):  # torch takes no mix
+                    return x.clamp(_as_tensor(min, x), _as_tensor(max, x))
                 return x.clamp(min, max)
             except REFUSALS:
                 pass  # no bound, or one past the dtype's range

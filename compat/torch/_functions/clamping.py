@@ -6,18 +6,17 @@ import math
 from typing import Any
 
 from compat._dtypes import COMPLEX, FLOAT
-from compat._grad.flags import detach
 from compat._ops import selection
-from compat._ops.bits import bitwise_and, bitwise_invert, bitwise_or
-from compat._ops.comparisons import equal, greater, greater_equal, isnan, less, less_equal
+from compat._ops.bits import bitwise_or
+from compat._ops.comparisons import equal, greater_equal, isnan, less_equal
 from compat._ops.complex_parts import from_parts, imag, real
 from compat._ops.copying import positive
 from compat._ops.datatypes import finfo
+from compat._ops.indexing import nonzero
 from compat._ops.promotion import cast, category_of
-from compat._ops.sets import nonzero
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Operand, Tensor
-from compat.torch._pointwise import binary, records
+from compat.torch._pointwise import binary
 from compat.torch._promotion import result_name, unified, unified_tensors
 from compat.torch._table import export, method
 
@@ -55,24 +54,6 @@ def where_method(self: Tensor, condition: Tensor, other: Operand) -> Tensor:
     return where(condition, self, other)
 
 
-def _between_tensors(x: Tensor, low: Tensor | None, high: Tensor | None) -> Tensor:
-    value = detach(x)
-    value = value if low is None else selection.maximum(value, detach(low))
-    value = value if high is None else selection.minimum(value, detach(high))
-    if not records(x, low, high):
-        return value
-    # The gradient goes to the one operand that was chosen, and at NaN to none.
-    known, result = bitwise_invert(isnan(value)), value
-    if low is not None:
-        chosen = less(x, low) if high is None else bitwise_and(less(x, low), less(low, high))
-        result = selection.where(chosen, low, result)
-    if high is not None:
-        chosen = greater(x, high) if low is None else bitwise_or(greater(x, high), less(high, low))
-        result = selection.where(bitwise_and(chosen, known), high, result)
-    inside = equal(x, value)
-    return selection.where(inside if low is None else inside & greater_equal(x, low), x, result)
-
-
 @export("clip")
 def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
     """Return `input` limited to [min, max]. If `min` is above `max`, every value is `max`."""
@@ -82,7 +63,7 @@ def clamp(input: Tensor, min: Operand | None = None, max: Operand | None = None)
     if is_tensor(min) or is_tensor(max):
         x, *bounds = unified_tensors(input, *bounds)
         low, high = None if min is None else bounds[0], None if max is None else bounds[-1]
-        return _between_tensors(x, low, high)
+        return selection.clip(x, low, high)
     if category_of(input) != FLOAT:
         input = cast(adapter_of(input), input, result_name(input, *bounds))
     return selection.clip(input, min, max)
