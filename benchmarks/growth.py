@@ -18,7 +18,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.table import ROWS, TORCH_ROWS, Draw
 from tests.table.gradients import Case
 
-LENGTHS = (100, 1_000, 10_000)
+LENGTHS, MATRIX_LENGTHS = (100, 1_000, 10_000), (20, 200)
+OF_MATRICES = re.compile(r"linalg|svd|qr|\.lu|chol|det|inverse|solve|matrix_|geqrf")
 SLACK = 4  # for sorting, and for leaving the cache
 SHORTEST, LONGEST = 0.01, 0.03  # seconds: too short to tell, and too long to lengthen again
 MOST_ELEMENTS = 2_000_000
@@ -58,9 +59,9 @@ def passes(case):
 
 def faults(row, seed, axis):
     """Yield a line for each pass that grows too fast along this axis."""
-    power = 1.5 if "linalg." in row.name else 1
+    power, lengths = (1.5, MATRIX_LENGTHS) if OF_MATRICES.search(row.name) else (1, LENGTHS)
     sizes = []
-    for length in LENGTHS:
+    for length in lengths:
         case = Case(row, Lengthened(seed, axis, length))
         count, *seconds = passes(case)
         if SHORTEST < max(seconds) < 0.3:  # once more, past any first use and any noise
