@@ -4,6 +4,7 @@ import argparse
 import difflib
 import inspect
 import math
+import sys
 from functools import partial
 from importlib.util import module_from_spec, spec_from_file_location
 
@@ -60,6 +61,7 @@ def paddle_transformer(paddle, width, heads=4):
 def report(backend):
     if backend.name == "torch":
         return  # nothing is rewritten there
+    sys.dont_write_bytecode = False  # or no import would be a cached one
     ours, cases = loaded(native, spec_for), {}
 
     def add(title, name, *arguments, modules=(native, ours)):
@@ -87,7 +89,7 @@ def report(backend):
     for module in (argparse, difflib):
         pair = [partial(loaded, module, make) for make in (spec_from_file_location, spec_for)]
         cases[f"cached import of {module.__name__}"] = pair
-    compare(backend, cases, rounds=15)
+    compare(backend, cases, rounds=9)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`python -m compat`: report on this environment, or run a torch script adopted."""
+"""`python -m compat`: report on this environment, or check or run code that was written for torch."""
 
 from __future__ import annotations
 
@@ -65,6 +65,30 @@ def _run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None
     launcher.run(words[0], is_module, words[1:], arguments.adopt, arguments.higher_order)
 
 
+def _add_check(commands: Any) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        "check",
+        help="list what in a package would not run adopted",
+        description="Read torch code, without running it, and list what would not work adopted.",
+        epilog="The exit status is 1 if there is an error, and 0 with only warnings and notes.",
+    )
+    parser.add_argument("targets", nargs="+", metavar="PATH_OR_PACKAGE")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    return parser
+
+
+def _check(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    from compat._check import report
+
+    try:
+        found = report.check(arguments.targets)
+    except ValueError as error:
+        parser.error(str(error))
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    print(json.dumps(found, indent=2) if arguments.json else report.as_text(found))
+    sys.exit(1 if found["errors"] else 0)
+
+
 def _main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m compat",
@@ -74,7 +98,10 @@ def _main() -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     runner = _add_run(commands)
+    checker = _add_check(commands)
     arguments = parser.parse_args()
+    if arguments.command == "check":
+        return _check(checker, arguments)
     if arguments.command == "run":
         return _run(runner, arguments)
     with _output_diverted():

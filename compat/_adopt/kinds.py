@@ -13,8 +13,10 @@ HOST.require_support()
 
 DTYPE = type(_backend._adapter.FLOATS[0])
 TENSORS: set[type] = set(_backend._adapter.TYPES)
-PLAIN: set[type] = {bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)}
-"""Types with no torch meaning. Both sets grow as new types are met."""
+BUILTIN = frozenset([bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)])
+"""No operator makes a tensor of these."""
+PLAIN: set[type] = set(BUILTIN)
+"""Types with no torch meaning. It and `TENSORS` grow as new types are met."""
 
 _TYPES = _backend._adapter.TYPES
 _MOST_REMEMBERED = 4096

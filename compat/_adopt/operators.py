@@ -10,7 +10,7 @@ import numpy as np
 
 from compat._adopt.kinds import PLAIN, TENSORS, is_tensor
 from compat._dtypes import dtype_name
-from compat._ops import aliasing, elementwise
+from compat._ops import aliasing
 from compat.torch._promotion import is_operand
 from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
 
@@ -19,7 +19,6 @@ Binary: TypeAlias = Callable[[Any, Any], Any]
 _NUMBERS = frozenset([bool, int, float, complex])
 _ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-_UPDATES = {"add": elementwise.add, "sub": elementwise.subtract, "mul": elementwise.multiply}
 
 
 def _with_arrays(x: Any, array: Any) -> tuple[Any, Any]:
@@ -68,16 +67,16 @@ def _binary(name: str) -> Binary:
 
 def _augmented(name: str, binary: Binary) -> Binary:
     native: Binary = getattr(operator, f"__i{name}__")
-    write, update = in_place(binary), _UPDATES.get(name)
+    write = in_place(binary)
 
     def guard(a: Any, b: Any) -> Any:
         if type(a) in PLAIN and type(b) in PLAIN:
             return native(a, b)
-        if not is_tensor(a):
+        if type(a) not in TENSORS and not is_tensor(a):
             has_its_own = not is_tensor(b) or hasattr(type(a), f"__i{name}__")
             return native(a, b) if has_its_own else binary(a, b)
-        if update and type(b) in TENSORS and a.dtype is b.dtype and a.shape == b.shape:
-            return aliasing.update(a, update, b)
+        if aliasing.updated_in_one_kernel(a, name, b):
+            return a
         # torch has no `@=`, so that makes a new tensor.
         return binary(a, b) if name == "matmul" or not is_operand(b) else write(a, b)
 

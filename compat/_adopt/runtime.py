@@ -9,7 +9,7 @@ from compat._adopt.builtin_calls import (
     shown as shown,
     swapped as swapped,
 )
-from compat._adopt.kinds import HOST as _HOST, PLAIN as PLAIN
+from compat._adopt.kinds import BUILTIN as BUILTIN, HOST as _HOST, PLAIN as PLAIN
 from compat._adopt.members import (
     is_no_tensor_pattern as is_no_tensor_pattern,
     returned as returned,

@@ -79,9 +79,9 @@ def with_values(base: Tensor, places: Tensor, values: Tensor) -> Tensor:
 
 
 @overridable
-def update(x: Tensor, operation: Callable[[Any, Any], Tensor], other: Any) -> Tensor:
-    """Write `operation(x, other)`, which has the dtype and shape of `x`, into `x`."""
-    return write(x, operation(before_write(x), other), fresh=True)
+def updated_in_one_kernel(x: Tensor, operation: str, other: Any) -> bool:
+    """Do `x += other`, or "sub" or "mul", if an adapter can at once. If not, use `write`."""
+    return False
 
 
 def become(x: Tensor, change: Callable[[Tensor], Tensor]) -> Tensor:

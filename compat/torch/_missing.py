@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cache
+from inspect import CO_OPTIMIZED
+from types import FrameType
 from typing import Any, NoReturn
 
 from compat._errors import UnsupportedError
@@ -30,12 +33,27 @@ def unsupported(path: str) -> UnsupportedError:
     )
 
 
+def _is_importing(frame: FrameType) -> bool:
+    """Whether `frame` is the top level, or a class body, of a module that is being imported."""
+    is_function = frame.f_code.co_flags & CO_OPTIMIZED and not frame.f_code.co_name.endswith(
+        "comp>"
+    )
+    return not is_function and getattr(frame.f_globals.get("__spec__"), "_initializing", False)
+
+
 class Missing(type):
     """A class that can be imported, annotated with and subclassed, and raises at any use."""
 
     _torch_path: str
 
-    def __call__(cls, *args: object, **kwargs: object) -> NoReturn:
+    def __call__(cls, *args: object, **kwargs: object) -> Any:
+        # An object that a module makes as it is imported is often never used, so it too waits.
+        if (
+            cls.__name__[0].isupper()
+            and cls.__name__.isidentifier()
+            and _is_importing(sys._getframe(1))
+        ):
+            return missing(f"{cls._torch_path}()")
         raise unsupported(cls._torch_path)
 
     def __getattr__(cls, name: str) -> Missing:
@@ -66,7 +84,15 @@ def _accept_keywords(cls: type, **keywords: object) -> None:
 def missing(path: str) -> Missing:
     module, _, name = path.rpartition(".")
     members = {"_torch_path": path, "__module__": module, "__init_subclass__": _accept_keywords}
-    return Missing(name, (), members)
+    # An `except` clause or a warning filter takes only these.
+    base = (
+        Warning
+        if name.endswith("Warning")
+        else Exception
+        if name.endswith(("Error", "Exception"))
+        else object
+    )
+    return Missing(name, (base,), members)
 
 
 def is_missing(value: Any) -> bool:

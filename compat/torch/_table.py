@@ -83,6 +83,7 @@ def spelled(function: Function, view: bool = False) -> Function:
         except (ValueError, TypeError, IndexError, ArithmeticError) as error:
             raise as_torch_raises(error, *args, *kwargs.values()) from error.__cause__
 
+    call.shared_keywords = special  # type: ignore[attr-defined]
     return cast("Function", call)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from compat import _dtypes
 from compat._errors import UnsupportedError
+from compat._models.parameter import Parameter
 from compat._ops.conversion import asarray
 from compat._ops.creation import empty
 from compat._registry import loading
@@ -39,7 +40,8 @@ class _TensorType(type):
     def __subclasscheck__(cls, subclass: type) -> bool:
         adapters = [backend._adapter for backend in tuple(loading.loaded.values())]
         native = cls is Tensor and any(issubclass(subclass, a.TYPES) for a in adapters)
-        return native or super().__subclasscheck__(subclass)
+        is_parameter = cls is Tensor and Parameter in subclass.__mro__
+        return native or is_parameter or super().__subclasscheck__(subclass)
 
     def __call__(cls, *args: Any, device: DeviceLike = None, **kwargs: Any) -> Any:
         if cls is not Tensor:
@@ -68,8 +70,6 @@ class Tensor(metaclass=_TensorType):
 
     @staticmethod
     def _make_subclass(cls: Any, data: Any, require_grad: bool = False) -> Any:
-        from compat.nn import Parameter
-
         return Parameter.__new__(cls, data, require_grad) if issubclass(cls, Parameter) else cls()
 
 

@@ -9,20 +9,17 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from compat._grad.higher_order import mode
-from compat._ops import aliasing, elementwise, subscripts
+from compat._ops import aliasing, subscripts
 from compat._ops.checks import REFUSALS
 
 from ..aliasing import copy_into, is_plain_memory, is_recorded, shared_array
-from ..dtypes import FLOATS, is_readable
+from ..dtypes import FLOATS, HAS_DEVICES, is_readable
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
 from . import overrides
 
-_IN_PLACE = {
-    elementwise.add: _C_ops.add_,
-    elementwise.subtract: _C_ops.subtract_,
-    elementwise.multiply: _C_ops.multiply_,
-}
+_IN_PLACE = {"add": _C_ops.add_, "sub": _C_ops.subtract_, "mul": _C_ops.multiply_}
+_NUMBERS = (int, float)
 
 
 @overrides(subscripts.sliced)
@@ -50,45 +47,49 @@ def _is_direct(x: Any, value: Any) -> bool:
     )
 
 
-def _is_like(x: Any, value: Any) -> bool:
-    return bool(
-        isinstance(value, Tensor)
-        and value.dtype is x.dtype
-        and value.shape == x.shape
-        and x.place._equals(value.place)
-    )
+def _is_like(value: Any, x: Any, dtype: Any, shape: Any) -> bool:
+    if not isinstance(value, Tensor) or value.dtype is not dtype or value.shape != shape:
+        return False
+    return not HAS_DEVICES or bool(x.place._equals(value.place))
 
 
 @overrides(aliasing.write)
 def write(x: Any, value: Any, fresh: bool) -> Any:
-    if _is_direct(x, value) and _is_like(x, value):
+    if _is_direct(x, value) and _is_like(value, x, x.dtype, x.shape):
         copy_into(x, value)
         return x
     return NotImplemented
 
 
-@overrides(aliasing.update)
-def update(x: Any, operation: Any, other: Any) -> Any:
-    kernel = _IN_PLACE.get(operation)
-    if not (kernel and _is_direct(x, other) and x.dtype in FLOATS and _is_like(x, other)):
+@overrides(aliasing.updated_in_one_kernel)
+def updated_in_one_kernel(x: Any, operation: str, other: Any) -> Any:
+    if operation not in _IN_PLACE or not _is_direct(x, other) or not x.is_contiguous():
         return NotImplemented
-    if not x.is_contiguous() or 0 in x.shape or other._is_shared_buffer_with(x):
+    dtype, shape = x.dtype, x.shape
+    if dtype not in FLOATS or 0 in shape:
         return NotImplemented
-    kernel(x.detach(), other if other.stop_gradient else other.detach())
-    return x
+    if type(other) in _NUMBERS and dtype is paddle.float32 and abs(other) < 1e38:
+        shift = -0.0 if operation == "mul" else other if operation == "add" else -float(other)
+        _C_ops.scale_(x.detach(), float(other) if operation == "mul" else 1.0, float(shift), True)
+    elif _is_like(other, x, dtype, shape) and not other._is_shared_buffer_with(x):
+        _IN_PLACE[operation](x.detach(), other if other.stop_gradient else other.detach())
+    else:
+        return NotImplemented
+    return True
 
 
 @overrides(subscripts.assign_slice)
 def assign_slice(x: Any, index: Any, value: Any) -> Any:
-    if _is_direct(x, value):
-        aliasing.write(view := subscripts.sliced(x.detach(), index), _stripped(value, view))
-        if view._is_shared_buffer_with(x) or 0 in view.shape:
-            return None
-    return NotImplemented
-
-
-def _stripped(value: Any, view: Any) -> Any:
-    return subscripts.without_leading_ones(value, view.ndim)
+    if not _is_direct(x, value):
+        return NotImplemented
+    view = subscripts.sliced(x.detach(), index)
+    if not view._is_shared_buffer_with(x):
+        return NotImplemented
+    if type(value) in _NUMBERS and x.dtype in FLOATS and abs(value) < 1e38 and 0 not in view.shape:
+        _C_ops.fill_(view, float(value))
+    else:
+        aliasing.write(view, subscripts.without_leading_ones(value, view.ndim))
+    return None
 
 
 @overrides(subscripts.put_picked)

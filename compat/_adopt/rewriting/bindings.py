@@ -90,7 +90,14 @@ class Bindings:
         if isinstance(node, ast.Name):
             return node.id in names
         if isinstance(node, ast.Call):
-            return self.builtin(node.func) in _GIVING_BUILTINS
+            paths = (
+                self.paths(node.func) - {"math.prod"}
+                if self.is_namespace(getattr(node.func, "value", node))
+                else ()
+            )
+            return self.builtin(node.func) in _GIVING_BUILTINS or any(
+                p.startswith("math.") for p in paths
+            )
         if isinstance(node, ast.UnaryOp):
             return isinstance(node.op, ast.Not) or self.is_builtin_value(node.operand, names)
         if isinstance(node, ast.BinOp):

@@ -46,6 +46,10 @@ def name_at(name: str, where: ast.AST, context: type[ast.expr_context] = ast.Loa
     return at(ast.Name(name, context()), where)
 
 
+def all_of(tests: list[ast.expr], where: ast.AST) -> ast.expr:
+    return tests[0] if len(tests) == 1 else at(ast.BoolOp(ast.And(), tests), where)
+
+
 class Guards(ast.NodeTransformer):
     def __init__(self, tree: ast.AST, runtime: ast.expr) -> None:
         self.file, self.runtime = Bindings(tree), runtime
@@ -72,13 +76,11 @@ class Guards(ast.NodeTransformer):
         """Spare the call, by a test in line, where the operands can be named twice."""
         if not self.in_function or not all(map(is_simple, operands)):
             return guard
-        tests: list[ast.expr] = [
-            at(ast.Compare(self.call("type", x, x), [ast.In()], [self.helper("PLAIN", x)]), x)
-            for x in operands
-            if not self.is_no_tensor(x)
-        ]
-        test = tests[0] if len(tests) == 1 else at(ast.BoolOp(ast.And(), tests), guard)
-        return at(ast.IfExp(test, plain, guard), guard)
+        tests = [self.has_type_in("PLAIN", x) for x in operands if not self.is_no_tensor(x)]
+        return at(ast.IfExp(all_of(tests, guard), plain, guard), guard)
+
+    def has_type_in(self, types: str, x: ast.expr) -> ast.expr:
+        return at(ast.Compare(self.call("type", x, x), [ast.In()], [self.helper(types, x)]), x)
 
     def wrapped(self, helper: str, node: ast.expr) -> ast.expr:
         """Visit `node`, and pass it through a helper that returns all but tensors as they are."""

@@ -78,11 +78,14 @@ class Members(Operators):
     def visit_match_case(self, node: ast.match_case) -> ast.match_case:
         self.generic_visit(node)
         for pattern in ast.walk(node.pattern):
-            if isinstance(pattern, ast.MatchClass):
-                read = set(pattern.kwd_attrs) & GUARDED_MEMBERS - {"dtype", "ndim"}
-                if read:
-                    names = at(ast.Constant(", ".join(sorted(read))), pattern)
-                    check = self.call("is_no_tensor_pattern", pattern, pattern.cls, names)
-                    tests = [check, node.guard or at(ast.Constant(True), pattern)]
-                    node.guard = at(ast.BoolOp(ast.And(), tests), pattern)
+            if isinstance(pattern, ast.MatchClass) and (read := unguarded_in(pattern)):
+                names = at(ast.Constant(read), pattern)
+                check = self.call("is_no_tensor_pattern", pattern, pattern.cls, names)
+                tests = [check, node.guard or at(ast.Constant(True), pattern)]
+                node.guard = at(ast.BoolOp(ast.And(), tests), pattern)
         return node
+
+
+def unguarded_in(pattern: ast.MatchClass) -> str:
+    """List the members that a pattern would read as Paddle's, since it allows no call."""
+    return ", ".join(sorted(set(pattern.kwd_attrs) & GUARDED_MEMBERS - {"dtype", "ndim"}))

@@ -3,21 +3,58 @@
 from __future__ import annotations
 
 import ast
+import copy
 from typing import Any
 
 from compat._adopt.rewriting.guards import (
     OPERATORS,
     RUNTIME,
     Guards,
+    all_of,
     at,
     is_simple,
     is_text,
     name_at,
 )
 
+_UNREPEATABLE = (ast.NamedExpr, ast.comprehension, ast.Lambda)  # they bind names
+
 
 class Operators(Guards):
+    def _variables_of(self, node: ast.expr) -> list[ast.Name] | None:
+        """Return the names in arithmetic that has no other part which might be a tensor."""
+        names, pending = {}, [node]
+        while pending:
+            part = pending.pop()
+            if isinstance(part, ast.BinOp):
+                pending += [part.right, part.left]
+            elif isinstance(part, ast.Name):
+                names.update({} if self.is_no_tensor(part) else {part.id: part})
+            elif not self.is_no_tensor(part) or any(
+                isinstance(n, _UNREPEATABLE) for n in ast.walk(part)
+            ):
+                return None
+        return list(names.values())
+
+    def _tested_once(self, node: Any, formula: ast.expr) -> tuple[ast.expr, Any, Any] | None:
+        """Return one test for a whole formula, its form for builtin values, and its guarded one."""
+        names = self._variables_of(formula) if self.in_function else None
+        if not names or all(map(is_simple, (formula.left, formula.right))):  # type: ignore[attr-defined]
+            return None
+        tests = [self.has_type_in("BUILTIN", name) for name in names]
+        known, self.builtin_values = (
+            self.builtin_values,
+            self.builtin_values | {n.id for n in names},
+        )
+        plain = self.visit(copy.deepcopy(node))
+        self.builtin_values, self.in_function = known, False
+        guarded = self.visit(node)
+        self.in_function = True
+        return all_of(tests, node), plain, guarded
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        if forms := self._tested_once(node, node):
+            return at(ast.IfExp(*forms), node)
         needs_no_guard = self.is_no_tensor(node) or is_text(node.left)
         self.generic_visit(node)
         if needs_no_guard:
@@ -74,6 +111,10 @@ class Operators(Guards):
         if is_text(node.value) or (self.is_no_tensor(target) and self.is_no_tensor(node.value)):
             return self.generic_visit(node)
         if isinstance(target, ast.Name):
+            if forms := self._tested_once(
+                node, ast.BinOp(name_at(target.id, target), node.op, node.value)
+            ):
+                return at(ast.If(forms[0], [forms[1]], [forms[2]]), node)
             value, old = self.visit(node.value), name_at(target.id, target)
             guarded = at(ast.Assign([target], self.call(helper, node, old, value)), node)
             choice = self.unless_plain(old, old, old, value)
