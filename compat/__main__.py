@@ -1,4 +1,4 @@
-"""`python -m compat`: report on this environment, or check or run code that was written for torch."""
+"""`python -m compat`: report on this environment, or check or run torch code."""
 
 from __future__ import annotations
 
