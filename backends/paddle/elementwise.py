@@ -186,7 +186,9 @@ def _has_rough_roots(x: Tensor) -> bool:
 
 
 def _memory(x: Tensor, count: int) -> Any:
-    return np.frombuffer((ctypes.c_float * count).from_address(x.data_ptr()), np.float32)
+    return np.frombuffer(
+        memoryview((ctypes.c_float * count).from_address(x.data_ptr())), np.float32
+    )
 
 
 def sqrt(x: Tensor, /) -> Tensor:

@@ -65,7 +65,11 @@ def negative(x: TensorLike, /) -> Tensor:
     return kernels(x).negative(x)
 
 
-@elementwise(NUMERIC, rule=lambda g, y, x: multiply(g, where(isnan(x), 0, sign(x))))
+def _abs_rule(g: Tensor, y: Tensor, x: Tensor) -> Tensor:
+    return multiply(g, where(isnan(x), 0, sign(x)))
+
+
+@elementwise(NUMERIC, rule=_abs_rule)
 def abs(x: TensorLike, /) -> Tensor:
     """Return the absolute value."""
     return kernels(x).abs(x)
@@ -85,9 +89,11 @@ def sign(x: TensorLike, /) -> Tensor:
     return kernels(x).sign(x)
 
 
-@elementwise(
-    REAL_FLOATING, rule=lambda g, y, x1, x2: g * (sign(detach(x1)) * copysign(1.0, detach(x2)))
-)
+def _copysign_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> Tensor:
+    return g * (sign(detach(x1)) * copysign(1.0, detach(x2)))
+
+
+@elementwise(REAL_FLOATING, rule=_copysign_rule)
 def copysign(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return the magnitude of `x1` with the sign of `x2`."""
     return kernels(x1).copysign(x1, x2)

@@ -80,7 +80,11 @@ def erfc(x: Tensor, /) -> Tensor:
     return where(less(x, 0.5), plain, tail + (plain - detach(plain)))
 
 
-@elementwise(REAL_FLOATING, slope=lambda x, y: digamma(x))
+def _lgamma_slope(x: Tensor, y: Tensor) -> Tensor:
+    return digamma(x)
+
+
+@elementwise(REAL_FLOATING, slope=_lgamma_slope)
 def lgamma(x: TensorLike, /) -> Tensor:
     """Return the logarithm of the absolute value of the gamma function."""
     return kernels(x).lgamma(x)
@@ -129,13 +133,21 @@ def lower_gamma(x: Operand, a: Operand, /) -> Tensor:
     return where(small, total + (plain - detach(plain)), plain)
 
 
-@elementwise(REAL_FLOATING, slope=lambda x, y: i1(x))
+def _i0_slope(x: Tensor, y: Tensor) -> Tensor:
+    return i1(x)
+
+
+@elementwise(REAL_FLOATING, slope=_i0_slope)
 def i0(x: TensorLike, /) -> Tensor:
     """Return the modified Bessel function of the first kind, of order 0."""
     return kernels(x).i0(x)
 
 
-@elementwise(REAL_FLOATING, slope=lambda x, y: i1e(x) - sign(detach(x)) * y)
+def _i0e_slope(x: Tensor, y: Tensor) -> Tensor:
+    return i1e(x) - sign(detach(x)) * y
+
+
+@elementwise(REAL_FLOATING, slope=_i0e_slope)
 def i0e(x: TensorLike, /) -> Tensor:
     """Return `exp(-abs(x)) * i0(x)`."""
     return kernels(x).i0e(x)

@@ -12,7 +12,11 @@ from compat._ops.selection import where
 from compat._typing import OperandLike, Tensor, TensorLike
 
 
-@elementwise(FLOATING, slope=lambda x, y: cos(x))
+def _sin_slope(x: Tensor, y: Tensor) -> Tensor:
+    return cos(x)
+
+
+@elementwise(FLOATING, slope=_sin_slope)
 def sin(x: TensorLike, /) -> Tensor:
     """Return the sine."""
     return kernels(x).sin(x)
@@ -60,7 +64,11 @@ def atan2(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     return kernels(x1).atan2(x1, x2)
 
 
-@elementwise(FLOATING, slope=lambda x, y: cosh(x))
+def _sinh_slope(x: Tensor, y: Tensor) -> Tensor:
+    return cosh(x)
+
+
+@elementwise(FLOATING, slope=_sinh_slope)
 def sinh(x: TensorLike, /) -> Tensor:
     """Return the hyperbolic sine."""
     return kernels(x).sinh(x)

@@ -41,6 +41,7 @@ WIDE = (float32, int64, float64, int32)
 INTEGERS = (int64, int32, uint8, int8, int16)
 REAL = (float32, int64, bfloat16, float64, float16, bool_, int32, uint8, int8, int16)
 HALVES = (bfloat16, float16)
+_NUMBERS = (float, int)
 
 
 def whole_in_traces(function: Function) -> Function:
@@ -110,28 +111,30 @@ def binary(
     second or first. They are right at any order.
     """
     _register(function, call, dtypes, any_order=any_order)
+    taken = {id(dtype) for dtype in dtypes}
     masks = (bool_, int64) if bool_ in dtypes else (int64,)
 
     @overrides(function)
     def mixed(x1: Any, x2: Any) -> Any:
-        if not isinstance(x1, Tensor):
-            if isinstance(x2, Tensor) and fits(x1, dtype := x2.dtype) and dtype in dtypes:
-                if of_number:
-                    return of_number(x2, x1)
-                if any_order or not mode.on:
-                    return call(constant(x1, x2, dtype), x2)
-            return NotImplemented
-        dtype = x1.dtype
-        if not isinstance(x2, Tensor):
-            if fits(x2, dtype) and dtype in dtypes:
+        if type(x2) in _NUMBERS:
+            if isinstance(x1, Tensor) and id(dtype := x1.dtype) in taken and fits(x2, dtype):
                 if by_number:
                     return by_number(x1, x2)
                 if any_order or not mode.on:
                     return call(x1, constant(x2, x1, dtype))
             return NotImplemented
+        if type(x1) in _NUMBERS:
+            if isinstance(x2, Tensor) and id(dtype := x2.dtype) in taken and fits(x1, dtype):
+                if of_number:
+                    return of_number(x2, x1)
+                if any_order or not mode.on:
+                    return call(constant(x1, x2, dtype), x2)
+            return NotImplemented
+        if not (isinstance(x1, Tensor) and isinstance(x2, Tensor)):
+            return NotImplemented
         if (mode.on and not any_order) or float32 not in dtypes:
             return NotImplemented
-        other = x2.dtype
+        dtype, other = x1.dtype, x2.dtype
         if dtype is float32 and other in masks:
             return call(x1, _C_ops.cast(x2, float32))
         if other is float32 and dtype in masks:

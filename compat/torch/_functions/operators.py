@@ -11,7 +11,7 @@ from compat._ops import algebra, arithmetic, bits, comparisons
 from compat._ops.pointwise import shares_kernels
 from compat._ops.promotion import category_of
 from compat._ops.selection import where
-from compat._registry.dispatch import is_tensor
+from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Operand, Tensor
 from compat.torch._promotion import computed, is_operand, result_name, unified, unified_tensors
 from compat.torch._table import method
@@ -63,6 +63,13 @@ def __truediv__(a: Operand, b: Operand, /) -> Tensor:
     return _arithmetic(algebra.divide, a, b, floating=True)
 
 
+def _are_plain_floats(a: Operand, b: Operand) -> bool:
+    """Whether `a` is float32 or float64, and `b` adds nothing to promote."""
+    if not is_tensor(a) or a.dtype not in adapter_of(a).FLOATS:
+        return False
+    return type(b) in (int, float) or (type(b) is type(a) and b.dtype is a.dtype)
+
+
 def _floor_divide(a: Operand, b: Operand) -> Tensor:
     if category_of(a if is_tensor(a) else b) < FLOAT:
         return arithmetic.floor_divide(a, b)
@@ -72,6 +79,8 @@ def _floor_divide(a: Operand, b: Operand) -> Tensor:
 @method()
 @shares_kernels(arithmetic.floor_divide)
 def __floordiv__(a: Operand, b: Operand, /) -> Tensor:
+    if _are_plain_floats(a, b):
+        return arithmetic.floored_quotient(detach(a), detach(b))
     return _arithmetic(_floor_divide, a, b)
 
 
@@ -83,6 +92,8 @@ def _remainder(a: Operand, b: Operand) -> Tensor:
 @method()
 @shares_kernels(arithmetic.remainder)
 def __mod__(a: Operand, b: Operand, /) -> Tensor:
+    if _are_plain_floats(a, b):
+        return arithmetic.floored_remainder(a, b)
     return _exact(_remainder, a, b)
 
 
