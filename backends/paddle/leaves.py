@@ -9,7 +9,7 @@ import functools
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import paddle
 from paddle import _C_ops
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from compat._contract.grad import Hooks
 
 
+def _notes(x: Tensor) -> dict[str, Any]:
+    return getattr(x, "__dict__", {})  # a plain tensor of Paddle 2.6 has none
+
+
 @functools.cache
 def _zero(dtype: DType) -> Tensor:
     return _C_ops.full([1], 0.0, dtype, CPU)
@@ -34,7 +38,7 @@ def _zero(dtype: DType) -> Tensor:
 
 def clear_grad(x: Tensor, /) -> None:
     if x._grad_ivar() is not None:
-        x.__dict__.pop("_compat_grad", None)
+        _notes(x).pop("_compat_grad", None)
         # Clearing destroys the gradient itself, which the caller may hold: swap in a stand-in.
         if IS_CURRENT and x.dtype in FLOATS:
             x._copy_gradient_from(_C_ops.share_data(_zero(x.dtype)))  # allocates nothing
@@ -47,7 +51,7 @@ def gradient_of(x: Tensor, /) -> Tensor | None:
     stored = x._grad_ivar()
     if stored is None:
         return None
-    known = x.__dict__.get("_compat_grad")
+    known = _notes(x).get("_compat_grad")
     # Paddle's own is a new object at each read, which claims to take gradients and has no graph.
     if known is not None and known._is_shared_buffer_with(stored):
         return known
@@ -55,16 +59,16 @@ def gradient_of(x: Tensor, /) -> Tensor | None:
 
 
 def _noted(x: Tensor, gradient: Tensor) -> Tensor:
-    x.__dict__["_compat_grad"] = gradient
-    gradient.__dict__["_compat_grad_of"] = weakref.ref(x)
+    _notes(x)["_compat_grad"] = gradient
+    _notes(gradient)["_compat_grad_of"] = weakref.ref(x)
     return gradient
 
 
 def follow_gradient(moved: Tensor) -> None:
     """After a tensor is pointed at other memory: if it is some `.grad`, point Paddle's there."""
-    reference = moved.__dict__.get("_compat_grad_of")
+    reference = _notes(moved).get("_compat_grad_of")
     owner = reference and reference()
-    if owner is not None and owner.__dict__.get("_compat_grad") is moved:
+    if owner is not None and _notes(owner).get("_compat_grad") is moved:
         owner._copy_gradient_from(moved.detach())
 
 
@@ -116,38 +120,38 @@ def _as_native_hook(callback: Callable[[Tensor], Tensor]) -> Callable[[Tensor], 
 
 
 def hook_table(x: Tensor, /) -> Hooks:
-    hooks: Hooks | None = x.__dict__.get("_compat_hooks") if x.is_leaf else None
+    hooks: Hooks | None = _notes(x).get("_compat_hooks") if x.is_leaf else None
     if hooks is None:
         hooks = OrderedDict()
         x._register_grad_hook(_as_native_hook(functools.partial(_apply, hooks)))
         if x.is_leaf:
-            x.__dict__["_compat_hooks"] = hooks
+            _notes(x)["_compat_hooks"] = hooks
     return hooks
 
 
 def hooked(x: Tensor, gradient: Tensor) -> Tensor:
     """Apply the hooks of a leaf, which `paddle.grad` leaves out."""
-    hooks = x.__dict__.get("_compat_hooks")
+    hooks = _notes(x).get("_compat_hooks")
     return _apply(hooks, gradient) if hooks and x.is_leaf else gradient
 
 
 def accumulation_hook_table(x: Tensor, /) -> Hooks:
-    hooks: Hooks | None = x.__dict__.get("_compat_accumulation_hooks")
+    hooks: Hooks | None = _notes(x).get("_compat_accumulation_hooks")
     if hooks is None:
-        hooks = x.__dict__["_compat_accumulation_hooks"] = OrderedDict()
+        hooks = _notes(x)["_compat_accumulation_hooks"] = OrderedDict()
         owner = weakref.ref(x)
         x._register_backward_hook(lambda: in_hook(_after_accumulation, owner(), False))
     return hooks
 
 
 def _after_accumulation(x: Tensor | None) -> None:
-    hooks = {} if x is None else x.__dict__.get("_compat_accumulation_hooks", {})
+    hooks = {} if x is None else _notes(x).get("_compat_accumulation_hooks", {})
     for hook in list(hooks.values()):
         hook(x)
 
 
 def retains_grad(x: Tensor, /) -> bool:
-    return "_compat_retains_grad" in x.__dict__
+    return "_compat_retains_grad" in _notes(x)
 
 
 def retain_grad(x: Tensor, /) -> None:
@@ -161,4 +165,4 @@ def retain_grad(x: Tensor, /) -> None:
         return gradient
 
     x._register_grad_hook(_as_native_hook(keep))
-    x.__dict__["_compat_retains_grad"] = True
+    _notes(x)["_compat_retains_grad"] = True
