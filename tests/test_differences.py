@@ -20,6 +20,29 @@ w = t([1.0, 2.0], requires_grad=True)
 """
 
 
+# Where the advice does not give the result in torch's column, what it should give.
+INSTEAD = {
+    "compat.assign(x, x + 1)": "`[2.0, 3.0, 4.0, 5.0]`",
+    "compat.add(t([1]), 0.5)": "`[1.5]`",
+    "compat.flip(x)": "`[4.0, 3.0, 2.0, 1.0]`",
+    "compat.take(m, t([[0, 1], [1, 0]]), axis=0)": "`[[[1.0, 2.0], [4.0, 3.0]], [[4.0, 3.0], [1.0, 2.0]]]`",
+    "compat.pow(t([2.0]), -1)": "`[0.5]`",
+    "compat.matmul(t([[1]]), t([[1.5]]))": "`[[1.5]]`",
+    "compat.floor_divide(t(4), 2)": "`2`",
+    "compat.split(x, size=1)": "`([1.0], [2.0], [3.0], [4.0])`",
+    "compat.max(m, axis=1)": "`[2.0, 4.0]`",
+    "compat.sort(m[1])": "`[3.0, 4.0]`",
+    "compat.median(x)": "`2.5`",
+    "compat.equal(m[0], m[1])": "`[False, False]`",
+    'compat.sqrt(t([float("inf")] * 32))': f"`{[float('inf')] * 32}`",
+    "import math; math.prod(x.shape)": "`4`",
+    "tuple(x.shape)": "`(4)`",
+    "compat.backward(compat.sum(w * 2)); w.grad": "`[2.0, 2.0]`",
+    "w.sum().backward(); compat.detach(w.grad)": "`[1.0, 1.0]`",
+    "compat.positive(compat.broadcast_to(x, (2, 4)))": f"`{[[1.0, 2.0, 3.0, 4.0]] * 2}`",
+}
+
+
 def shown(value):
     if compat.is_tensor(value):
         return repr(compat.to_numpy(value).tolist())
@@ -56,7 +79,7 @@ def test_row(compat_backend, native, on_torch, on_paddle, portable):
         here = outcome(portable)
         with compat.use_backend(other):
             assert outcome(portable) == here
-    assert outcome(portable) != "raises" or on_torch == "raises"
+    assert outcome(portable) == INSTEAD.get(portable, on_torch)
 
 
 def test_the_table_was_found():

@@ -6,14 +6,19 @@ from operator import attrgetter
 import pytest
 
 import compat
-from tests.helpers import ROOT, needs_both, run_script
+import compat.torch
+from tests.helpers import ROOT, needs_both, paddle_before, run_script
 
-PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
+PAGES = [
+    "README.md",
+    "README.zh-CN.md",
+    *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md"))),
+]
 MARKS = {"docs/interop.md": needs_both}
 
 
 def snippets(page):
-    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
 
 
 @pytest.mark.old_paddle_may_refuse
@@ -25,6 +30,9 @@ def test_the_code_runs(compat_backend, page, tmp_path, monkeypatch):
     code = "\n".join(snippets(page))
     if "register_backend" in code:  # which cannot be undone
         assert "has no elementwise.sin" in run_script(code)
+    elif "paddle.Tensor." in code:  # nor can this
+        if compat_backend.name == "paddle" and not paddle_before(3, 3):
+            run_script(code)
     else:
         exec(compile(code, page, "exec"), {})
         assert compat.is_grad_enabled()
@@ -33,7 +41,7 @@ def test_the_code_runs(compat_backend, page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES)
 def test_every_name_exists(compat_backend, page):
     names = set(
-        re.findall(r"(?<![\w/.])compat\.([a-zA-Z]\w*(?:\.\w+)*)", (ROOT / page).read_text())
+        re.findall(r"(?<![\w/.])compat\.([a-zA-Z]\w*(?:\.\w+)*)", (ROOT / page).read_text("utf-8"))
     )
     missing = []
     for name in names - {"py", "backends", "version", "tree"}:  # files, and keys of a checkpoint

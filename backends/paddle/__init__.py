@@ -27,14 +27,11 @@ from . import (
     reductions,
     shapes,
 )
-from .tracing import exempt_from_rewriting, is_tracing
+from .tracing import exempt_from_rewriting
 from .versions import VERSION
 
 __all__ = [
-    "BOOL",
     "FLOATS",
-    "INDEX",
-    "STRICT",
     "TYPES",
     "adoption",
     "aliasing",
@@ -49,7 +46,6 @@ __all__ = [
     "grad",
     "graph",
     "indexing",
-    "is_compiling",
     "linalg",
     "modules",
     "native",
@@ -64,10 +60,6 @@ native: ModuleType = paddle
 # to_static(full_graph=True) passes values that are not Tensors.
 TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
 FLOATS = dtypes.FLOATS
-STRICT = False
-is_compiling = is_tracing
-BOOL = (paddle.bool,)
-INDEX = (paddle.int64,)
 
 if VERSION >= (3, 3):
     exempt_from_rewriting()

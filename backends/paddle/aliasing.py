@@ -109,6 +109,20 @@ def is_plain_memory(x: Tensor) -> bool:
     return family is None or not family.copies
 
 
+def is_contiguous(x: Tensor, /) -> bool:
+    if not isinstance(x, _Eager) or 0 in x.shape:
+        return True
+    member = members.get(id(x))
+    if member is None or member.key not in member.family.copies:
+        return bool(x.is_contiguous())
+    memory = _memory_of(member.family)
+    return memory.dtype is not x.dtype or doubts.is_dense_on_torch(memory, member.steps)
+
+
+def storage_bytes(x: Tensor, /) -> int:
+    return int(x._holder_size()) if x._is_initialized() else 0
+
+
 def base_of(x: Tensor, /) -> Tensor | None:
     member = members.get(id(x))
     return None if member is None else member.owner

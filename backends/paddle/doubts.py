@@ -45,12 +45,20 @@ def settle(written: Tensor) -> None:
         pending.pop(key, None)
 
 
+def _places(root: Tensor, steps: Steps) -> Any:
+    numbers = np.arange(np.prod(root.shape, dtype=int)).reshape(root.shape)
+    return replay(paddle.to_tensor(numbers, place=paddle.CPUPlace()), steps).numpy()
+
+
+def is_dense_on_torch(root: Tensor, steps: Steps) -> bool:
+    return bool((np.diff(_places(root, steps).ravel()) == 1).all())
+
+
 def _is_view_on_torch(root: Tensor, steps: Any) -> bool:
     if not paddle.in_dynamic_mode():
         return True  # a trace has no values to tell by
-    numbers = np.arange(np.prod(root.shape, dtype=int)).reshape(root.shape)
-    places = replay(paddle.to_tensor(numbers, place=paddle.CPUPlace()), steps).numpy()
     if steps[1].__name__ in _ONLY_IF_DENSE:
-        return bool(places.size and (np.diff(places.ravel()) == 1).all())
+        return is_dense_on_torch(root, steps)
+    places = _places(root, steps)
     strides = [np.diff(places, axis=axis) for axis in range(places.ndim)]
     return bool(places.size) and all((stride == stride.ravel()[:1]).all() for stride in strides)

@@ -28,10 +28,7 @@ from . import (
 )
 
 __all__ = [
-    "BOOL",
     "FLOATS",
-    "INDEX",
-    "STRICT",
     "TYPES",
     "aliasing",
     "amp",
@@ -45,7 +42,6 @@ __all__ = [
     "grad",
     "graph",
     "indexing",
-    "is_compiling",
     "linalg",
     "modules",
     "native",
@@ -59,7 +55,3 @@ __all__ = [
 native: ModuleType = torch
 TYPES: tuple[type[Any], ...] = (torch.Tensor,)
 FLOATS = (torch.float32, torch.float64)
-STRICT = True
-is_compiling = torch.compiler.is_dynamo_compiling
-BOOL = (torch.bool,)
-INDEX = (torch.int64,)

@@ -23,6 +23,14 @@ def shared_array(x: Tensor, /) -> Any:
     return x.detach().resolve_conj().resolve_neg().numpy()
 
 
+def is_contiguous(x: Tensor, /) -> bool:
+    return bool(x.is_contiguous())
+
+
+def storage_bytes(x: Tensor, /) -> int:
+    return int(x.untyped_storage().nbytes())
+
+
 def base_of(x: Tensor, /) -> Tensor | None:
     return x._base
 

@@ -42,21 +42,6 @@ if TYPE_CHECKING:
             """float32 and float64: the dtypes that every kernel takes as they are."""
 
         @property
-        def STRICT(self) -> bool:
-            """Whether the commonest kernels raise on all that they would get wrong.
-
-            Those are then tried before any check, which costs as much as a small kernel.
-            """
-
-        @property
-        def is_compiling(self) -> Callable[[], bool]:
-            """If so, a kernel's error cannot be caught, and valid input must not be tried first."""
-
-        @property
-        def BOOL(self) -> tuple[Any, ...]: ...
-        @property
-        def INDEX(self) -> tuple[Any, ...]: ...
-        @property
         def devices(self) -> on_devices.Devices: ...
         @property
         def aliasing(self) -> on_aliasing.Aliasing: ...

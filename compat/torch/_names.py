@@ -20,6 +20,10 @@ def is_open(module: str) -> bool:
     return _MODULES.get(module) == "*"
 
 
+def listed_modules() -> list[str]:
+    return list(_MODULES)
+
+
 def is_listed_module(path: str) -> bool:
     return path in _MODULES
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from compat._check.report import as_text, check
+from conformance import names_page
 from tests.helpers import run, run_script
 
 LIBRARY = """\
@@ -101,13 +102,17 @@ def test_the_command(package):
     assert "'nothing' is no file" in results[2].stderr
 
 
+def test_the_page_of_names_is_current():
+    assert names_page.PAGE.read_text(encoding="utf-8") == names_page.text(), names_page.__doc__
+
+
 def test_every_name_of_torch_is_looked_up_without_a_framework():
     code = """
         import sys
         sys.modules["torch"] = sys.modules["paddle"] = None
         from compat._check.lookup import keywords_of, look_up
         from compat.torch import _names
-        paths = [f"{module}.{name}" for module in _names._MODULES for name in _names.names_in(module)]
+        paths = [f"{module}.{name}" for module in _names.listed_modules() for name in _names.names_in(module)]
         print([path for path in paths if keywords_of(path) == () or look_up(path).state == "unknown"])
     """
     assert run_script(code) == "[]"

@@ -39,6 +39,8 @@ eval("x.split(1)"), eval("a.split(1)", {"a": x, "__builtins__": {}})
 t(1e-20) in [0], 2.0 in x, 5 not in x, t(1) < x[1] + 1 < t([3.5]), f"{x[0]} {x[1]:.2f}"
 f = functools.singledispatch(lambda v: 0); f.register(torch.Tensor, lambda v: 1); f(x), f(2)
 x.__add__(1), x.__rsub__(1), x.__getitem__(slice(2)), [10, 20, 30][t(1)], list(range(t(2)))
+[y.is_contiguous() for y in (m, m.T, x.expand(2, 4), (m * w).chunk(2)[1], (m * w).chunk(2, 1)[1])]
+x[1:].untyped_storage().data_ptr() == x.data_ptr(), x.is_set_to(x.data), x.apply_(lambda v: v * v)
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
 WRITES = """
@@ -138,7 +140,7 @@ def test_no_native_difference_remains(interpreters, code, on_torch):
     "code",
     [
         "x.to_sparse()",
-        "x.untyped_storage",
+        "x.untyped_storage().resize_(0)",
         "torch.fx.Graph()",
         "torch.zeros(2, dtype=torch.float8_e5m2)",
         "class Mine(torch.fx.Tracer): pass\nMine()",
@@ -195,6 +197,7 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
     [
         ("'%s' % x.dtype", "torch.float32", "paddle.float32"),
         ("0 in [t(1e-20)]", False, True),
+        ("y = w * 1; z = y.exp(); z.data[0] = w[0] * 0; grad(z)[0].item() > 0", False, True),
         ("len(eval(compile('x.split(1)', '', 'eval')))", 4, 1),
     ],
 )

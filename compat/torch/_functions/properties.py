@@ -10,10 +10,12 @@ from compat._grad.flags import requires_grad
 from compat._grad.modes import is_grad_enabled
 from compat._ops import conversion
 from compat._ops.checks import UNKNOWN, as_axis, count_of
+from compat._ops.shapes import moveaxis
 from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 from compat.torch import _types
+from compat.torch._missing import unsupported
 from compat.torch._sizes import shape_of
 from compat.torch._table import attribute, export, method
 from compat.torch._types import Size, TracedSize
@@ -145,6 +147,53 @@ def storage_offset(self: Tensor) -> int:
 def data_ptr(self: Tensor) -> int:
     """Return the address of the first element, or 0 if there is none."""
     return 0 if 0 in self.shape else conversion.data_ptr(self)
+
+
+@method()
+def is_contiguous(self: Tensor, memory_format: Any = None) -> bool:
+    """Return whether the elements lie in C order without holes, or with the channels last."""
+    if "channels_last" in str(memory_format):
+        if self.ndim != (5 if "3d" in str(memory_format) else 4):
+            return False
+        self = moveaxis(self, 1, -1)
+    return adapter_of(self).aliasing.is_contiguous(self)
+
+
+@method()
+def is_set_to(self: Tensor, tensor: Tensor) -> bool:
+    """Return whether both are the same elements of the same memory."""
+    return all(read(self) == read(tensor) for read in (data_ptr, shape.get, stride))
+
+
+class Storage:
+    """Which memory a tensor lies in, for code that looks for tied weights."""
+
+    def __init__(self, x: Tensor) -> None:
+        self._address = data_ptr(x) - storage_offset(x) * element_size(x)
+        self._bytes, self.device = adapter_of(x).aliasing.storage_bytes(x), device.get(x)
+
+    def data_ptr(self) -> int:
+        return self._address
+
+    def nbytes(self) -> int:
+        return self._bytes
+
+    size = __len__ = nbytes
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        raise unsupported(f"torch.UntypedStorage.{name}")
+
+
+@method()
+def untyped_storage(self: Tensor) -> Storage:
+    """Return the address and size of the memory that this tensor lies in."""
+    return Storage(self)
+
+
+method(name="to_dense")(lambda self, dtype=None, masked_grad=True: self)
+export(name="is_distributed")(lambda input: False)
 
 
 @method()

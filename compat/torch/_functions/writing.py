@@ -8,6 +8,7 @@ from typing import Any
 from compat._grad.flags import requires_grad
 from compat._ops import aliasing, subscripts
 from compat._ops.checks import as_shape, count_of, known
+from compat._ops.conversion import asarray, to_numpy
 from compat._ops.copying import positive
 from compat._ops.shapes import reshape
 from compat._registry.dispatch import adapter_of, is_tensor
@@ -72,6 +73,15 @@ def fill(input: Tensor, value: Any) -> Tensor:
 def zero_(input: Tensor) -> Tensor:
     """Set every element to 0."""
     return aliasing.write(input, 0)
+
+
+@method()
+def apply_(self: Tensor, callable: Any) -> Tensor:
+    """Replace each element by what a Python function makes of it."""
+    if requires_grad(self):
+        raise RuntimeError("apply_ records no gradient. Use x.detach().apply_(...).")
+    changed = [callable(number) for number in to_numpy(self).ravel().tolist()]
+    return aliasing.write(self, reshape(asarray(changed, dtype=self.dtype), tuple(self.shape)))
 
 
 @export()
