@@ -10,8 +10,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "torch-names.md"
 INTRODUCTION = f"""\
 # Which torch names exist
 
-The public names of torch {_names.VERSION} that `compat.torch` has, and those that it lacks. A name that it
-lacks raises `UnsupportedError` when it is used. A module that is not listed has none of its names.
+The public names of torch {_names.VERSION} that `compat.torch` has, and those that it lacks.
+An absent name raises `UnsupportedError` when it is used, as does any in an unlisted module.
 `python -m conformance.names_page` writes this page, and `python -m compat check` looks up the names
 that your code uses.
 """

@@ -29,7 +29,7 @@ def require_support() -> None:
 def _marks() -> dict[str, Any]:
     from paddle.jit.marker import unified
 
-    return vars(unified(lambda: None, for_sot=False, for_ast=True))
+    return dict(vars(unified(lambda: None, for_sot=False, for_ast=True)))
 
 
 def rewritten(function: Function, /) -> Function:

@@ -13,13 +13,12 @@ The tables are keyed by `id`, so a tensor carries nothing of ours into a pickle 
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, TypeAlias
 from weakref import ref
 
 from compat._typing import Tensor
 
-Steps: TypeAlias = "tuple[Steps, Callable[..., Any], Any, Any, int | None] | None"
+Steps: TypeAlias = tuple[Any, ...] | None
 """The earlier steps, a function, its other arguments, and which of its results was taken."""
 
 

@@ -146,7 +146,9 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     **{kind.__name__: _on_numbers(kind) for kind in (int, float, complex, round)},
     **{function.__name__: _as_text(function) for function in (str, repr, format)},
     **{"abs": GUARDS["abs"], "sum": _sum, "pow": _pow, "divmod": _divmod, "type": _type},
-    **{"getattr": _getattr, "hasattr": _hasattr, "setattr": _setattr},
+    "getattr": _getattr,
+    "hasattr": _hasattr,
+    "setattr": _setattr,
 }
 
 

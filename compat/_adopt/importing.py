@@ -70,10 +70,10 @@ class Loader(SourceFileLoader):
         self._pytest_config = replaced.config if _is_pytests(replaced) else None
 
     def get_data(self, path: str) -> bytes:
-        return super().get_data(path) if self._archive is None else self._archive.get_data(path)  # type: ignore[no-any-return]
+        return super().get_data(path) if self._archive is None else self._archive.get_data(path)
 
     def get_resource_reader(self, name: Any = None) -> Any:
-        reader = super() if self._archive is None else self._archive
+        reader: Any = super() if self._archive is None else self._archive
         return reader.get_resource_reader(name)
 
     def get_code(self, fullname: str | None = None) -> CodeType:

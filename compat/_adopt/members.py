@@ -28,16 +28,14 @@ class TensorView:
     __slots__ = ("tensor",)
     tensor: Tensor
 
+    def __getitem__(self, index: Any) -> Tensor:
+        return _get_item(self.tensor, index)
 
-def _subscript(self: TensorView, index: Any) -> Tensor:
-    return _get_item(self.tensor, index)
-
-
-def _assign(self: TensorView, index: Any, value: Any) -> None:
-    try:
-        _set_item(self.tensor, index, value)
-    except (ValueError, ArithmeticError) as error:
-        raise as_torch_raises(error) from error.__cause__
+    def __setitem__(self, index: Any, value: Any) -> None:
+        try:
+            _set_item(self.tensor, index, value)
+        except (ValueError, ArithmeticError) as error:
+            raise as_torch_raises(error) from error.__cause__
 
 
 def _method(name: str, function: Callable[..., Any]) -> property:
@@ -70,14 +68,13 @@ def has_member(name: str) -> bool:
 
 
 # Every name of torch's is covered, so that none reaches Paddle's member of that name.
-for _name in TENSOR_MEMBERS:
+for _name in TENSOR_MEMBERS - {"__getitem__", "__setitem__"}:
     if _name in ATTRIBUTES:
         setattr(TensorView, _name, _property(_name, ATTRIBUTES[_name]))
     elif has_member(_name):
         setattr(TensorView, _name, _method(_name, DUNDERS.get(_name) or METHODS[_name]))
     elif not _name.startswith("__"):
         setattr(TensorView, _name, _lacking(_name))
-TensorView.__getitem__, TensorView.__setitem__ = _subscript, _assign  # type: ignore[attr-defined]
 
 
 class DTypeView:

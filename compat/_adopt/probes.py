@@ -47,8 +47,8 @@ def _with_torch(theirs: Callable[..., Any]) -> Any:
     return {**theirs(), "torch": ["torch"]}
 
 
-_METADATA = ("importlib.metadata", "importlib_metadata")
-_ANSWERS: dict[tuple[object, object], Callable[..., Any]] = {
+_METADATA: tuple[Any, ...] = ("importlib.metadata", "importlib_metadata")
+_ANSWERS: dict[tuple[Any, Any], Callable[..., Any]] = {
     ("importlib", "import_module"): _by_module,
     ("importlib.util", "find_spec"): _by_module,
     ("pkgutil", "resolve_name"): _by_module,

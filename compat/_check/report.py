@@ -57,7 +57,8 @@ def check(targets: list[str]) -> dict[str, Any]:
     Raises:
         ValueError: for a target that cannot be found, or that holds no Python.
     """
-    places, packages, files = [], {}, {}
+    places, packages = [], {}
+    files: dict[Path, Path] = {}
     for target in targets:
         for place in _places(target):
             places.append(place)

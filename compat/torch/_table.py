@@ -48,7 +48,7 @@ _ALSO_RUNTIME_ERRORS: dict[type, type[Exception]] = {
     for kind in (ValueError, TypeError, IndexError, OverflowError, ZeroDivisionError)
 }
 for _kind, _both in _ALSO_RUNTIME_ERRORS.items():
-    _both.__reduce__ = lambda error, kind=_kind: (kind, error.args)  # type: ignore[assignment,misc]
+    _both.__reduce__ = lambda error, kind=_kind: (kind, error.args)  # type: ignore[method-assign,misc]
 
 
 def as_torch_raises(error: Exception, *arguments: object) -> Exception:
@@ -165,7 +165,7 @@ def attribute(
 @cache
 def returns(name: str, fields: str) -> Any:
     """Return a named tuple of `torch.return_types`, as in `returns("max", "values indices")`."""
-    RETURN_TYPES[name] = namedtuple(name, fields, module="compat.torch.return_types")  # type: ignore[misc]
+    RETURN_TYPES[name] = namedtuple(name, fields, module="compat.torch.return_types")
     return RETURN_TYPES[name]
 
 

@@ -36,11 +36,7 @@ def _moved(x: Tensor, device: DeviceLike, non_blocking: bool = False) -> Tensor:
 
 
 def _is_dtype(value: object) -> bool:
-    return (
-        value is not None
-        and not isinstance(value, (str, _types.Device))
-        and (isinstance(value, (type, _types.dtype)))
-    )
+    return isinstance(value, (type, _types.dtype))
 
 
 @method()
@@ -62,7 +58,8 @@ def to(
         device = given.pop(0)
     if given and (given[0] is None or _is_dtype(given[0])):
         dtype = given.pop(0)
-    non_blocking, copy = [*given, *(non_blocking, copy)[len(given) :]]
+    flags: list[Any] = [*given, *(non_blocking, copy)[len(given) :]]
+    non_blocking, copy = flags
     result = self if device is None else _moved(self, device, non_blocking)
     result = result if dtype is None else _cast(result, dtype)
     return positive(self) if copy and result is self else result

@@ -52,7 +52,6 @@ def dim(self: Tensor) -> int:
 attribute(name="ndim")(lambda self: len(self.shape))
 attribute(name="dtype")(lambda self: self.dtype)
 attribute(name="layout")(lambda self: _types.layout.strided)
-attribute(name="nbytes")(lambda self: numel(self) * element_size(self))
 attribute(name="names")(lambda self: (None,) * len(self.shape))
 for _kind in ("sparse", "sparse_csr", "quantized", "nested", "mkldnn"):
     attribute(name=f"is_{_kind}")(lambda self: False)
@@ -75,6 +74,7 @@ def element_size(self: Tensor) -> int:
 
 
 attribute(name="itemsize")(element_size)
+attribute(name="nbytes")(lambda self: numel(self) * element_size(self))
 
 
 @export()
@@ -104,7 +104,7 @@ def is_tensor(obj: object, /) -> bool:
 @export()
 def is_same_size(input: Tensor, other: Tensor) -> bool:
     """Return whether both have one shape."""
-    return shape.get(input) == shape.get(other)
+    return bool(shape.get(input) == shape.get(other))
 
 
 _device = cache(_types.device)
