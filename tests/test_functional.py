@@ -107,10 +107,25 @@ AT_SIZE = {
         normal(8, 1, 3, 3),
     ),
     "max pooling past the edge": (lambda F, x: F.max_pool2d(x, 3, 2, 1, ceil_mode=True), IMAGES),
+    "transposed convolution with output_padding": (
+        lambda F, x, w: F.conv_transpose2d(x, w, None, (2, 3), 1, (1, 2), 2),
+        IMAGES,
+        normal(8, 2, 3, 3),
+    ),
     "adaptive pooling": (lambda F, x: F.adaptive_avg_pool2d(x, (7, 11)), IMAGES),
     "bilinear": (lambda F, x: F.interpolate(x, (50, 23), mode="bilinear"), IMAGES),
     "nearest": (lambda F, x: F.interpolate(x, (123, 70)), IMAGES),
     "lanczos": (lambda F, x: F.interpolate(x, (50, 9), mode="lanczos", antialias=True), IMAGES),
+    "warping by corners": (
+        lambda F, x, grid: F.grid_sample(x, grid, align_corners=True),
+        IMAGES,
+        normal(2, 30, 30, 2),
+    ),
+    "warping past the border": (
+        lambda F, x, grid: F.grid_sample(x, grid.detach(), align_corners=False) + grid.sum() * 0,
+        IMAGES,
+        normal(2, 30, 30, 2),
+    ),
     "wide softmax": (lambda F, x: F.softmax(x * 40, 1), ROWS),
     "large vocabulary": (
         lambda F, x, y: F.cross_entropy(x * 4, y),

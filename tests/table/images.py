@@ -42,7 +42,8 @@ def convolving(rank, transposed):
         weight = d.array((*channels, *each(d, rank, 1, 3)), -1, 1)
         stride, dilation = each(d, rank, 1, 3), each(d, rank, 1, 2)
         options = {"stride": stride, "padding": each(d, rank, 0, 1), "dilation": dilation}
-        if transposed:
+        # With it, torch raises at a third derivative outside `higher_order`.
+        if transposed and not d.smooth:
             options["output_padding"] = [
                 d.int(0, max(n) - 1) for n in zip(stride, dilation, strict=True)
             ]

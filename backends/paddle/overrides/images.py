@@ -24,6 +24,7 @@ from ._fusing import (
     largest,
     least,
     matches,
+    needs_gradient,
     parameter_dtype,
     values_of,
 )
@@ -205,3 +206,19 @@ def resize(x: Any, size: Any, factors: Any, how: str, align_corners: bool, antia
             return NotImplemented
         return functional.interpolate(x, list(size), mode=how, align_corners=align_corners)
     return NotImplemented
+
+
+@overrides(nn.grid_sample)
+def grid_sample(x: Any, grid: Any, how: str, padding_mode: str, align_corners: Any) -> Any:
+    """The usual case, for finite values on the CPU and a grid that takes no gradient."""
+    if (how, padding_mode) != ("bilinear", "zeros") or align_corners is None:
+        return NotImplemented
+    if not (is_fusable(x) and is_fusable(grid) and is_on_cpu(x) and x.ndim == grid.ndim == 4):
+        return NotImplemented
+    if not matches(grid, x, [x.shape[0], *grid.shape[1:3], 2]) or min(x.shape[2:]) < 2:
+        return NotImplemented
+    if needs_gradient(grid) or not largest(abs(values_of(grid))) < 1e4:
+        return NotImplemented
+    if not math.isfinite(largest(values := values_of(x)) - least(values)):
+        return NotImplemented
+    return _C_ops.grid_sample(x, grid.detach(), how, padding_mode, bool(align_corners))

@@ -1,4 +1,4 @@
-"""The two usual losses on Paddle."""
+"""The usual losses on Paddle."""
 
 from __future__ import annotations
 
@@ -107,6 +107,22 @@ def cross_entropy(
     if reduction == "mean":
         losses = losses / (rows if kept is None else kept.sum().astype(losses.dtype))
     return losses.astype(x.dtype) if x.dtype in HALVES else losses
+
+
+@overrides(nn.nll_loss)
+def nll_loss(
+    x: Any, target: Any, weight: Any, average: Any, ignored: int, reduce: Any, reduction: str
+) -> Any:
+    if weight is not None or average is not None or reduce is not None or not is_fusable(x):
+        return NotImplemented
+    if x.ndim != 2 or not is_on_cpu(x) or reduction not in ("mean", "sum", "none"):
+        return NotImplemented
+    rows, classes = x.shape
+    if rows > SHORT_SUM or 0 <= ignored < classes or not matches(target, x, [rows], int64):
+        return NotImplemented
+    return (
+        _picked(x, target, ignored, reduction) if are_in_range(target, classes) else NotImplemented
+    )
 
 
 @overrides(nn.mse_loss)

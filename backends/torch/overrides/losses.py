@@ -57,18 +57,24 @@ def _are_constant(*weights: Any) -> bool:
     return not any([weight is not None and weight.requires_grad for weight in weights])
 
 
-def _sums_in_16_bits(x: Any) -> bool:
-    """On the CPU the losses over classes do, and overflow, unless autocast widens them."""
-    return bool(x.element_size() < 4 and x.is_cpu and not torch.is_autocast_enabled("cpu"))
+def _over_classes(kernel: Kernel, x: Any, target: Any, weight: Any, *options: Any) -> Any:
+    """On the CPU these kernels sum in 16 bits, and overflow, unless autocast widens them."""
+    if x.element_size() >= 4 or not x.is_cpu or torch.is_autocast_enabled("cpu"):
+        return kernel(x, target, weight, *options)
+    if is_mixed(x, (weight,)):
+        return NotImplemented
+    target = target.float() if target.is_floating_point() else target
+    return kernel(x.float(), target, None if weight is None else weight.float(), *options).to(
+        x.dtype
+    )
 
 
 @tried(nn.nll_loss)
 def nll_loss(
     x: Any, target: Any, weight: Any, average: Any, ignored: int, reduce: Any, reduction: str
 ) -> Any:
-    if _sums_in_16_bits(x):
-        return NotImplemented
-    return _kernels.nll_loss_nd(x, target, weight, _code(average, reduce, reduction), ignored)
+    code = _code(average, reduce, reduction)
+    return _over_classes(_kernels.nll_loss_nd, x, target, weight, code, ignored)
 
 
 @tried(nn.ctc_loss, repeatable=False)
@@ -95,12 +101,10 @@ def cross_entropy(
     reduction: str,
     smoothing: float,
 ) -> Any:
-    if smoothing < 0 or _sums_in_16_bits(x):
-        return NotImplemented
-    if target.is_floating_point() and is_mixed(x, (target, weight)):
+    if smoothing < 0 or (target.is_floating_point() and is_mixed(x, (target, weight))):
         return NotImplemented
     code = _code(average, reduce, reduction)
-    return _kernels.cross_entropy_loss(x, target, weight, code, ignored, smoothing)
+    return _over_classes(_kernels.cross_entropy_loss, x, target, weight, code, ignored, smoothing)
 
 
 @tried(nn.mse_loss)
