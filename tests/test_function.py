@@ -10,7 +10,7 @@ import pytest
 import compat
 from compat import GradError
 from compat.autograd import Function
-from tests.helpers import assert_close, dtype_of, leaf, values
+from tests.helpers import assert_close, dtype_of, leaf, paddle_before, values
 
 
 def function(forward, backward):
@@ -284,6 +284,8 @@ def test_grad_inside_paddles_own_is_refused(compat_backend):
 )
 @pytest.mark.parametrize("result", [(), (0, 4)])
 def test_empty_inputs_and_results(compat_backend, shapes, result):
+    if paddle_before(3, 3):
+        pytest.skip("empty tensors are for Paddle 3.3 and later")
     inputs = [leaf(np.ones(shape)) for shape in shapes]
     f = function(
         lambda ctx, *_: compat.ones(result, dtype="float64"),

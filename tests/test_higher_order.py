@@ -203,3 +203,19 @@ def test_the_mode_as_the_default_of_every_thread():
             make_default()
         assert mode.on and all(pool.submit(lambda: mode.on).result() for pool in (old, new))
     """)
+
+
+@pytest.mark.compat_only("paddle")
+def test_the_stated_limit_of_paddles_addition():
+    def errors(add):
+        def f(x):
+            p, q = compat.exp(x * 0.1), compat.exp(x * 0.2)
+            return compat.exp(add(p * q, p) * 0.3)
+
+        with higher_order():
+            here, ahead, behind = (orders(f, 1 + step, 6) for step in (0, 1e-5, -1e-5))
+        return np.abs(here[1:] / (np.subtract(ahead, behind)[:5] / 2e-5) - 1)
+
+    assert errors(lambda a, b: a - (-b)).max() < 1e-5
+    *lower, sixth = errors(lambda a, b: a + b)
+    assert max(lower) < 1e-5 < sixth, "if Paddle has mended it, correct docs/autograd.md"
