@@ -30,7 +30,9 @@ _LASTING = ("pd_op.data", "builtin.parameter")  # the values that outlive a trac
 
 def viewed(function: Callable[..., Any], x: Tensor, args: Any, kwargs: Any, always: bool, /) -> Any:
     result = function(x, *args, **kwargs)
-    if isinstance(result, (tuple, list)):
+    if always and type(result) is _Eager and result is not x:  # the usual case, in fewest calls
+        join(result, x, (function, args, kwargs, None), result._is_shared_buffer_with(x))
+    elif isinstance(result, (tuple, list)):
         for position, piece in enumerate(result):
             if piece is not x:
                 join(piece, x, (function, args, kwargs, position), _shares(piece, x))

@@ -45,11 +45,11 @@ class Member(ref[Any]):
 
 
 members: dict[int, Member] = {}
-_families: dict[int, Family] = {}
+families: dict[int, Family] = {}
 
 
 def leave(
-    member: Member, members: dict[int, Member] = members, families: dict[int, Family] = _families
+    member: Member, members: dict[int, Member] = members, families: dict[int, Family] = families
 ) -> None:
     # The tables are defaults, since a tensor may die after this module's globals are cleared.
     family, key = member.family, member.key
@@ -61,7 +61,7 @@ def leave(
 
 
 def headed_by(root: Tensor) -> Family | None:
-    family = _families.get(id(root))
+    family = families.get(id(root))
     return family if family is not None and family.root() is root else None
 
 
@@ -71,10 +71,10 @@ def family_of(x: Tensor) -> Family | None:
 
 
 def set_root(family: Family, root: Tensor) -> None:
-    if _families.get(family.key) is family:
-        del _families[family.key]
+    if families.get(family.key) is family:
+        del families[family.key]
     family.key, family.root = id(root), ref(root)
-    _families[family.key] = family
+    families[family.key] = family
 
 
 def join(view: Tensor, source: Tensor, step: tuple[Any, ...] | None, shares: bool) -> Member:
@@ -85,9 +85,9 @@ def join(view: Tensor, source: Tensor, step: tuple[Any, ...] | None, shares: boo
     member = Member(view, leave)
     parent = members.get(source_key)
     if parent is None:
-        family = _families.get(source_key)
+        family = families.get(source_key)
         if family is None or family.root() is not source:
-            family = _families[source_key] = Family()
+            family = families[source_key] = Family()
             family.key, family.root, family.memory = source_key, ref(source), None
             family.members, family.copies = {}, {}
         steps, owner = None, source

@@ -209,7 +209,7 @@ def _gathered(x: Tensor, picks: Picks) -> Tensor:
 
 def get_item(x: Tensor, index: Any) -> Tensor:
     """Return `x[index]`: a view, unless the index holds tensors, lists or bools."""
-    if not is_basic(index):
+    if type(index) is not int and not is_basic(index):
         parts = _parts(x, index)
         if not is_basic(index := tuple(parts)):
             return _gathered(x, _picks(x, parts))

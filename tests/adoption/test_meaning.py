@@ -184,6 +184,20 @@ def test_what_libraries_ask_while_they_are_imported(interpreters):
     assert_same(actual, expected)
 
 
+def test_a_class_that_was_written_for_paddle_keeps_its_meaning(interpreters):
+    code = """
+        class Backend:
+            def __init__(self):
+                import paddle
+            def pieces(self, x): return len(x.split(1))
+        class Mixed:
+            import paddle
+            def pieces(self): return len(torch.ones(4).split(1))
+        Backend().pieces(x), Mixed().pieces()
+    """
+    assert interpreters[1].run(code) == (1, 4)
+
+
 def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, monkeypatch):
     (tmp_path / "unadopted.py").write_text("def flat(x): return x.reshape([-1])")
     monkeypatch.syspath_prepend(tmp_path)

@@ -13,9 +13,11 @@ from compat._ops import aliasing, subscripts
 from compat._ops.checks import REFUSALS
 
 from ..aliasing import copy_into, is_plain_memory, is_recorded, shared_array
+from ..doubts import pending
 from ..dtypes import FLOATS, HAS_DEVICES, is_readable
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
+from ..views import families, members
 from . import overrides
 
 _IN_PLACE = {"add": _C_ops.add_, "sub": _C_ops.subtract_, "mul": _C_ops.multiply_}
@@ -39,12 +41,11 @@ def sliced(x: Any, index: Any) -> Any:
 
 def _is_direct(x: Any, value: Any) -> bool:
     """Whether writing `value` is just a change to the memory of `x`."""
-    return (
-        isinstance(x, Tensor)
-        and not is_tracing()
-        and not is_recorded(x, value)
-        and is_plain_memory(x)
-    )
+    if not isinstance(x, Tensor) or is_tracing():
+        return False
+    if id(x) in members or id(x) in families or pending:
+        return not is_recorded(x, value) and is_plain_memory(x)
+    return (x.stop_gradient and getattr(value, "stop_gradient", True)) or not is_recorded(x, value)
 
 
 def _is_like(value: Any, x: Any, dtype: Any, shape: Any) -> bool:

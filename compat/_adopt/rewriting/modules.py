@@ -61,6 +61,15 @@ class _Rewriter(Calls):
 
     visit_FunctionDef = visit_AsyncFunctionDef = _visit_function
 
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt:
+        # A library with a backend for each framework keeps each in a class that imports it.
+        parts = list(ast.walk(node))
+        imports = [alias.name for p in parts if isinstance(p, ast.Import) for alias in p.names]
+        paths = [path for part in parts for path in self.file.paths(part)]
+        if "paddle" in imports and not any(map(is_torch, [*imports, *paths])):
+            return node
+        return self.generic_visit(node)  # type: ignore[no-any-return]
+
     def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
         outer, before, self.in_function = self.in_function, self.count, True
         self.generic_visit(node)
