@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from compat._dtypes import name_of
+from compat._dtypes import HALVES, name_of
 from compat._ops.checks import UNKNOWN, as_ints, known
-from compat._ops.promotion import HALVES, ONLY_FLOATING, Domain, cast, promoted
+from compat._ops.promotion import ONLY_FLOATING, Domain, cast, promoted
 from compat._ops.shapes import expand_dims, squeeze
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._typing import Shape, ShapeLike, Tensor

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from compat._dtypes import HALVES
 from compat._grad.flags import detach
 from compat._grad.higher_order import mode
 from compat._ops import reductions
@@ -25,7 +26,6 @@ from compat._ops.nn.checks import (
     widened,
 )
 from compat._ops.nn.windows import along, sliding_taps, window_sums
-from compat._ops.promotion import HALVES
 from compat._ops.selection import clip
 from compat._ops.shapes import reshape
 from compat._registry.overrides import overridable

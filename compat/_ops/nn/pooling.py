@@ -72,7 +72,7 @@ def _lp_pool(
         raise ValueError("norm_type cannot be 0")
     dtype, (x,) = widened(f"lp_pool{rank}d", input)
     if math.isinf(order):
-        largest = _max_pool(
+        largest: Tensor = _max_pool(
             rank, abs(x) * math.copysign(1, order), kernel_size, stride, 0, 1, ceil_mode, False
         )
         return rounded(multiply(largest, math.copysign(1, order)), dtype)
