@@ -220,6 +220,13 @@ def test_lbfgs_resumes_from_native_torch_and_back(iterations):
         theirs.load_state_dict(copy.deepcopy(compat.convert(ours.state_dict(), "torch")))
 
 
+def test_a_copy_of_lbfgs_steps():
+    optimizer = copy.deepcopy(optim.LBFGS([nn.Parameter(leaf([0.9, 0.9]))], max_iter=50))
+    (x,) = optimizer.param_groups[0]["params"]
+    optimizer.step(rosenbrock(optimizer, x))
+    assert_close(x, [1, 1], 1e-3)
+
+
 def stepped(name, *shapes):
     params = [leaf(np.ones(shape)) for shape in shapes]
     optimizer = getattr(optim, name)(params, **MAIN[name])

@@ -22,9 +22,14 @@ def _engine(native: Any) -> type[Any]:
         for settings in (self.defaults, *self.param_groups):
             settings.update({k: v for k, v in defaults.items() if k not in settings})
 
+    def restore(self: Any, state: dict[str, Any]) -> None:
+        native.__setstate__(self, state)
+        if native is torch.optim.LBFGS:  # which loses these in a copy, and then cannot step
+            self._params, self._numel_cache = self.param_groups[0]["params"], None
+
     # torch wraps the step of each class that it meets in hooks, which would then run twice.
     step = native.step.__wrapped__ if getattr(native.step, "hooked", False) else native.step
-    return type(native.__name__, (native,), {"__init__": initialize, "step": step})
+    return type(native.__name__, (native,), {"__init__": initialize, "__setstate__": restore, "step": step})
 
 
 def _subclasses(module: Any, base: type[Any]) -> dict[str, type[Any]]:

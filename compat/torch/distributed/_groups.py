@@ -147,6 +147,9 @@ def init_process_group(
         variables.update(MASTER_ADDR=address.hostname or "", MASTER_PORT=str(address.port or ""))
     layout = launched_layout(variables)
     device = _device_for(backend) if device_id is None else _types.device(device_id)
+    if device and Device(device).type != "cpu" and (count := device_count(Device(device).type)):
+        # torch asks for no local ranks, so a script for several machines may well set none.
+        layout = layout._replace(local_rank=layout.local_rank % count, local_size=count)
     try:
         _world.join(layout, device, seconds)
     finally:
