@@ -11,7 +11,7 @@ import compat
 from compat import nn, optim
 from compat.optim import swa_utils
 from compat.torch.optim import optimizer as helpers
-from tests.helpers import assert_close, leaf, native_torch, values
+from tests.helpers import assert_close, leaf, native_torch, paddle_before, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 NAMES = [name for name in optim.__all__ if name[0].isupper() and name != "Optimizer"]
@@ -35,7 +35,7 @@ def test_an_optimizer_has_torchs_signature_and_on_torch_its_class(name, compat_b
     )
     assert ours == theirs
     optimizer = getattr(optim, name)([with_gradient((2, 2))])
-    for same in (optimizer, copy.deepcopy(optimizer)):
+    for same in (optimizer, pickle.loads(pickle.dumps(optimizer))):
         assert isinstance(same, getattr(torch.optim, name)) == (
             compat.get_backend().name == "torch"
         )
@@ -45,6 +45,8 @@ def test_an_optimizer_has_torchs_signature_and_on_torch_its_class(name, compat_b
 @pytest.mark.parametrize("name", ELEMENTWISE)
 @pytest.mark.parametrize("size", [0, 1])
 def test_a_gradient_of_another_shape_is_refused(name, size):
+    if not size and paddle_before(3, 3):
+        pytest.skip("it takes an empty gradient for none")
     fitting, x = with_gradient(2), with_gradient(4096)
 
     def step():
@@ -63,7 +65,7 @@ def test_the_state_of_a_parameter_that_grew_is_refused(name):
     optimizer.step()
     optimizer.zero_grad()
     x.data = compat.ones((50_000, 4))
-    compat.backward(compat.sum(x))
+    compat.backward(compat.sum(compat.set_requires_grad(x, True)))
     with pytest.raises(RuntimeError, match=r"shape|size"):
         optimizer.step()
 
@@ -183,7 +185,7 @@ def test_a_subclass_keeps_its_own_kind_of_state():
     assert type(target.state[x]["step"]) is int
     assert target.state[x]["nested"]["signs"][0].dtype == x.dtype
     assert target.param_groups[0]["added later"]
-    assert pickle.loads(pickle.dumps(target)).state_dict()["state"][0]["step"] == 1
+    assert copy.deepcopy(target).state_dict()["state"][0]["step"] == 1
 
 
 @pytest.mark.parametrize("kind", ["swa", "ema"])
