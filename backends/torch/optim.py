@@ -29,7 +29,9 @@ def _engine(native: Any) -> type[Any]:
 
     # torch wraps the step of each class that it meets in hooks, which would then run twice.
     step = native.step.__wrapped__ if getattr(native.step, "hooked", False) else native.step
-    return type(native.__name__, (native,), {"__init__": initialize, "__setstate__": restore, "step": step})
+    return type(
+        native.__name__, (native,), {"__init__": initialize, "__setstate__": restore, "step": step}
+    )
 
 
 def _subclasses(module: Any, base: type[Any]) -> dict[str, type[Any]]:
