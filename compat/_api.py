@@ -72,6 +72,8 @@ from compat._memory.stats import (
     mem_get_info as mem_get_info,
     memory_allocated as memory_allocated,
     memory_reserved as memory_reserved,
+    memory_stats as memory_stats,
+    memory_summary as memory_summary,
     reset_peak_memory_stats as reset_peak_memory_stats,
 )
 from compat._memory.tracking import track_memory as track_memory

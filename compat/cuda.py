@@ -39,5 +39,7 @@ memory_allocated = _cuda.memory_allocated
 memory_reserved = _cuda.memory_reserved
 max_memory_allocated = _cuda.max_memory_allocated
 max_memory_reserved = _cuda.max_memory_reserved
+memory_stats = _cuda.memory_stats
+memory_summary = _cuda.memory_summary
 reset_peak_memory_stats = _cuda.reset_peak_memory_stats
 mem_get_info = _cuda.mem_get_info

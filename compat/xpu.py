@@ -39,5 +39,7 @@ memory_allocated = _xpu.memory_allocated
 memory_reserved = _xpu.memory_reserved
 max_memory_allocated = _xpu.max_memory_allocated
 max_memory_reserved = _xpu.max_memory_reserved
+memory_stats = _xpu.memory_stats
+memory_summary = _xpu.memory_summary
 reset_peak_memory_stats = _xpu.reset_peak_memory_stats
 mem_get_info = _xpu.mem_get_info

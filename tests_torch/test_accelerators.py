@@ -43,7 +43,8 @@ def test_the_current_card_is_the_best(card):
     )
     with card.ours.device(0):
         card.ours.synchronize()
-    assert card.native.set_device.call_args_list == [mock.call(0), mock.call(1)]
+    card.native.device.assert_called_once_with(0)
+    card.native.set_device.assert_not_called()  # going back with it would start that device
     card.native.synchronize.assert_called_once_with(1)
     for device in (2, "cpu", "mps"):
         with pytest.raises(compat.DeviceError):

@@ -8,19 +8,22 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import paddle
 from paddle.base import core
 
-from compat._contract.devices import DeviceProperties, Figure
+from compat._contract.devices import DeviceFeatures, DeviceProperties, Figure
 from compat._errors import UnsupportedError
 
 from .amp import autocast_here
 from .random import native_state, plain_state
 from .versions import VERSION, too_old
+
+_HALVES = ("float16", "bfloat16")
 
 
 class Kind(ABC):
@@ -39,6 +42,14 @@ class Kind(ABC):
     def properties(self, index: int) -> DeviceProperties: ...
     @abstractmethod
     def free_and_total(self, index: int) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def features(self, index: int) -> DeviceFeatures: ...
+    @abstractmethod
+    def _generator(self, index: int) -> Any: ...
+
+    def multiprocessors(self, index: int) -> int | None:
+        return None
 
     def _text(self, index: int) -> str:
         # Not a tensor's own place, which most of Paddle's device calls refuse.
@@ -83,6 +94,9 @@ class Kind(ABC):
         # Always with an index: without one, Paddle reads card 0 of a plugin.
         return int(self._memory_call(figure)(index))
 
+    def allocator_statistics(self, index: int) -> Mapping[str, int]:
+        return {}
+
     def reset_peaks(self, index: int) -> None:
         # Not reset_peak_memory_stats, which ignores its card and the reserved peak.
         self._memory_call("reset_max_memory_allocated")(index)
@@ -103,6 +117,10 @@ class Kind(ABC):
     def stream_handle(self, stream: Any) -> int:
         return int(stream._as_parameter_.value or 0)
 
+    def record_stream(self, x: Any, stream: Any) -> None:
+        # Paddle has no call for a given stream on every device. Waiting is as safe, and slower.
+        stream.synchronize()
+
     def new_event(self, index: int, timing: bool) -> Any:
         # From 3.3 an event takes no device, and belongs to the current one.
         with self.selected(index):
@@ -119,6 +137,12 @@ class Kind(ABC):
         # Paddle casts for its current device, whichever the tensors are on.
         with self.selected(index), autocast_here(dtype, enabled):
             yield
+
+    def seed(self, index: int, seed: int) -> None:
+        self._generator(index).manual_seed(seed % 2**63)
+
+    def initial_seed(self, index: int) -> int:
+        return int(self._generator(index).initial_seed())
 
     def rng_state(self, index: int) -> object:
         with self.selected(index):  # on 2.6 these calls fail when they are given a device
@@ -139,6 +163,16 @@ class Cuda(Kind):
 
     def place(self, index: int) -> Any:
         return paddle.CUDAPlace(index)
+
+    def _generator(self, index: int) -> Any:
+        return core.default_cuda_generator(index)
+
+    def features(self, index: int) -> DeviceFeatures:
+        is_old = paddle.device.cuda.get_device_properties(index).major < 8
+        return DeviceFeatures(half_kernels=("float16",) if is_old else _HALVES)
+
+    def multiprocessors(self, index: int) -> int | None:
+        return int(paddle.device.cuda.get_device_properties(index).multi_processor_count)
 
     def _memory_call(self, name: str) -> Any:
         if not hasattr(paddle.device.cuda, name):
@@ -177,6 +211,14 @@ class Xpu(Kind):
     def place(self, index: int) -> Any:
         return paddle.XPUPlace(index)
 
+    def _generator(self, index: int) -> Any:
+        return core.default_xpu_generator(index)
+
+    def features(self, index: int) -> DeviceFeatures:
+        # It holds float64 and complex tensors, but computes on them by way of the host.
+        has_bfloat16 = core.is_bfloat16_supported(self.place(index))
+        return DeviceFeatures(False, False, False, _HALVES if has_bfloat16 else ("float16",))
+
     def _memory_call(self, name: str) -> Any:
         # Never the generic paddle.device.empty_cache, which fails on an XPU build of 3.2.
         if not hasattr(paddle.device.xpu, name):
@@ -208,6 +250,12 @@ class Plugin(Kind):
     def place(self, index: int) -> Any:
         return paddle.CustomPlace(self._native_type, index)
 
+    def _generator(self, index: int) -> Any:
+        return core.default_custom_device_generator(self.place(index))
+
+    def features(self, index: int) -> DeviceFeatures:
+        return _registered_features(self._native_type)
+
     def _memory_call(self, name: str) -> Any:
         if name == "empty_cache":
             if not hasattr(core, "device_empty_cache"):
@@ -235,3 +283,14 @@ class Plugin(Kind):
             f"Paddle cannot report the free memory of {self.type}. "
             "Use memory_reserved(), or the vendor's own tool."
         )
+
+
+@cache
+def _registered_features(plugin: str) -> DeviceFeatures:
+    """Go by the plugin's matrix products. With none of its own, it borrows all from the CPU."""
+    kernels = core._get_all_register_op_kernels("phi").get("matmul_v2", ())
+    own = " ".join(kernel for kernel in kernels if f"Place({plugin}:" in kernel)
+    if not own:
+        return DeviceFeatures()
+    halves = tuple(name for name in _HALVES if f"::{name}]" in own)
+    return DeviceFeatures("[double]" in own, "complex<" in own, "[int64_t]" in own, halves)

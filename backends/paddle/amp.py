@@ -9,7 +9,9 @@ from functools import cache
 from typing import Any
 
 import paddle
+from paddle.base import core, framework
 
+from compat._devices.spec import Device
 from compat._errors import UnsupportedError
 from compat._typing import Tensor
 
@@ -19,7 +21,7 @@ def _has_kernels(device: str, dtype: str) -> bool:
     try:
         probe = paddle.ones([1, 1]).astype(dtype)
         paddle.matmul(probe, probe)
-    except RuntimeError:
+    except (RuntimeError, ValueError):  # the second from a GPU that is too old for bfloat16
         return False
     return True
 
@@ -40,6 +42,13 @@ def autocast_here(dtype: str, enabled: bool) -> Iterator[None]:
 
 def host_autocast(dtype: str, enabled: bool, /) -> AbstractContextManager[object]:
     raise UnsupportedError("Paddle's autocast works on accelerators only.")
+
+
+def autocast_dtype(device_type: str, /) -> str | None:
+    tracer = framework._dygraph_tracer()
+    if device_type == "cpu" or tracer is None or tracer._amp_level == core.AmpLevel.O0:
+        return None
+    return str(tracer._amp_dtype) if Device(paddle.get_device()).type == device_type else None
 
 
 class Scaler:

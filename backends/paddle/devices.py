@@ -60,6 +60,15 @@ def _copy(x: Tensor, place: Place, non_blocking: bool) -> Tensor:
     return moved
 
 
+def pinned(x: Tensor, /) -> Tensor:
+    # Paddle's page-locked memory is a place of its own, which its checks do not take for the CPU.
+    return x.clone()
+
+
+def is_pinned(x: Tensor, /) -> bool:
+    return str(x.place).endswith("_pinned)")
+
+
 class _HostMeter:
     def allocated(self) -> int:
         return int(core.host_memory_stat_current_value("Allocated", 0))

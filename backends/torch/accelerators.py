@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from typing import Any, ClassVar
 
 import torch
 
-from compat._contract.devices import DeviceProperties, Figure
+from compat._contract.devices import DeviceFeatures, DeviceProperties, Figure
 from compat._errors import UnsupportedError
 
 from .amp import autocast_on
+
+_HALVES = ("float16", "bfloat16")
+
+
+def _count(kind: Kind) -> int:
+    present = kind._find("is_available") and kind._call("is_available")
+    return int(kind._call("device_count")) if present else 0
+
+
+# torch.compile cannot trace `device_count`. This is `torch.compiler.assume_constant_result`,
+# without the second that importing the compiler takes.
+_count._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
 
 class Kind:
@@ -32,8 +45,7 @@ class Kind:
         return function(*args, **kwargs)
 
     def count(self) -> int:
-        present = self._find("is_available") and self._call("is_available")
-        return int(self._call("device_count")) if present else 0
+        return _count(self)
 
     def usable(self) -> Sequence[int]:
         return range(self.count())
@@ -64,6 +76,12 @@ class Kind:
         native = self._call("get_device_properties", index)
         return DeviceProperties(native.name, self.vendor, native.total_memory)
 
+    def features(self, index: int) -> DeviceFeatures:
+        return DeviceFeatures(half_kernels=_HALVES)
+
+    def multiprocessors(self, index: int) -> int | None:
+        return getattr(self._call("get_device_properties", index), "multi_processor_count", None)
+
     def synchronize(self, index: int) -> None:
         self._call("synchronize", index)
 
@@ -75,6 +93,9 @@ class Kind:
 
     def memory(self, figure: Figure, index: int) -> int:
         return int(self._call(figure, index))
+
+    def allocator_statistics(self, index: int) -> Mapping[str, int]:
+        return self._call("memory_stats", index) if self._find("memory_stats") else {}
 
     def reset_peaks(self, index: int) -> None:
         if self._started():
@@ -99,6 +120,9 @@ class Kind:
     def stream_handle(self, stream: Any) -> int:
         return int(getattr(stream, f"{self.type}_stream"))
 
+    def record_stream(self, x: torch.Tensor, stream: Any) -> None:
+        x.record_stream(stream)
+
     def new_event(self, index: int, timing: bool) -> Any:
         return self._call("Event", enable_timing=timing)
 
@@ -112,15 +136,37 @@ class Kind:
     def autocast(self, index: int, dtype: str, enabled: bool) -> AbstractContextManager[object]:
         return autocast_on(self.type, dtype, enabled)
 
+    def seed(self, index: int, seed: int) -> None:
+        # Seeding the current device starts none, which choosing another would.
+        with nullcontext() if index == self.current() else self.selected(index):
+            self._call("manual_seed", seed)
+
+    def initial_seed(self, index: int) -> int:
+        with self.selected(index):
+            return int(self._call("initial_seed"))
+
     def rng_state(self, index: int) -> object:
         return bytes(self._call("get_rng_state", self.place(index)).tolist())
 
     def set_rng_state(self, index: int, state: Any) -> None:
-        self._call("set_rng_state", torch.tensor(list(state), dtype=torch.uint8), self.place(index))
+        # Not torch.tensor, which follows torch's default device.
+        on_host = torch.frombuffer(bytearray(state), dtype=torch.uint8)
+        self._call("set_rng_state", on_host, self.place(index))
 
 
-class Cuda(Kind):
-    """NVIDIA's cards, and AMD's in a ROCm build."""
+class _Gpu(Kind):
+    @contextmanager
+    def selected(self, index: int) -> Iterator[None]:
+        # torch's own block goes back without starting the previous device, as set_device would.
+        with self._call("device", index):
+            yield
+
+
+class Cuda(_Gpu):
+    """NVIDIA's GPUs, and AMD's in a ROCm build."""
+
+    def features(self, index: int) -> DeviceFeatures:
+        return DeviceFeatures(integer_products=False, half_kernels=_HALVES)
 
     def properties(self, index: int) -> DeviceProperties:
         native = self._call("get_device_properties", index)
@@ -130,15 +176,21 @@ class Cuda(Kind):
         )
 
 
-class Xpu(Kind):
+class Xpu(_Gpu):
+    """Intel's GPUs, some of which have no float64."""
+
     vendor = "Intel"
+
+    def features(self, index: int) -> DeviceFeatures:
+        float64 = bool(self._call("get_device_properties", index).has_fp64)
+        return DeviceFeatures(float64, integer_products=False, half_kernels=_HALVES)
 
     def stream_handle(self, stream: Any) -> int:
         return int(stream.sycl_queue)
 
 
 class Mps(Kind):
-    """Apple's GPU: one card, one queue, and no peak figures."""
+    """Apple's GPU: one device, one queue, and no peak statistics."""
 
     _FIGURES: ClassVar = {
         "memory_allocated": "current_allocated_memory",
@@ -153,6 +205,9 @@ class Mps(Kind):
 
     def properties(self, index: int) -> DeviceProperties:
         return DeviceProperties(vendor="Apple", total_memory=self._call("recommended_max_memory"))
+
+    def features(self, index: int) -> DeviceFeatures:
+        return DeviceFeatures(float64=False, half_kernels=_HALVES)
 
     def synchronize(self, index: int) -> None:
         self._call("synchronize")
@@ -189,6 +244,9 @@ class Plugin(Kind):
         except RuntimeError:
             return DeviceProperties()
 
+    def features(self, index: int) -> DeviceFeatures:
+        return _tried_features(self.place(index))
+
     def new_stream(self, index: int, priority: int) -> Any:
         return (self._find("Stream") or torch.Stream)(self.place(index), priority=priority)
 
@@ -202,3 +260,19 @@ class Plugin(Kind):
         if self._find("Event"):
             return super().new_event(index, timing)
         return torch.Event(self.place(index), enable_timing=timing)
+
+
+@cache
+def _tried_features(place: torch.device) -> DeviceFeatures:
+    """A plugin does not say what it has, so try one product in each dtype."""
+
+    def has(name: str) -> bool:
+        try:
+            x = torch.ones((1, 1), dtype=getattr(torch, name), device=place)
+            x @ x
+        except (RuntimeError, TypeError):
+            return False
+        return x.dtype == getattr(torch, name)  # some narrow float64 unasked
+
+    halves = tuple(filter(has, _HALVES))
+    return DeviceFeatures(has("float64"), has("complex64"), has("int64"), halves)

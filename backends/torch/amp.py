@@ -28,5 +28,13 @@ def host_autocast(dtype: str, enabled: bool, /) -> AbstractContextManager[object
     return autocast_on("cpu", dtype, enabled)
 
 
+def autocast_dtype(device_type: str, /) -> str | None:
+    if not (
+        torch.amp.is_autocast_available(device_type) and torch.is_autocast_enabled(device_type)
+    ):
+        return None
+    return str(torch.get_autocast_dtype(device_type)).removeprefix("torch.")
+
+
 def scaler(device_type: str, /) -> Scaler:
     return torch.amp.GradScaler(device_type)

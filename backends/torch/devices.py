@@ -35,6 +35,14 @@ def move(x: torch.Tensor, place: torch.device, non_blocking: bool, /) -> torch.T
     return x.to(place, non_blocking=non_blocking)
 
 
+def pinned(x: torch.Tensor, /) -> torch.Tensor:
+    return x.pin_memory() if torch.accelerator.is_available() else x.clone()
+
+
+def is_pinned(x: torch.Tensor, /) -> bool:
+    return x.is_pinned()
+
+
 def host_meter() -> AbstractContextManager[Meter]:
     from .host_meter import HostMeter
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from compat._contract.devices import DeviceProperties
+from compat._contract.devices import DeviceFeatures, DeviceProperties
 from compat._devices import host
 from compat._devices.spec import CPU, Device, named
 from compat._errors import DeviceError
@@ -29,6 +29,13 @@ class Card(NamedTuple):
 
 def device_name(card: Card | None) -> Device:
     return CPU if card is None else card.device
+
+
+def features_of(card: Card | None) -> DeviceFeatures:
+    """Return what the device can compute. One that does not say is taken to have it all."""
+    if card is None or not hasattr(card.kind, "features"):
+        return DeviceFeatures()
+    return card.kind.features(card.number)
 
 
 def present_kinds(adapter: Adapter) -> list[Accelerator]:

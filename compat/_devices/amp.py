@@ -13,6 +13,8 @@ from compat._registry.selection import active_adapter
 from compat._tree import Tree, map_tensors
 from compat._typing import DeviceLike, DType
 
+HALVES = ("float16", "bfloat16")
+
 
 @contextmanager
 def autocast(
@@ -27,7 +29,7 @@ def autocast(
     adapter = active_adapter()
     card = find_card(adapter, device)
     name = dtype_name(dtype) if dtype is not None else "float16" if card else "bfloat16"
-    if name not in ("float16", "bfloat16"):
+    if name not in HALVES:
         raise ValueError(f"autocast takes float16 or bfloat16, not {name}")
     with ExitStack() as stack:
         try:

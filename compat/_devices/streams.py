@@ -15,9 +15,11 @@ from compat._devices.accelerators import Card, device_name, find_card
 from compat._devices.spec import Device, named
 from compat._errors import DeviceError, UnsupportedError
 from compat._registry.selection import active_adapter
-from compat._typing import DeviceLike
+from compat._typing import DeviceLike, Tensor
 
 AnyStream = TypeVar("AnyStream", bound="Stream")
+_default_streams: dict[Card, Any] = {}
+"""The stream that each device had before compat first changed it."""
 
 
 def card_of_type(kind: str | None, device: DeviceLike) -> Card | None:
@@ -51,6 +53,13 @@ class Stream:
         stream = cls.__new__(cls)
         has_streams = card is not None and card.kind.has_streams()
         stream._bind(card, card.kind.current_stream(card.number) if card and has_streams else None)
+        return stream
+
+    @classmethod
+    def _default(cls: type[AnyStream], card: Card | None) -> AnyStream:
+        stream = cls._current(card)
+        if card in _default_streams:
+            stream._native = _default_streams[card]
         return stream
 
     @property
@@ -197,6 +206,26 @@ def current_stream(device: DeviceLike = None) -> Stream:
     return Stream._current(find_card(active_adapter(), device))
 
 
+def _exchange(card: Card, native: Any) -> Any:
+    previous = card.kind.current_stream(card.number)
+    _default_streams.setdefault(card, previous)
+    card.kind.set_stream(native)
+    return previous
+
+
+def set_stream(stream: Stream | None) -> None:
+    """Make `stream` and its device current from here on."""
+    if stream is not None and stream._card is not None and stream._native is not None:
+        stream._card.kind.set_current(stream._card.number)
+        _exchange(stream._card, stream._native)
+
+
+def record_stream(x: Tensor, stream: Stream) -> None:
+    """Keep the memory of `x` from being reused before the work queued on `stream` is done."""
+    if stream._card is not None and stream._native is not None:
+        stream._card.kind.record_stream(x, stream._native)
+
+
 @contextmanager
 def use_stream(stream: Stream | None) -> Iterator[Stream | None]:
     """Make `stream` and its card current until the block ends. `None` changes nothing."""
@@ -207,8 +236,7 @@ def use_stream(stream: Stream | None) -> Iterator[Stream | None]:
         return
     kind, index = stream._card
     with kind.selected(index):
-        previous = kind.current_stream(index)
-        kind.set_stream(stream._native)
+        previous = _exchange(stream._card, stream._native)
         try:
             yield stream
         finally:

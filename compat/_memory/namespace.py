@@ -102,6 +102,14 @@ class DeviceNamespace:
         """Return the peak of `memory_reserved`."""
         return self._figure(stats.max_memory_reserved, device)
 
+    def memory_stats(self, device: DeviceLike = None) -> dict[str, int]:
+        """Return the allocator's statistics, by torch's keys."""
+        return stats.memory_stats(self._card(device).device) if self.is_available() else {}
+
+    def memory_summary(self, device: DeviceLike = None, abbreviated: bool = False) -> str:
+        """Return `memory_stats` as a table to print."""
+        return stats.memory_summary(self._card(device).device, abbreviated)
+
     def reset_peak_memory_stats(self, device: DeviceLike = None) -> None:
         """Start both peaks again from the present figures."""
         if self.is_available():

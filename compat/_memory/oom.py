@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import operator
+import re
 from collections.abc import Callable
 from functools import partial, wraps
 from typing import Concatenate, ParamSpec, TypeVar, overload
@@ -13,30 +14,43 @@ from compat._memory.stats import empty_cache
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_RUNTIME_TEXTS = (
-    "DefaultCPUAllocator: can't allocate memory",
-    "DefaultCPUAllocator: not enough memory",
-    *(f"{kind} out of memory" for kind in ("CUDA", "HIP", "XPU", "NPU", "MLU", "MPS backend")),
-    *(f"{kind} error: out of memory" for kind in ("CUDA", "HIP")),
-    *(f"{library}_STATUS_ALLOC_FAILED" for library in ("CUBLAS", "CUDNN")),
+# As a driver or a vendor's library puts it, inside whichever error the framework raises.
+_VENDOR_TEXTS = (
+    r"\b(CUDA|HIP|XPU|NPU|MLU|MUSA|MPS backend)( driver)?( error(:|\(2\),))? out of memory",
+    r"\b(CU|HIP|ROC)[A-Z]+_(STATUS_)?(ALLOC(ATION)?_FAILED|INTERNAL_ERROR_\w+_ALLOCATION_FAILED)",
+    r"\b(CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|hipErrorOutOfMemory)",
+    r"_ERROR_OUT_OF_(DEVICE|HOST)_MEMORY|XDNN_NO_ENOUGH_WORKSPACE|XPUERR_NOMEM",
+    r"ACL_ERROR_RT_MEMORY_ALLOCATION|Invalid buffer size: [\d.]+ [GM]i?B",
 )
-# Paddle wraps an error as OSError when it crosses a hook or a custom backward.
-_PADDLE_TEXTS = ("ResourceExhaustedError", "(ResourceExhausted)", "CUDA error(2), out of memory")
+_FRAMEWORK_TEXTS = (
+    r"DefaultCPUAllocator: (can't allocate|not enough) memory",
+    # On a MIG slice, torch fails as it gathers the details for its out-of-memory message.
+    r"NVML_SUCCESS == r INTERNAL ASSERT FAILED.*CUDACachingAllocator",
+    r"ResourceExhaustedError|\(ResourceExhausted\)",
+)
 
 
 def is_oom(error: BaseException) -> bool:
-    """Return whether `error` says that a device or the host ran out of memory."""
-    if isinstance(error, MemoryError):
-        return True
+    """Return whether `error` says that a device or the host ran out of memory.
+
+    >>> import compat
+    >>> compat.is_oom(RuntimeError("CUDA out of memory")), compat.is_oom(RuntimeError("no"))
+    (True, False)
+    """
+    return isinstance(error, MemoryError) or is_framework_oom(error)
+
+
+def is_framework_oom(error: BaseException) -> bool:
+    """As `is_oom`, but false where Python or NumPy ran out."""
     if any(
-        (cls.__module__.partition(".")[0], cls.__name__) == ("torch", "OutOfMemoryError")
+        cls.__name__ == "OutOfMemoryError"
+        and cls.__module__ in ("torch", "torch.cuda", "compat.torch")
         for cls in type(error).__mro__
     ):
         return True
-    if isinstance(error, RuntimeError):
-        return any(text in str(error) for text in _RUNTIME_TEXTS)
-    return isinstance(error, (OSError, SystemError)) and any(
-        text in str(error) for text in _PADDLE_TEXTS
+    # Paddle wraps an error as OSError when it crosses a hook or a custom backward.
+    return isinstance(error, (RuntimeError, MemoryError, OSError, SystemError)) and any(
+        re.search(text, str(error)) for text in (*_FRAMEWORK_TEXTS, *_VENDOR_TEXTS)
     )
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from compat._devices import host
-from compat._devices.accelerators import find_card, present_kinds
+from compat._devices.accelerators import device_name, find_card, present_kinds
 from compat._errors import UnsupportedError, warn_once
 from compat._memory import heap, tracking
 from compat._registry.selection import active_adapter
@@ -13,6 +14,13 @@ from compat._typing import DeviceLike
 
 if TYPE_CHECKING:
     from compat._contract.devices import Accelerator, Figure
+
+_KEYS: dict[str, Figure] = {
+    "allocated_bytes.all.current": "memory_allocated",
+    "allocated_bytes.all.peak": "max_memory_allocated",
+    "reserved_bytes.all.current": "memory_reserved",
+    "reserved_bytes.all.peak": "max_memory_reserved",
+}
 
 
 def empty_cache(device: DeviceLike = None) -> int:
@@ -77,6 +85,46 @@ def max_memory_allocated(device: DeviceLike = None) -> int:
 def max_memory_reserved(device: DeviceLike = None) -> int:
     """Return the peak of `memory_reserved`."""
     return _read("max_memory_reserved", device)
+
+
+def memory_stats(device: DeviceLike = None) -> dict[str, int]:
+    """Return the allocator's statistics by torch's keys, less those that the device lacks.
+
+    Both frameworks have `allocated_bytes.all.current` and `.peak`, and the same two of
+    `reserved_bytes`. torch's allocators add their other counters.
+
+    >>> import compat
+    >>> compat.memory_stats("cpu")["reserved_bytes.all.current"] > 0
+    True
+    """
+    card = find_card(active_adapter(), device)
+    statistics: dict[str, int] = {}
+    if card is not None and hasattr(card.kind, "allocator_statistics"):
+        statistics.update(card.kind.allocator_statistics(card.number))
+    for key, figure in _KEYS.items():
+        with suppress(UnsupportedError):
+            statistics[key] = _read(figure, device)
+    return statistics
+
+
+def memory_summary(device: DeviceLike = None, abbreviated: bool = False) -> str:
+    """Return `memory_stats` as a table to print. `abbreviated` leaves out the other counters."""
+    statistics = memory_stats(device)
+    title = f"Memory of {device_name(find_card(active_adapter(), device))}"
+    lines = [f"{title:<24}{'current':>16}{'peak':>16}"]
+    for key in _KEYS if abbreviated else statistics:
+        counter, found, _ = key.partition(".all.current")
+        if found:
+            cells = [statistics.get(f"{counter}.all.{when}") for when in ("current", "peak")]
+            row = "".join(f"{_cell(cell, counter.endswith('_bytes')):>16}" for cell in cells)
+            lines.append(f"{counter.removesuffix('_bytes').replace('_', ' '):<24}{row}")
+    return "\n".join(lines)
+
+
+def _cell(value: int | None, in_bytes: bool) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value / 2**20:,.1f} MiB" if in_bytes else f"{value:,}"
 
 
 def reset_peak_memory_stats(device: DeviceLike = None) -> None:
