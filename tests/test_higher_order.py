@@ -207,14 +207,25 @@ def test_the_mode_as_the_default_of_every_thread():
 
 @pytest.mark.compat_only("paddle")
 def test_the_stated_limit_of_paddles_addition():
-    def errors(add):
-        def f(x):
-            p, q = compat.exp(x * 0.1), compat.exp(x * 0.2)
-            return compat.exp(add(p * q, p) * 0.3)
+    rng = np.random.default_rng(0)
+    starts = [rng.uniform(1, 2, shape) for shape in ((3, 2), (3, 1))]
+    steps = [rng.uniform(-1, 1, start.shape) for start in starts]
 
-        with higher_order():
-            here, ahead, behind = (orders(f, 1 + step, 6) for step in (0, 1e-5, -1e-5))
-        return np.abs(here[1:] / (np.subtract(ahead, behind)[:5] / 2e-5) - 1)
+    def along_a_line(add, offset, count):
+        a, b = (leaf(start + offset * step) for start, step in zip(starts, steps, strict=True))
+        p, q = (a * b * 0.1).exp(), (a * 0.2).exp()
+        value, found = (add(p * q, p) * 0.3).exp().sum(), []
+        for taken in range(count):
+            by_a, by_b = compat.grad(value, [a, b], create_graph=taken < count - 1)
+            value = (by_a * compat.asarray(steps[0])).sum() + (
+                by_b * compat.asarray(steps[1])
+            ).sum()
+            found.append(value.item())
+        return np.array(found)
+
+    def errors(add):
+        measured = (along_a_line(add, 1e-5, 5) - along_a_line(add, -1e-5, 5)) / 2e-5
+        return np.abs(along_a_line(add, 0, 6)[1:] / measured - 1)
 
     assert errors(lambda a, b: a - (-b)).max() < 1e-5
     *lower, sixth = errors(lambda a, b: a + b)

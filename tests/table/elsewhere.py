@@ -24,7 +24,8 @@ _BY_REASON = {
         device device_of get_device to_device cuda xpu best_device device_count device_properties
         synchronize autocast use_device current_stream use_stream is_oom retry_on_oom empty_cache
         max_memory_allocated max_memory_reserved mem_get_info memory_allocated memory_reserved
-        reset_peak_memory_stats track_memory data_ptr set_ resize_ resize_as_
+        reset_peak_memory_stats track_memory data_ptr set_ resize_ resize_as_ is_set_to
+        untyped_storage
     """,
     "they take no tensor": """
         can_cast finfo iinfo isdtype result_type sym_int sym_float sym_max sym_min typename
