@@ -1,0 +1,1 @@
+"""Plain torch programs, one file for each library. `catalog` describes their form."""

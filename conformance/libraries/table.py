@@ -1,0 +1,86 @@
+"""Writes the manual's page of libraries from their last results."""
+
+import json
+
+from conformance.libraries import catalog
+
+PAGE = catalog.ROOT / "docs" / "libraries.md"
+OPENING = """\
+# Libraries that run on Paddle
+
+<!-- Written by `python -m conformance.libraries`. Edit conformance/libraries/table.py. -->
+
+These libraries were written for torch. Each is installed from PyPI and left unmodified. Short
+programs that use it run on real torch, and [adopted](adopting.md) on Paddle with `import torch`
+made to fail. A program agrees if every output and gradient has torch's shape, dtype and values.
+Weights and inputs come from `torch.manual_seed(0)` on both sides.
+
+**{working} of {libraries} libraries agree in every program**, and {same} of {programs} programs do.
+Measured on the CPU with {frameworks}.
+
+- *Difference* is the largest one in any tensor, as a share of that tensor's largest magnitude. The
+  limit is 1e-4 unless the row gives another. A gradient counts as no smaller than a hundredth of
+  the model's largest, since one that is zero on paper is rounding noise.
+- *Paddle's proxy* is Paddle's own stand-in for torch, `paddle.enable_compat()`. The column counts
+  the programs that run to their end under it, whatever their values, since it draws other random
+  numbers. A failure while the library is imported stops them all.
+
+| Library | The programs cover | `compat.adopt(...)` | Agree | Difference | Paddle's proxy |
+|---|---|---|---|---|---|
+"""
+CLOSING = """
+## Running them
+
+```sh
+python -m conformance.libraries               # all of them; a weekly workflow does this
+python -m conformance.libraries timm -k vit   # some programs of one, with tracebacks
+```
+
+The libraries go into `~/.cache/compat-libraries`, never into your environment. To add one, put a
+file in `conformance/libraries/programs/`; `conformance/libraries/catalog.py` gives its form.
+"""
+
+
+def _arguments(library):
+    options = [f"exclude={json.dumps(library.exclude)}"] * bool(library.exclude)
+    options += ["higher_order=True"] * library.higher_order
+    return ", ".join([*map(json.dumps, library.adopt), *options])
+
+
+def _gaps(result):
+    return [detail for verdict, detail in result["programs"].values() if verdict == "same"]
+
+
+def _row(library, result):
+    count, gaps = len(result["programs"]), _gaps(result)
+    difference = f"{max(gaps):.0e}".replace("0e+00", "0") if gaps else ""
+    if library.tolerance != catalog.Library.tolerance:
+        difference += f" (limit {library.tolerance:.0e})"
+    cells = [result["release"].replace("==", " "), library.summary.rstrip(".")]
+    cells += [f"`{_arguments(library)}`", f"{len(gaps)} of {count}", difference]
+    cells += [f"{result['proxy']} of {count}" if "proxy" in result else "not run"]
+    return f"| {' | '.join(cells)} |\n"
+
+
+def page():
+    libraries = [catalog.read(name) for name in catalog.names()]
+    ran = [(x, json.loads(x.result_file.read_text())) for x in libraries if x.result_file.exists()]
+    results = [result for _, result in ran]
+    text = OPENING.format(
+        libraries=len(results),
+        working=sum(len(_gaps(result)) == len(result["programs"]) for result in results),
+        programs=sum(len(result["programs"]) for result in results),
+        same=sum(len(_gaps(result)) for result in results),
+        frameworks="; ".join(sorted({result["frameworks"] for result in results})),
+    )
+    text += "".join(_row(*pair) for pair in ran)
+    failures = [
+        f"| {library.name} | `{name}` | {verdict} | `` {detail[:200].replace('|', '/')} `` |\n"
+        for library, result in ran
+        for name, (verdict, detail) in result["programs"].items()
+        if verdict != "same"
+    ]
+    if failures:
+        text += "\n## Programs that do not agree\n\n| Library | Program | Outcome | Detail |\n"
+        text += "|---|---|---|---|\n" + "".join(failures)
+    return text + CLOSING
