@@ -76,7 +76,7 @@ def _uses_torch(module: str) -> bool:
 def part_to_adopt(module: str) -> str | None:
     """Return the widest part of an installed dependency that is written for torch, if any is."""
     parts = module.split(".")
-    if parts[0] in ("torch", "compat", "paddle", "numpy", *sys.stdlib_module_names):
+    if parts[0] in ("torch", "functorch", "compat", "paddle", "numpy", *sys.stdlib_module_names):
         return None
     prefixes = (".".join(parts[: count + 1]) for count in range(len(parts)))
     return next(filter(_uses_torch, prefixes), None)

@@ -65,7 +65,7 @@ class _Rewriter(Calls):
         # A library with a backend for each framework keeps each in a class that imports it.
         parts = list(ast.walk(node))
         imports = [alias.name for p in parts if isinstance(p, ast.Import) for alias in p.names]
-        paths = [path for part in parts for path in self.file.paths(part)]
+        paths = [p for part in parts for p in self.file.paths(part) or [getattr(part, "id", "")]]
         if "paddle" in imports and not any(map(is_torch, [*imports, *paths])):
             return node
         return self.generic_visit(node)  # type: ignore[no-any-return]
