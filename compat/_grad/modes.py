@@ -52,8 +52,11 @@ class GradMode(Scope[Flags]):
         self._flag = flag
 
     def _apply(self) -> Flags:
-        saved = _present_flags()
-        for switch, _ in saved:
+        if len(sys.modules) != _module_count:
+            _look_for_frameworks()
+        saved = []
+        for is_enabled, switch in _switches.values():  # one loop, as this is on every step's path
+            saved.append((switch, is_enabled()))
             switch(self._flag)
         return saved
 

@@ -17,10 +17,9 @@ class _FixedMode(GradMode):
     """A block, and a decorator with or without brackets."""
 
     def __new__(cls, orig_func: Any = None) -> Any:
-        return super().__new__(cls) if orig_func is None else cls()(orig_func)
+        return object.__new__(cls) if orig_func is None else cls()(orig_func)
 
-    def __init__(self) -> None:
-        pass
+    __init__ = object.__init__  # the flag is the class's
 
 
 class no_grad(_FixedMode):
