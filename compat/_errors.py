@@ -14,7 +14,7 @@ class BackendError(CompatError, ImportError):
     """A framework is missing, broken or misnamed."""
 
 
-class DeviceError(CompatError, ValueError):
+class DeviceError(CompatError, ValueError, RuntimeError):
     """A device is absent or misspelt."""
 
 

@@ -85,6 +85,7 @@ def test_torch_maps_our_file_and_compat_loads_it(tmp_path):
 def test_a_whole_module_needs_weights_only_false(writer):
     api, layers = (torch, nn) if writer == "ours" else (native_torch(), native_torch().nn)
     model = layers.Sequential(layers.Linear(2, 2), layers.ReLU(), layers.BatchNorm1d(2)).eval()
+    model[1].spare = layers.TransformerEncoderLayer(2, 1, 2).requires_grad_(False)
     file = saved(api, {"model": model, "config": Config(2)})
     with pytest.raises(pickle.UnpicklingError, match="weights_only=False"):
         torch.load(file)
@@ -93,7 +94,34 @@ def test_a_whole_module_needs_weights_only_false(writer):
     x = np.ones((1, 2), "float32")
     expected = values(model(compat.asarray(x) if api is torch else api.tensor(x)))
     np.testing.assert_allclose(values(found["model"](compat.asarray(x))), expected, atol=1e-6)
-    assert (found["config"], len(list(found["model"].parameters()))) == (Config(2), 4)
+    assert (found["config"], len(list(found["model"].parameters()))) == (Config(2), 16)
+
+
+class Eager:
+    def __setstate__(self, state):
+        os.mkdir(state["marker"])
+
+
+@pytest.mark.parametrize("kind", ["call", "ours", "class", "state", "rebuild", "getattr", "value"])
+def test_no_option_lets_a_file_run_code(kind, tmp_path):
+    marker = str(tmp_path / "ran")
+    eager = Eager()
+    eager.marker = marker
+    calls = {
+        "call": (os.mkdir, (marker,)),
+        "ours": (compat.save, ([], marker)),
+        "class": (io.FileIO, (marker, "w")),
+        "rebuild": (
+            native_torch()._tensor._rebuild_from_type_v2,
+            (compat.save, 0, ([], marker), {}),
+        ),
+        "getattr": (getattr, (Config, "__init__")),
+    }
+    payload = type("Payload", (), {"__reduce__": lambda self: calls[kind]})()
+    file = saved(torch, {"state": eager, "value": Config(os.mkdir)}.get(kind, payload))
+    with pytest.raises(pickle.UnpicklingError, match="never runs code"):
+        torch.load(file, weights_only=False)
+    assert not os.path.exists(marker)
 
 
 def test_only_the_classes_that_a_program_names_are_made(tmp_path):

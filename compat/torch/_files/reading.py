@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from operator import attrgetter
 from typing import Any
 
 from compat._checkpoints.buffers import moved
@@ -19,6 +16,7 @@ from compat._models.parameter import Parameter
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 from compat.torch import _types
+from compat.torch._files.objects import ObjectUnpickler
 
 trusted: dict[str, Any] = {}
 """The classes and functions that `add_safe_globals` has let files call, by their names."""
@@ -40,15 +38,11 @@ def placed(map_location: Any, x: Tensor, location: str, requires_grad: bool = Fa
         try:
             found = moved(x, _types.device(target))
         except DeviceError as error:
-            raise _AbsentDevice(f"{error} Pass map_location='cpu' to load it here.") from None
+            raise DeviceError(f"{error} Pass map_location='cpu' to load it here.") from None
     if requires_grad:
         found = detach(found)  # it may be tied to one that takes none
         adapter_of(found).grad.set_requires_grad(found, True)
     return found
-
-
-class _AbsentDevice(DeviceError, RuntimeError):
-    pass
 
 
 def _parameter(data: Tensor, requires_grad: bool, hooks: object, state: Any = None) -> Tensor:
@@ -110,8 +104,8 @@ class WeightsBuilder(TorchBuilder):
         return obj
 
 
-def unpickle(contents: Contents, map_location: Any, pickle_module: Any, options: Any) -> Any:
-    """Run a file's pickle, with `compat.torch` wherever it names torch."""
+def unpickle(contents: Contents, map_location: Any, options: Any) -> Any:
+    """Read a file's objects, with `compat.torch` wherever it names torch."""
 
     def tensor(
         storage: Any,
@@ -131,26 +125,21 @@ def unpickle(contents: Contents, map_location: Any, pickle_module: Any, options:
         return tensor(*args[:6], *args[7:8], dtype=dtype)  # type: ignore[misc]
 
     def with_attributes(rebuild: Callable[..., Tensor], kind: object, args: Any, state: Any) -> Any:
+        unpickler.require_maker(rebuild)
         x = rebuild(*args)
         x.__dict__.update(state if isinstance(state, dict) else {})
         return x
 
-    replaced: dict[str, Any] = {
+    rebuilders: dict[str, Any] = {
         **dict.fromkeys(("_rebuild_tensor", "_rebuild_tensor_v2"), tensor),
         **dict.fromkeys(PARAMETERS, _parameter),
-        **dict(_rebuild_tensor_v3=typed_tensor, _rebuild_from_type_v2=with_attributes),
-        **{dtype: dtype for dtype in WIDER_SIGNED},
+        "_rebuild_tensor_v3": typed_tensor,
     }
-
-    class Unpickler((pickle_module or pickle).Unpickler):  # type: ignore[misc]
-        def persistent_load(self, identifier: Any) -> Any:
-            return identifier[1] if identifier[0] == "module" else identifier
-
-        def find_class(self, module: str, name: str) -> Any:
-            if module.partition(".")[0] != "torch":
-                return super().find_class(module, name)
-            if name.endswith("Storage"):
-                return name
-            return replaced.get(name) or attrgetter(name)(import_module(f"compat.{module}"))
-
-    return Unpickler(contents.open_pickle(), **{"encoding": "utf-8", **options}).load()
+    allowed = {
+        **{f"torch._utils.{name}": rebuild for name, rebuild in rebuilders.items()},
+        **{f"torch.{dtype}": dtype for dtype in WIDER_SIGNED},
+        "torch._tensor._rebuild_from_type_v2": with_attributes,
+        **trusted,
+    }
+    unpickler = ObjectUnpickler(contents.open_pickle(), allowed, **{"encoding": "utf-8", **options})
+    return unpickler.load()

@@ -44,17 +44,17 @@ def load(
 ) -> Any:
     """Read a torch file, or any other that `compat.load` reads.
 
-    As in torch, `weights_only=False` or a `pickle_module` lets the file run any code. Without
-    them, it can call only what `serialization.add_safe_globals` has named.
+    A file can call only what `serialization.add_safe_globals` has named. `weights_only=False`
+    also reads whole modules and plain objects of imported classes, but unlike torch's runs no code.
     """
     from compat._checkpoints import formats, torch_file
     from compat._checkpoints.buffers import Destination, Request
     from compat.torch._files import reading
 
     if weights_only and pickle_module is not None:
-        raise RuntimeError("a pickle_module runs the file's code, which weights_only=True forbids")
+        raise RuntimeError("a pickle_module is for whole objects, which weights_only=True forbids")
     request = Request(active_adapter(), CPU)
-    runs_code = weights_only is False or pickle_module is not None
+    has_objects = weights_only is False or pickle_module is not None
     try:
         with streams.reading(f) as stream:
             with streams.blaming_the_file():
@@ -63,11 +63,11 @@ def load(
                     tree = formats.read_from(stream, destination, formats.folder_of(f))
                     return map_tensors(lambda x: reading.placed(map_location, x, "cpu"), tree)
                 contents = torch_file.contents_of(stream, destination)
-                if not runs_code:
+                if not has_objects:
                     return reading.WeightsBuilder(map_location, contents).build(contents.parse())
-            return reading.unpickle(contents, map_location, pickle_module, pickle_load_args)
+            return reading.unpickle(contents, map_location, pickle_load_args)
     except UnknownValue as error:
         raise UnknownValue(
-            f"{error} Or, if you trust the file, pass weights_only=False, or name the class in "
-            "serialization.add_safe_globals."
+            f"{error} For whole modules and plain objects, pass weights_only=False. If you trust "
+            "the file, name anything else in serialization.add_safe_globals."
         ) from None
