@@ -1,16 +1,16 @@
 """Runs every benchmark on every installed framework, and draws the cost of a call."""
 
 import argparse
+from importlib import import_module
 
-import autograd
-import checkpoints
 import import_time
 import overhead
-import training
-import trees
 
 import compat
 
+TOPICS = (
+    "functions adoption training optimizers autograd trees data checkpoints shards growth".split()
+)
 COLOURS = {"compat": "#1f6fb2", "array-api-compat": "#e08a1e", "autoray": "#8c8c8c"}
 
 
@@ -40,14 +40,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backends", nargs="*", default=compat.available_backends())
     parser.add_argument("--chart", metavar="PATH", help="where to save the chart")
+    parser.add_argument("--only", action="append", choices=TOPICS, help="run this, beside overhead")
     options = parser.parse_args()
     import_time.report(options.backends)
     tables = {}
     for name in options.backends:
         backend = compat.set_backend(name)
         tables[name] = overhead.report(backend)
-        for topic in (training, autograd, trees, checkpoints):
-            topic.report(backend)
+        for topic in options.only or TOPICS:
+            import_module(topic).report(backend)
     if options.chart:
         draw(tables, options.chart)
 

@@ -7,11 +7,12 @@ import inspect
 import json
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
 RECORD = Path(__file__).with_name("public_api.json")
-MODULES = ["", ".autograd", ".cuda", ".xpu", ".fft", ".linalg", ".distributed", ".testing"]
+MODULES = ["", ".autograd", ".cuda", ".xpu", ".fft", ".linalg", ".distributed", ".testing", ".data"]
 MODULES += [".nn", ".nn.functional", ".nn.init", ".nn.utils"]
 MODULES += [".optim", ".optim.differentiable", ".optim.lr_scheduler"]
 _MARKS = {"POSITIONAL_ONLY": "/", "KEYWORD_ONLY": ":", "VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
@@ -34,7 +35,7 @@ def members(cls):
     ours = [base for base in cls.__mro__ if base.__module__.startswith("compat")]
     public = [base for base in ours[1:] if base.__name__[0] != "_"]
     yield from ((f"<{base.__name__}>", None) for base in public)
-    own = [base for base in ours if base not in public]
+    own = [base for base in ours if not any(base in other.__mro__ for other in public)]
     for name in sorted({name for base in own for name in vars(base)}):
         if not name.startswith("_") or name in ("__init__", "__new__"):
             yield name, getattr(cls, name)
@@ -53,12 +54,23 @@ def present():
     return found
 
 
+def inherited(path):
+    """Return the parameters of a recorded method that a class has through a base."""
+    owner, _, name = path.rpartition(".")
+    cls = resolve_name(owner)
+    if name.startswith("<"):
+        return [] if name[1:-1] in [base.__name__ for base in cls.__mro__] else None
+    return parameters(getattr(cls, name)) if hasattr(cls, name) else None
+
+
 def still_fits(old, new):
     """Whether every call that `old` took means the same to `new`: only optional ones are added."""
 
     def by_position(texts):
         return [text for text in texts if not text.startswith((":", "*"))]
 
+    # A parameter that was required may gain a default.
+    new = [bare if (bare := text.partition("=")[0]) in old else text for text in new]
     added = [text for text in new if text not in old]
     return (
         set(old) <= set(new)
@@ -69,7 +81,8 @@ def still_fits(old, new):
 
 def test_the_public_api_is_kept():
     released, now = json.loads(RECORD.read_text()), present()
-    assert [name for name in released if name not in now] == []
+    now.update({name: inherited(name) for name in released if name not in now})
+    assert [name for name in released if now[name] is None] == []
     assert {k: (old, now[k]) for k, old in released.items() if not still_fits(old, now[k])} == {}
     assert now == released, "record the additions with: python -m tests.test_public_api"
 
@@ -78,6 +91,7 @@ def test_the_public_api_is_kept():
     ("changed", "fits"),
     [
         (lambda x, /, y=1, w=0, *, v=0, z=2: 0, True),
+        (lambda x=0, /, y=1, *, z=2: 0, True),
         (lambda x, /, y=1: 0, False),
         (lambda x, /, y=2, *, z=2: 0, False),
         (lambda x, /, w=0, y=1, *, z=2: 0, False),

@@ -19,9 +19,10 @@ from compat._checkpoints.pickles import dotted_name
 from compat._models.module import Module
 
 _MAKERS = frozenset(
-    """builtins.set builtins.frozenset builtins.slice builtins.range builtins.xrange builtins.complex
-    collections.OrderedDict collections.defaultdict collections.Counter collections.deque
-    argparse.Namespace types.SimpleNamespace _codecs.encode pathlib.PosixPath pathlib.PurePosixPath
+    """builtins.set builtins.frozenset builtins.slice builtins.range builtins.xrange
+    builtins.complex collections.OrderedDict collections.defaultdict collections.Counter
+    collections.deque argparse.Namespace types.SimpleNamespace _codecs.encode
+    pathlib.PosixPath pathlib.PurePosixPath
     datetime.date datetime.time datetime.datetime datetime.timedelta datetime.timezone
     numpy.dtype numpy._core.multiarray._reconstruct numpy._core.multiarray.scalar
     compat.Device compat.torch.Size compat.torch.device torch.Size torch.device compat.nn.Parameter

@@ -45,7 +45,7 @@ def load(
     """Read a torch file, or any other that `compat.load` reads.
 
     A file can call only what `serialization.add_safe_globals` has named. `weights_only=False`
-    also reads whole modules and plain objects of imported classes, but unlike torch's runs no code.
+    also reads whole modules and plain objects of imported classes, and still runs no code.
     """
     from compat._checkpoints import formats, torch_file
     from compat._checkpoints.buffers import Destination, Request
