@@ -14,6 +14,7 @@ import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from conformance.databases.isolation import outcomes
 from conformance.databases.report import Report
 from conformance.databases.sides import SIDES, Reference
 from conformance.databases.verdicts import FAILURES, VERDICTS
+
+ENTRIES_PER_CHILD = 20
 
 
 def parse_options():
@@ -35,7 +38,7 @@ def parse_options():
     parser.add_argument("--backend", choices=SIDES, default="paddle")
     parser.add_argument("--limit", type=int, default=0, help="samples of each group; 0 for all")
     parser.add_argument("--seed", type=int, default=0, help="of the values and of the choice")
-    parser.add_argument("--jobs", type=int, default=1, help="entries to run at once")
+    parser.add_argument("--jobs", type=int, default=1, help="processes to run at once")
     parser.add_argument("--log", type=argparse.FileType("w"), help="for every verdict, as JSON")
     parser.add_argument("-v", "--verbose", action="store_true", help="show what does not fail too")
     return parser.parse_args()
@@ -50,34 +53,43 @@ def warm_up(side):
     """Do the lazy imports once, and not in every child."""
     with side.active():
         layer = side.find("nn.Linear")(1, 1)
-        side.torch.manual_seed(0)
+        side.seed()
         side.members(layer(side.torch.ones(1))).backward()
         side.find("optim.SGD")(layer.parameters()).step()
 
 
-def run_entry(backend, sampler, index):
-    entry, side = all_entries()[index], SIDES[backend]()
-    with side.active():
-        is_present = entry.is_present(side)
-    return outcomes(entry, sampler, SIDES[backend]) if is_present else None
+def run_batch(backend, sampler, indices):
+    return outcomes([all_entries()[index] for index in indices], sampler, SIDES[backend])
 
 
 def main():
     options = parse_options()
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
-    chosen = {i: x for i, x in enumerate(all_entries()) if re.search(options.k, x.label)}
+    side, entries = SIDES[options.backend](), all_entries()
     warm_up(Reference())
-    warm_up(SIDES[options.backend]())
-    gc.freeze()  # or each child's first collection copies every page
+    warm_up(side)
     quiet = ("same", "both raise")
     report = Report([v for v in VERDICTS if v not in quiet] if options.verbose else FAILURES)
-    run = partial(run_entry, options.backend, Sampler(options.limit, options.seed))
+    present = []
+    for index, entry in enumerate(entries):
+        if re.search(options.k, entry.label):
+            with side.active():
+                if entry.is_present(side):
+                    present.append(index)
+                else:
+                    report.add(entry, None)
+    gc.freeze()  # or each child's first collection copies every page
+    batches = [
+        present[i : i + ENTRIES_PER_CHILD] for i in range(0, len(present), ENTRIES_PER_CHILD)
+    ]
+    run = partial(run_batch, options.backend, Sampler(options.limit, options.seed))
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
-        for entry, records in zip(chosen.values(), pool.map(run, chosen), strict=True):
-            report.add(entry, records)
-            for record in records if options.log and records else ():
-                print(json.dumps({"entry": entry.label, **record}), file=options.log, flush=True)
+        results = chain.from_iterable(pool.map(run, batches))
+        for index, records in zip(present, results, strict=True):
+            report.add(entries[index], records)
+            for record in records if options.log else ():
+                print(json.dumps({"entry": entries[index].label, **record}), file=options.log)
     return int(not report.finish())
 
 

@@ -29,7 +29,7 @@ class Sampler(NamedTuple):
     seed: int
 
     def choose(self, group, generate):
-        torch.manual_seed(self.seed)
+        torch.default_generator.manual_seed(self.seed)
         random.seed(self.seed)
         np.random.seed(self.seed)
         samples = list(generate())

@@ -1,4 +1,4 @@
-"""Runs the cases of an entry in a child process, and goes on after one that crashes or hangs."""
+"""Runs the cases of some entries in a child process, and goes on after one that crashes or hangs."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import signal
 import sys
 import tempfile
 import traceback
-from itertools import islice
+from functools import partial
 
 import torch
 
@@ -18,24 +18,27 @@ MAX_ELEMENTS = 50_000
 SECONDS_PER_CASE = 60
 
 
-def outcomes(entry, sampler, make_side, seconds=SECONDS_PER_CASE):
-    """Return a record of each case, with its group, arguments, verdict and detail."""
-    records, start = [], 0
+def outcomes(entries, sampler, make_side, seconds=SECONDS_PER_CASE):
+    """Return for each entry a record of each case: its group, arguments, verdict and detail."""
+    records, start = [[] for _ in entries], [0, 0]
     while True:
-        status, notes = _in_child(entry, sampler, make_side, start, seconds)
-        records += [note for note in notes if "verdict" in note]
+        status, notes = _in_child(partial(_work, entries, sampler, make_side, start, seconds))
+        if status != 0:
+            cause = signal.Signals(-status).name if status < 0 else f"exit status {status}"
+            last = notes[-1] if notes else {}
+            if "running" not in last:
+                raise RuntimeError(f"the runner itself failed: {last.get('trace', cause)}")
+            if last["running"] != Reference.name:  # torch's own crashes are not ours
+                last |= {"verdict": "death", "detail": cause}
+            start = [last["place"][0], last["place"][1] + 1]
+        for note in notes:
+            if "verdict" in note:
+                records[note["place"][0]].append(note)
         if status == 0:
             return records
-        cause = signal.Signals(-status).name if status < 0 else f"exit status {status}"
-        if not notes or "running" not in notes[-1]:
-            trace = notes[-1].get("trace", cause) if notes else cause
-            raise RuntimeError(f"the samples of {entry.label} could not be made: {trace}")
-        if notes[-1]["running"] != Reference.name:  # torch's own crashes are not ours
-            records.append(notes[-1] | {"verdict": "death", "detail": cause})
-        start = notes[-1]["number"] + 1
 
 
-def _in_child(entry, sampler, make_side, start, seconds):
+def _in_child(work):
     with tempfile.TemporaryFile("w+") as file:
 
         def note(record):
@@ -48,7 +51,7 @@ def _in_child(entry, sampler, make_side, start, seconds):
                 for stream in (1, 2):  # LAPACK and Paddle write there
                     os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
                 signal.signal(signal.SIGALRM, signal.SIG_DFL)
-                _work(entry, sampler, make_side, start, seconds, note)
+                work(note)
                 status = 0
             except Exception:
                 note({"trace": traceback.format_exc()})
@@ -59,20 +62,24 @@ def _in_child(entry, sampler, make_side, start, seconds):
         return status, [json.loads(line) for line in file]
 
 
-def _work(entry, sampler, make_side, start, seconds, note):
-    # All are made first, so that no case's draws change the samples after it.
-    for number, case in islice(enumerate(list(entry.cases(sampler))), start, None):
-        tensors = [x for x in leaves_of(case.arguments) if isinstance(x, torch.Tensor)]
-        if any(x.numel() > MAX_ELEMENTS or x.ndim > 64 for x in tensors):
-            continue
-        record = {
-            "number": number,
-            "group": case.group,
-            "arguments": describe(case.arguments)[:400],
-        }
-        signal.alarm(seconds)
-        note(record | {"running": Reference.name})
-        expected = attempt(case, Reference())
-        note(record | {"running": make_side.name})
-        verdict, detail = judge(entry, case, expected, make_side())
-        note(record | {"verdict": verdict, "detail": detail})
+def _work(entries, sampler, make_side, start, seconds, note):
+    for position in range(start[0], len(entries)):
+        entry = entries[position]
+        # All are made first, so that no case's draws change the samples after it.
+        for number, case in enumerate(list(entry.cases(sampler))):
+            if [position, number] < start or _is_too_large(case):
+                continue
+            arguments = describe(case.arguments)[:400]
+            record = {"place": [position, number], "group": case.group, "arguments": arguments}
+            signal.alarm(seconds)
+            note(record | {"running": Reference.name})
+            expected = attempt(case, reference := Reference())
+            note(record | {"running": make_side.name})
+            verdict, detail = judge(entry, case, expected, make_side(reference.has_drawn()))
+            signal.alarm(0)
+            note(record | {"verdict": verdict, "detail": detail})
+
+
+def _is_too_large(case):
+    tensors = [x for x in leaves_of(case.arguments) if isinstance(x, torch.Tensor)]
+    return any(x.numel() > MAX_ELEMENTS or x.ndim > 64 for x in tensors)

@@ -34,7 +34,7 @@ def _case(info, group, sample, dtype, training, layout=""):
         module.load_state_dict(side.bring(state))
         side.leaves.clear()
         args, kwargs = side.bring(fed.args, layout), side.bring(fed.kwargs, layout)
-        side.torch.manual_seed(0)
+        side.seed()
         results = side.observe(module(*args, **kwargs), list(module.parameters()))
         return results | {f"state {key}": side.read(x) for key, x in module.state_dict().items()}
 

@@ -108,7 +108,7 @@ def _case(op, how, sample, group):
 
     def run(side):
         given = side.bring(args, how.layout), side.bring(kwargs, how.layout)
-        side.torch.manual_seed(0)
+        side.seed()
         output = _call(op, how.variant, side, *given)
         return side.observe(settled_output(op.name, side, output))
 

@@ -28,10 +28,17 @@ class Reference:
 
     def __init__(self, double=False):
         self.torch, self.native, self.double = torch, torch, double
-        self.leaves = []
+        self.leaves, self._seeded_state = [], None
 
     def active(self):
         return contextlib.nullcontext()
+
+    def seed(self):
+        self._seeded_state = torch.default_generator.manual_seed(0).get_state()
+
+    def has_drawn(self):
+        state = self._seeded_state
+        return state is not None and not torch.equal(state, torch.get_rng_state())
 
     def members(self, x):
         """Return what has the methods and attributes of a tensor."""
@@ -145,12 +152,17 @@ class OnTorch(Reference):
 
     name = "torch"
 
-    def __init__(self):
+    def __init__(self, draws=True):
         super().__init__()
+        self._draws = draws
         self.torch, self.native = import_module("compat.torch"), import_module(self.name)
 
     def active(self):
         return compat.use_backend(self.name)
+
+    def seed(self):
+        if self._draws:  # it takes longer than most cases do
+            self.torch.manual_seed(0)
 
 
 class OnPaddle(OnTorch):
