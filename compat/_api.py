@@ -175,7 +175,6 @@ from compat._ops.elementwise import (
 from compat._ops.indexing import (
     index_add as index_add,
     nonzero as nonzero,
-    pad as pad,
     put_along_axis as put_along_axis,
     repeat as repeat,
     take as take,
@@ -187,6 +186,7 @@ from compat._ops.logic import (
     logical_or as logical_or,
     logical_xor as logical_xor,
 )
+from compat._ops.padding import pad as pad
 from compat._ops.products import matmul as matmul, tensordot as tensordot, vecdot as vecdot
 from compat._ops.random import (
     Generator as Generator,

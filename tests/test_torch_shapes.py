@@ -79,3 +79,16 @@ def test_mistake(expression):
     with pytest.raises(RuntimeError) as caught:
         eval(expression, {**names, "m": torch.ones(2, 3)})
     assert "Hint:" not in str(caught.value)  # a message of ours, not one from Paddle's C++
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_scattered_product_of_zeros_has_its_mixed_derivative(count):
+    """The product of 5, 2 and some zeros, differentiated once by each zero, is 10."""
+    with compat.autograd.higher_order():
+        zeros = [torch.zeros(1, requires_grad=True) for _ in range(count)]
+        factors = torch.cat([*zeros, torch.full((1,), 2.0)])
+        index = torch.zeros(count + 1, dtype=torch.int64)
+        y = torch.scatter_reduce(torch.full((1,), 5.0), 0, index, factors, "prod")
+        for zero in zeros:
+            (y,) = compat.grad(compat.sum(y), [zero], create_graph=True)
+    assert y.item() == pytest.approx(10)

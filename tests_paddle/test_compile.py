@@ -124,3 +124,18 @@ def test_running_statistics_and_devices_inside_a_trace(full_graph, tmp_path):
     (tmp_path / "model.py").write_text(textwrap.dedent(code))  # full_graph reads the source
     result = run(tmp_path / "model.py")
     assert result.stdout.strip() == "1.5 2 4.0", result.stderr
+
+
+@pytest.mark.skipif(paddle_before(3, 3), reason="compat.torch is for Paddle 3.3 and later")
+def test_torchs_spellings_trace_as_a_full_graph(tmp_path):
+    code = """
+        import paddle, compat.torch as torch
+        def function(x):
+            y = torch.nn.functional.relu(torch.flatten(torch.transpose(x, 1, 2), 1))
+            return torch.linalg.vector_norm(torch.cat([y, torch.add(y, 1)], dim=1), dim=1)
+        x = paddle.ones([1, 2, 1]) * 3
+        print(round(paddle.jit.to_static(function, full_graph=True)(x).item() ** 2))
+    """
+    (tmp_path / "model.py").write_text(textwrap.dedent(code))  # full_graph reads the source
+    result = run(tmp_path / "model.py")
+    assert result.stdout.strip() == "50", result.stderr

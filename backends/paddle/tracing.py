@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from importlib import import_module
-from types import FunctionType
+from pathlib import Path
+from types import FunctionType, ModuleType
 
 import paddle
 from paddle.base.dygraph.base import in_to_static_mode
@@ -42,3 +43,7 @@ def exempt_from_rewriting() -> None:
         for value in vars(import_module(f"compat.{name}")).values():
             if isinstance(value, FunctionType):
                 paddle.jit.not_to_static(value)
+    # Paddle leaves all files below a package alone. This stands for one that is imported on demand.
+    spellings = ModuleType("compat.torch")
+    spellings.__file__ = str(Path(import_module("compat").__path__[0], "torch", "__init__.py"))
+    paddle.jit.ignore_module([spellings])

@@ -23,6 +23,8 @@ from compat._registry.overrides import overridable
 from compat._typing import Operand, Scalar, Tensor
 
 Reduce: TypeAlias = Literal["sum", "prod", "mean", "max", "min"]
+_MOST_ZEROS = 6
+"""A product's derivatives are right through this order plus one, however many zeros meet."""
 
 
 @overridable
@@ -106,19 +108,33 @@ def _product_rule(
     safe = [where(zero, 1, factor) for zero, factor in zip(is_zero, factors)]
     zeros = [where(zero, factor, 0) for zero, factor in zip(is_zero, factors)]
     counted = [_like(zero, g) for zero in is_zero]
+    powers = [zeros]
+    for _ in range(_MOST_ZEROS - 1 if mode.on else 0):
+        powers.append([multiply(power, zero) for power, zero in zip(powers[-1], zeros)])
     totals = [
         multiply(g, _product(*safe, indices, axis, reduce)),
-        scatter_add(counted[0], indices, counted[1], axis),
-        scatter_add(zeros[0], indices, zeros[1], axis),
+        *[scatter_add(own, indices, given, axis) for own, given in (counted, *powers)],
     ]
     gathered = [take_along_axis(total, indices, axis=axis) for total in totals]
     found = []
-    for i, (product, count, zero_sum) in enumerate((totals, gathered)):
-        # One other zero stays in the graph, for the second derivative. Two make that 0 as well.
-        others = subtract(count, counted[i])
-        one_zero = where(equal(others, 1), subtract(zero_sum, zeros[i]), 0)
-        found.append(multiply(divide(product, safe[i]), where(equal(others, 0), 1, one_zero)))
+    for i, (product, count, *sums) in enumerate((totals, gathered)):
+        others = [subtract(total, power[i]) for total, power in zip(sums, powers)]
+        of_zeros = _product_of_zeros(subtract(count, counted[i]), others)
+        found.append(multiply(divide(product, safe[i]), of_zeros))
     return found[0], found[1]
+
+
+def _product_of_zeros(count: Tensor, power_sums: list[Tensor]) -> Tensor:
+    """Return the product of `count` zeros from the sums of their powers, by Newton's identities.
+
+    So they stay in the graph. With more zeros than sums, that many derivatives are 0 as well.
+    """
+    products, result = [constant(count, 1)], _like(equal(count, 0), count)
+    for n in range(1, len(power_sums) + 1):
+        terms = [multiply(products[n - 1 - k], power_sums[k]) * ((-1) ** k / n) for k in range(n)]
+        products.append(sum(terms[1:], terms[0]))
+        result = where(equal(count, n), products[n], result)
+    return result
 
 
 _product = with_rule(_combine, _product_rule)

@@ -7,7 +7,7 @@ import math
 from compat._grad.flags import detach
 from compat._ops import algebra, arithmetic, comparisons, exponentials, selection, special
 from compat._typing import DType, Operand, Tensor
-from compat.torch import _polynomials
+from compat.torch import _bessel, _polynomials
 from compat.torch._functions import arithmetic as _arithmetic, transcendental as _top
 from compat.torch._modules import complete
 from compat.torch._promotion import computed, unified, unified_tensors
@@ -31,6 +31,11 @@ polygamma = _top.polygamma
 round = _arithmetic.round
 sinc = _top.sinc
 xlogy = _top.xlogy
+
+bessel_j0, bessel_j1, bessel_y0, bessel_y1 = _bessel.j0, _bessel.j1, _bessel.y0, _bessel.y1
+modified_bessel_k0, modified_bessel_k1 = _bessel.k0, _bessel.k1
+scaled_modified_bessel_k0, scaled_modified_bessel_k1 = _bessel.scaled_k0, _bessel.scaled_k1
+spherical_bessel_j0 = _bessel.spherical_j0
 
 chebyshev_polynomial_t = _polynomials.chebyshev(1, 0)
 chebyshev_polynomial_u = _polynomials.chebyshev(2, 0)

@@ -1,4 +1,4 @@
-"""Runs the cases of some entries in a child process, and goes on after one that crashes or hangs."""
+"""Runs the cases of some entries in a child process, and goes on after a crash or a hang."""
 
 import json
 import os

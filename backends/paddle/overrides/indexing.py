@@ -9,7 +9,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from compat._grad.higher_order import mode
-from compat._ops import indexing, scatter
+from compat._ops import indexing, padding, scatter
 from compat._ops.checks import REFUSALS
 from compat._ops.reshaping import broadcast_to
 
@@ -121,7 +121,7 @@ def masked_fill(x: Any, mask: Any, value: Any) -> Any:
     return NotImplemented
 
 
-@overrides(indexing.bordered)
+@overrides(padding.bordered)
 def bordered(x: Any, pairs: Any, value: Any) -> Any:
     if _plain_shape(x) and len(pairs) <= SLICED_AXES and x.dtype in FLOATS and not mode.on:
         return _C_ops.pad(x, [width for pair in pairs for width in pair], value)

@@ -9,7 +9,16 @@ from __future__ import annotations
 
 from paddle.jit.marker import unified
 
-from compat._ops import creation, indexing, products, reductions, shapes, sorting, torch_spellings
+from compat._ops import (
+    creation,
+    indexing,
+    padding,
+    products,
+    reductions,
+    shapes,
+    sorting,
+    torch_spellings,
+)
 from compat._ops.reshaping import swap_axes
 
 MARKED = (
@@ -19,7 +28,7 @@ MARKED = (
     *(shapes.concat, shapes.stack, shapes.split, shapes.unstack),
     *(creation.zeros_like, creation.ones_like, creation.full_like),
     *(indexing.take, indexing.take_along_axis, indexing.put_along_axis, indexing.index_add),
-    *(indexing.repeat, indexing.pad, torch_spellings.gather, torch_spellings.index_select),
+    *(indexing.repeat, padding.pad, torch_spellings.gather, torch_spellings.index_select),
     *(reductions.sum, reductions.prod, reductions.mean, reductions.var, reductions.std),
     *(reductions.max, reductions.min, reductions.argmax, reductions.argmin, reductions.diff),
     *(reductions.all, reductions.any, sorting.sort, sorting.argsort, products.matmul),

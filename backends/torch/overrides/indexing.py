@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.compiler import is_compiling
 
-from compat._ops import indexing, scatter, torch_spellings
+from compat._ops import indexing, padding, scatter, torch_spellings
 from compat._ops.checks import REFUSALS
 
 from . import overrides
@@ -115,7 +115,7 @@ def repeat(x: Any, repeats: Any, axis: Any) -> Any:
     return NotImplemented
 
 
-@overrides(indexing.bordered)
+@overrides(padding.bordered)
 def bordered(x: Any, pairs: Any, value: Any) -> Any:
     try:
         if isinstance(x, Tensor) and x.numel():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from compat._dtypes import BOOL, INTEGER
-from compat._ops import elementwise, indexing
+from compat._ops import elementwise, indexing, padding
 from compat._ops.checks import as_ints, as_scalar, one_of
 from compat._ops.copying import positive
 from compat._ops.creation import positions
@@ -74,7 +74,7 @@ def _filled(x: Tensor, pairs: Sequence[Sequence[int]], value: Scalar | Tensor) -
         fill = bool(fill) if category_of(x) == BOOL else int(fill.real)
     if not x.ndim:
         return positive(x)
-    return indexing.pad(x, [(max(a, 0), max(b, 0)) for a, b in pairs], constant_values=fill)
+    return padding.pad(x, [(max(a, 0), max(b, 0)) for a, b in pairs], constant_values=fill)
 
 
 def _wrapped(x: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:

@@ -12,7 +12,8 @@ from compat._ops import reductions
 from compat._ops.checks import count_of
 from compat._ops.creation import positions
 from compat._ops.elementwise import multiply
-from compat._ops.indexing import pad, take
+from compat._ops.indexing import take
+from compat._ops.padding import pad
 from compat._ops.selection import where
 from compat._ops.shapes import expand_dims, reshape
 from compat._typing import Shape, Tensor

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compat import _dtypes
-from compat._ops import indexing, shapes, torch_spellings
+from compat._ops import indexing, padding, shapes, torch_spellings
 from compat._ops.arithmetic import floor_divide, remainder
 from compat._ops.checks import as_shape, count_of
 from compat._ops.indexing import as_indices, require_in_range
@@ -107,7 +107,7 @@ def nonzero_static(input: Tensor, *, size: int, fill_value: int = -1) -> Tensor:
     found, (rows,) = argwhere(input), as_shape(size)
     kept = min(rows, found.shape[0])
     widths = [(0, rows - kept), (0, 0)]
-    return indexing.pad(shapes.narrow(found, 0, 0, kept), widths, constant_values=fill_value)
+    return padding.pad(shapes.narrow(found, 0, 0, kept), widths, constant_values=fill_value)
 
 
 @export()

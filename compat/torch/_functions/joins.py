@@ -8,9 +8,9 @@ from itertools import accumulate
 from compat._ops import shapes
 from compat._ops.checks import known
 from compat._ops.creation import empty
-from compat._ops.indexing import pad
+from compat._ops.padding import pad
 from compat._typing import Tensor
-from compat.torch._functions.views import atleast_1d, atleast_2d, atleast_3d
+from compat.torch._functions.broadcasting import atleast_1d, atleast_2d, atleast_3d
 from compat.torch._sizes import shape_of
 from compat.torch._table import export
 

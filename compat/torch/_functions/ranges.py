@@ -1,9 +1,8 @@
-"""Ranges, identity matrices, window functions and the indices of triangles."""
+"""Ranges, identity matrices and the indices of triangles."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from operator import index
 from typing import Any
 
@@ -34,7 +33,7 @@ def _is_integer(dtype: DType) -> bool:
     return dtype is not None and _dtypes.CATEGORY[_dtypes.dtype_name(dtype)] == _dtypes.INTEGER
 
 
-def _from_array(array: Any, dtype: DType, options: dict[str, Any]) -> Tensor:
+def from_array(array: Any, dtype: DType, options: dict[str, Any]) -> Tensor:
     return asarray(array, dtype=_dtypes.default if dtype is None else dtype, **_options(**options))
 
 
@@ -90,7 +89,7 @@ def linspace(start: Any, end: Any, steps: int, *, dtype: DType = None, **options
     """Return `steps` evenly spaced values from `start` to `end`, both included."""
     first, last = number_from(start), number_from(end)
     if _is_integer(dtype) and not isinstance(first + last, complex):
-        return _from_array(_from_both_ends(int(first.real), int(last.real), steps), dtype, options)
+        return from_array(_from_both_ends(int(first.real), int(last.real), steps), dtype, options)
     return creation.linspace(first, last, steps, dtype=dtype, **_options(**options))
 
 
@@ -149,7 +148,7 @@ def tril_indices(
     import numpy as np
 
     indices = _triangle_indices(as_shape((row, col)), 0, np.arange(row) + offset + 1)
-    return _from_array(indices, "int64" if dtype is None else dtype, options)
+    return from_array(indices, "int64" if dtype is None else dtype, options)
 
 
 @export()
@@ -160,67 +159,4 @@ def triu_indices(
     import numpy as np
 
     indices = _triangle_indices(as_shape((row, col)), np.arange(row) + offset, col)
-    return _from_array(indices, "int64" if dtype is None else dtype, options)
-
-
-def _window(
-    length: int, periodic: bool, curve: Callable[[Any, Any], Any], options: dict[str, Any]
-) -> Tensor:
-    """Return `curve(numpy, t)`, for `t` from 0 to 1. A periodic window stops short of 1."""
-    import numpy as np
-
-    (count,) = as_shape(index(length))
-    dtype = options.pop("dtype", None)
-    if dtype is not None and _dtypes.CATEGORY[_dtypes.dtype_name(dtype)] < _dtypes.FLOAT:
-        raise TypeError(f"a window has a floating dtype, not {_dtypes.dtype_name(dtype)}")
-    if count <= 1:
-        return _from_array(np.ones(count), dtype, options)
-    return _from_array(curve(np, np.linspace(0, 1, count, endpoint=not periodic)), dtype, options)
-
-
-@export()
-def hamming_window(
-    window_length: int,
-    periodic: bool = True,
-    alpha: float = 0.54,
-    beta: float = 0.46,
-    **options: Any,
-) -> Tensor:
-    """Return the window `alpha - beta * cos(2 * pi * t)`."""
-    return _window(
-        window_length, periodic, lambda np, t: alpha - beta * np.cos(2 * np.pi * t), options
-    )
-
-
-@export()
-def hann_window(window_length: int, periodic: bool = True, **options: Any) -> Tensor:
-    """Return the window `sin(pi * t) ** 2`."""
-    return hamming_window(window_length, periodic, 0.5, 0.5, **options)
-
-
-@export()
-def blackman_window(window_length: int, periodic: bool = True, **options: Any) -> Tensor:
-    """Return Blackman's window, a sum of three cosines."""
-
-    def curve(np: Any, t: Any) -> Any:
-        return 0.42 - 0.5 * np.cos(2 * np.pi * t) + 0.08 * np.cos(4 * np.pi * t)
-
-    return _window(window_length, periodic, curve, options)
-
-
-@export()
-def bartlett_window(window_length: int, periodic: bool = True, **options: Any) -> Tensor:
-    """Return a triangular window."""
-    return _window(window_length, periodic, lambda np, t: 1 - abs(2 * t - 1), options)
-
-
-@export()
-def kaiser_window(
-    window_length: int, periodic: bool = True, beta: float = 12.0, **options: Any
-) -> Tensor:
-    """Return Kaiser's window, which a larger `beta` makes narrower."""
-
-    def curve(np: Any, t: Any) -> Any:
-        return np.i0(2 * beta * np.sqrt(t * (1 - t))) / np.i0(beta)
-
-    return _window(window_length, periodic, curve, options)
+    return from_array(indices, "int64" if dtype is None else dtype, options)

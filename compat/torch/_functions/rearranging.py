@@ -8,7 +8,7 @@ from operator import index
 from typing import Any
 
 from compat._devices.placement import device_of, to_device
-from compat._ops import checks, indexing, shapes
+from compat._ops import checks, indexing, padding, shapes
 from compat._ops.checks import as_axes, as_ints, as_shape, known, one_of
 from compat._ops.conversion import from_array_in
 from compat._ops.creation import positions
@@ -138,12 +138,12 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     if count:
         # In the flattened matrix, `size` zeros follow each entry of a diagonal.
         first = offset if offset >= 0 else -offset * size
-        spaced = indexing.pad(shapes.reshape(input, (*batch, count, 1)), [*kept, (0, 0), (0, size)])
+        spaced = padding.pad(shapes.reshape(input, (*batch, count, 1)), [*kept, (0, 0), (0, size)])
         line = shapes.reshape(spaced, (*batch, count * (size + 1)))
         line = shapes.narrow(line, len(batch), 0, (count - 1) * (size + 1) + 1)
     else:
         first, line = 0, input
-    flat = indexing.pad(line, [*kept, (first, size**2 - first - line.shape[-1])])
+    flat = padding.pad(line, [*kept, (first, size**2 - first - line.shape[-1])])
     return shapes.moveaxis(shapes.reshape(flat, (*batch, size, size)), (-2, -1), (dim1, dim2))
 
 

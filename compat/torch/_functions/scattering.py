@@ -1,4 +1,4 @@
-"""Writing by index, by mask, or through a view. Each returns a copy, and has an in-place form."""
+"""Writing by index or by mask. Each returns a copy, and has an in-place form."""
 
 from __future__ import annotations
 
@@ -8,19 +8,18 @@ from typing import Any
 
 from compat import _dtypes
 from compat._devices.placement import device_of, to_device
-from compat._ops import aliasing, indexing, scatter as core, shapes
+from compat._ops import indexing, scatter as core, shapes
 from compat._ops.checks import count_of, known, one_of
 from compat._ops.creation import positions
 from compat._ops.elementwise import multiply
 from compat._ops.indexing import as_indices, checked_from_front
-from compat._ops.promotion import cast, category_of, constant
+from compat._ops.promotion import category_of, constant
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._typing import Tensor
-from compat.torch._functions import slices
 from compat.torch._functions.creation import number_from
 from compat.torch._functions.gathering import indices_into, require_mask, true_places
 from compat.torch._sizes import dim_of, shape_of, with_axis
-from compat.torch._table import export, method
+from compat.torch._table import export
 
 _Write = Callable[[Tensor, Tensor, Tensor, int], Tensor]
 """Takes a tensor, indices, values and an axis, as the functions of `_ops.scatter` do."""
@@ -38,7 +37,7 @@ def _require_alike(function: str, x: Tensor, source: Tensor) -> None:
         raise TypeError(f"{function} cannot write {given} into {own}. Cast the source first.")
 
 
-def _replace(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
+def replace(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor:
     if 0 in indices.shape:
         return indexing.unwritten(x, values)
     return indexing.scattered(x, values, indices, axis)
@@ -106,7 +105,7 @@ def scatter(
     one_of("reduce", reduce, (None, "add", "multiply"))
     if not is_tensor(src):
         src = constant(input, number_from(value if src is None else src), shape_of(index))
-    write = _reducing("sum" if reduce == "add" else "prod", True) if reduce else _replace
+    write = _reducing("sum" if reduce == "add" else "prod", True) if reduce else replace
     return _scatter("scatter", write, input, dim, index, src)
 
 
@@ -170,7 +169,7 @@ def index_add(input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: 
 @export()
 def index_copy(input: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
     """Return `input` with the slices of `source` written at the 1-d `index` along `dim`."""
-    return _by_slices("index_copy", _spreading(_replace), input, dim, index, source)
+    return _by_slices("index_copy", _spreading(replace), input, dim, index, source)
 
 
 @export()
@@ -223,7 +222,7 @@ def masked_fill(input: Tensor, mask: Tensor, value: Any) -> Tensor:
     return core.masked_fill(input, mask, _filling("masked_fill", input, value))
 
 
-def _at_flat(write: _Write, x: Tensor, places: Tensor, values: Tensor) -> Tensor:
+def at_flat(write: _Write, x: Tensor, places: Tensor, values: Tensor) -> Tensor:
     flat = [shapes.reshape(tensor, -1) for tensor in (x, places, values)]
     return shapes.reshape(write(flat[0], flat[1], flat[2], 0), x.shape)
 
@@ -238,7 +237,7 @@ def masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Tensor:
     count, held = known(places.shape[0]), count_of(source.shape)
     if count > held:
         raise ValueError(f"the mask has {count} true values, and the source only {held} elements")
-    return _at_flat(_replace, input, places, shapes.narrow(shapes.reshape(source, -1), 0, 0, count))
+    return at_flat(replace, input, places, shapes.narrow(shapes.reshape(source, -1), 0, 0, count))
 
 
 @export()
@@ -251,70 +250,4 @@ def put(input: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) 
             f"put got {count_of(index.shape)} indices for {count_of(source.shape)} values"
         )
     places = checked_from_front(index, count_of(input.shape))
-    return _at_flat(core.scatter_add if accumulate else _replace, input, places, source)
-
-
-def _through(view: Callable[[Tensor], Tensor], x: Tensor, src: Tensor) -> Tensor:
-    """Return `x` with `src`, cast to its dtype, in the elements that `view` picks."""
-    places = view(shapes.reshape(positions(x, count_of(shape_of(x))), x.shape))
-    if tuple(shape_of(src)) != tuple(places.shape):
-        raise ValueError(
-            f"the source must have the shape {tuple(places.shape)}, not {tuple(src.shape)}"
-        )
-    adapter = adapter_of(x)
-    return _at_flat(_replace, x, places, cast(adapter, src, _dtypes.name_of(adapter, x)))
-
-
-@export()
-def slice_scatter(
-    input: Tensor,
-    src: Tensor,
-    dim: int = 0,
-    start: int | None = None,
-    end: int | None = None,
-    step: int = 1,
-) -> Tensor:
-    """Return `input` with `src` in the slice `start:end:step` along `dim`."""
-    axis, length = slices.axis_and_length(input, dim)
-    if step < 1:
-        raise ValueError(f"the step must be at least 1, not {step}")
-    span = range(length)[start:end:step]
-    return _through(
-        lambda x: shapes.strided_slice(x, axis, span.start, len(span), step), input, src
-    )
-
-
-@export()
-def select_scatter(input: Tensor, src: Tensor, dim: int, index: int) -> Tensor:
-    """Return `input` with `src` where `select` would read."""
-    return _through(lambda x: slices.select(x, dim, index), input, src)
-
-
-@export()
-def diagonal_scatter(
-    input: Tensor, src: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1
-) -> Tensor:
-    """Return `input` with `src` where `diagonal` would read."""
-    return _through(lambda x: shapes.diagonal(x, offset, dim1, dim2), input, src)
-
-
-@export()
-def as_strided_scatter(
-    input: Tensor, src: Tensor, size: Any, stride: Any, storage_offset: int | None = None
-) -> Tensor:
-    """Return `input` with `src` where `as_strided` would read."""
-    places = slices.strided_positions(input, size, stride, storage_offset)
-    return _through(lambda _: places, input, src)
-
-
-@method()
-def fill_diagonal_(self: Tensor, fill_value: Any, wrap: bool = False) -> Tensor:
-    """Fill the main diagonal in place. With `wrap` it starts again down a tall matrix."""
-    shape = tuple(self.shape)
-    if len(shape) < 2 or (len(shape) > 2 and len(set(shape)) > 1):
-        raise ValueError(f"fill_diagonal_ takes a matrix, or axes of one size, not {shape}")
-    step = sum(count_of(shape[axis + 1 :]) for axis in range(len(shape)))
-    count = len(range(0, count_of(shape), step)) if wrap and shape[0] > shape[1] else min(shape)
-    values = constant(self, number_from(fill_value), (count,))
-    result = _at_flat(_replace, aliasing.before_write(self), positions(self, count) * step, values)
-    return aliasing.write(self, result, fresh=True)
+    return at_flat(core.scatter_add if accumulate else replace, input, places, source)

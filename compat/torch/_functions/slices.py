@@ -14,7 +14,7 @@ from compat._ops.conversion import from_array_in, to_numpy
 from compat._ops.indexing import take
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Tensor
-from compat.torch._functions import views
+from compat.torch._functions import broadcasting, views
 from compat.torch._functions.creation import number_from
 from compat.torch._sizes import dim_of, shape_of, with_axis
 from compat.torch._table import export, method
@@ -223,7 +223,7 @@ def _copying(view: Callable[..., Any]) -> Callable[..., Any]:
 
 for _view in (
     *(as_strided, diagonal, narrow, select, split, split_with_sizes, unbind, unfold),
-    *(views.expand, views.permute, views.squeeze, views.t, views.transpose, views.unsqueeze),
+    *(broadcasting.expand, views.permute, views.squeeze, views.t, views.transpose, views.unsqueeze),
     views.view,
 ):
     export()(_copying(_view))

@@ -10,7 +10,8 @@ from compat._ops.checks import known, one_of
 from compat._ops.complex_parts import imag, real
 from compat._ops.creation import positions
 from compat._ops.elementwise import abs, add, divide, multiply
-from compat._ops.indexing import index_add, pad
+from compat._ops.indexing import index_add
+from compat._ops.padding import pad
 from compat._ops.promotion import category_of, constant
 from compat._ops.shapes import broadcast_to, expand_dims, matrix_transpose, reshape, stack
 from compat._ops.slicing import narrow, unfold
