@@ -14,7 +14,7 @@ from compat._tree import branches_of, tensors_in
 
 _MOST_SHOWN = 10
 # Relative and absolute, coarsest first. Those of torch.testing, which users know.
-_TOLERANCES = {
+TOLERANCES = {
     "bfloat16": (1.6e-2, 1e-5),
     "float16": (1e-3, 1e-5),
     "float32": (1.3e-6, 1e-5),
@@ -163,7 +163,7 @@ class Comparison:
     def _value_fault(self, left: _Numbers, right: _Numbers) -> str | None:
         import numpy as np
 
-        usual = next((t for d, t in _TOLERANCES.items() if d in (left.dtype, right.dtype)), (0, 0))
+        usual = next((t for d, t in TOLERANCES.items() if d in (left.dtype, right.dtype)), (0, 0))
         rtol = usual[0] if self._rtol is None else self._rtol
         atol = usual[1] if self._atol is None else self._atol
         a, b = left.array.ravel(), right.array.ravel()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from functools import cache
-from inspect import CO_OPTIMIZED
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -33,12 +32,11 @@ def unsupported(path: str) -> UnsupportedError:
     )
 
 
-def _is_importing(frame: FrameType) -> bool:
-    """Whether `frame` is the top level, or a class body, of a module that is being imported."""
-    is_function = frame.f_code.co_flags & CO_OPTIMIZED and not frame.f_code.co_name.endswith(
-        "comp>"
-    )
-    return not is_function and getattr(frame.f_globals.get("__spec__"), "_initializing", False)
+def _is_importing(frame: FrameType | None) -> bool:
+    """Whether `frame` runs on behalf of the top level of a module that is being imported."""
+    while frame is not None and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return bool(frame and getattr(frame.f_globals.get("__spec__"), "_initializing", False))
 
 
 class Missing(type):
@@ -65,7 +63,7 @@ class Missing(type):
         return cls
 
     def __bool__(cls) -> bool:
-        if is_missing(cls):  # it may stand for a flag
+        if is_missing(cls) and not cls._torch_path.endswith("()"):  # it may stand for a flag
             raise unsupported(cls._torch_path)
         return True
 

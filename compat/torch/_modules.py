@@ -44,6 +44,8 @@ def complete(module_name: str) -> Callable[[str], Any]:
         path, home = f"{module}.{name}", _names.names_in(module).get(name)
         if home is None and _names.is_listed_module(path):
             return import_module(f"compat.{path}")
+        if path == "torch.torch":  # torch imports itself, and code comes to rely on it
+            return sys.modules[module_name]
         if name == "__all__":
             return [key for key in _names.names_in(module) if not key.startswith("_")]
         if home is None and (name.startswith("__") or not _names.is_open(module)):

@@ -19,14 +19,15 @@ SECONDS_A_PROCESS = 1200
 
 
 def _installed(requirement, *options):
-    folder = CACHE / "packages" / re.sub(r"[^\w.]+", "-", requirement)
+    folder = CACHE / "installed" / re.sub(r"[^\w.]+", "-", requirement)
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as partial:
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", *options]
-            subprocess.run([*pip, "--target", f"{partial}/new", requirement], check=True)
+            apart = ["--ignore-installed", "--no-warn-script-location", f"--prefix={partial}/new"]
+            subprocess.run([*pip, *apart, requirement], check=True)
             Path(partial, "new").rename(folder)
-    return str(folder)
+    return str(next(folder.glob("lib*/*/site-packages")))
 
 
 def _version_here(requirement):

@@ -9,6 +9,7 @@ import re
 import sys
 import traceback
 from collections.abc import Mapping
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +25,16 @@ def on_torch(library):
     return torch.Tensor, lambda x: x.detach().resolve_conj().resolve_neg().numpy()
 
 
+class WithoutTorch(PathFinder):
+    """Finds modules as if torch were not installed."""
+
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        return None if name == "torch" else super().find_spec(name, path, target)
+
+
 def adopted_on_paddle(library):
-    sys.modules["torch"] = None  # as if it were not installed
+    sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutTorch
     import paddle
 
     import compat
