@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import compat as xp
-from compat._ops import scatter, slicing
+from compat._ops import indexing, scatter, slicing
 from compat._registry import overrides
 from compat.autograd import higher_order
 
@@ -67,10 +67,14 @@ def test_the_gradient_of_many_copies_does_not_drift(spread):
     assert grad(xp.mean(spread(x, (1_000_000,))), x).item() == pytest.approx(1, rel=1e-5)
 
 
-def test_an_overwritten_value_gets_the_gradient_of_its_place():
-    x, values = leaf([0, 0]), leaf([1, 2])
-    y = xp.put_along_axis(x, xp.asarray([0, 0]), values)
-    assert [g.tolist() for g in xp.grad(xp.sum(y), [x, values])] == [[0, 1], [1, 1]]
+@pytest.mark.parametrize(
+    ("write", "expected"), [(xp.put_along_axis, [0, 1, 1]), (indexing.overwritten, [1, 1, 1])]
+)
+def test_the_gradient_of_an_overwritten_value(write, expected):
+    x, values = leaf([0, 0, 0]), leaf([1, 2, 3])
+    y = write(x, xp.asarray([0, -3, 2]), values)
+    assert y.tolist() == [2, 0, 3]
+    assert [g.tolist() for g in xp.grad(xp.sum(y), [x, values])] == [[0, 1, 0], expected]
 
 
 # Each is linear, and is paired with NumPy's form of it. The last axis has 4 elements.

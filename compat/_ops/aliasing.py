@@ -12,7 +12,7 @@ from compat._ops.checks import as_scalar, count_of
 from compat._ops.complex_parts import real
 from compat._ops.copying import positive
 from compat._ops.creation import positions
-from compat._ops.indexing import put_along_axis
+from compat._ops.indexing import overwritten
 from compat._ops.promotion import cast, category_of, constant
 from compat._ops.shapes import broadcast_to, concat, narrow, reshape
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
@@ -75,7 +75,7 @@ def with_values(base: Tensor, places: Tensor, values: Tensor) -> Tensor:
     # Paddle's backward pass checks that `values` and the result are unchanged, though it reads
     # neither. It gets copies, so that a later write to them is no error.
     flat = [reshape(x, (count_of(x.shape),)) for x in (base, places, positive(values))]
-    return positive(reshape(put_along_axis(*flat), tuple(base.shape)))
+    return positive(reshape(overwritten(*flat), tuple(base.shape)))
 
 
 @overridable

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from compat._dtypes import name_of
 from compat._grad import higher_order
+from compat._grad.flags import detach, requires_grad
 from compat._ops.checks import (
     as_axis,
     as_shape,
@@ -20,7 +21,7 @@ from compat._ops.checks import (
     merged,
     require_rank,
 )
-from compat._ops.creation import positions
+from compat._ops.creation import full_like, positions, zeros_like
 from compat._ops.derivatives import with_rule
 from compat._ops.promotion import (
     ANY,
@@ -197,14 +198,35 @@ def put_along_axis(
 ) -> Tensor:
     """Return a copy of `x` with `values` written where `take_along_axis` would read.
 
-    Within one line the indices should be distinct: which of two writes wins is up to the device.
+    Of two writes to one place, which wins is up to the device. The other gets no gradient.
     """
+    return _put(_scattered_once, x, indices, values, axis)
+
+
+def overwritten(x: Tensor, indices: Tensor, values: Tensor | Scalar, axis: int = -1) -> Tensor:
+    """As `put_along_axis`, but as in torch a write that loses gets the gradient of its place."""
+    return _put(scattered, x, indices, values, axis)
+
+
+def _scattered_once(x: Tensor, values: Tensor, indices: Tensor, axis: int) -> Tensor:
+    if requires_grad(values) and indices.shape[axis] != 1:
+        turns = cumulative_sum(full_like(indices, 1), axis=axis) - 1
+        last = scattered(zeros_like(x, dtype="int64"), turns, indices, axis)
+        winners = take_along_axis(last, indices, axis=axis)
+        # The losers write the winner's value, so a device may let any of them win below.
+        values = where(
+            winners == turns, values, take_along_axis(detach(values), winners, axis=axis)
+        )
+    return scattered(x, values, indices, axis)
+
+
+def _put(core: Any, x: Tensor, indices: Tensor, values: Tensor | Scalar, axis: int) -> Tensor:
     adapter = adapter_of(x)
     position = as_axis(axis, x.ndim)
     grown, indices = _aligned(x, as_indices(adapter, "put_along_axis", indices), position)
     if tuple(grown.shape) != tuple(x.shape):
         raise ValueError(f"indices of shape {tuple(indices.shape)} do not fit {tuple(x.shape)}")
-    return _write(scattered, x, values, indices.shape, indices, position)
+    return _write(core, x, values, indices.shape, indices, position)
 
 
 @overridable

@@ -103,8 +103,6 @@ def _case(op, how, sample, group):
     args, kwargs = settled_arguments(op.name, (sample.input, *sample.args), dict(sample.kwargs))
     if op.full_name in FACTORED:
         args = ((args[0] @ args[1].mT).detach().requires_grad_(args[0].requires_grad),)
-    if op.full_name == "linalg.lstsq.grad_oriented":
-        args, kwargs = args[:2], {"driver": args[2]}
 
     def run(side):
         given = side.bring(args, how.layout), side.bring(kwargs, how.layout)

@@ -64,7 +64,9 @@ def _is_deliberate(error):
     """Whether a `raise` in compat made this error, or a signature turned the call down."""
     if isinstance(error, Lacking):
         return True
-    if isinstance(error, TypeError) and re.search(r"\(\) (got|takes|missing) ", str(error)):
+    if isinstance(error, TypeError) and re.search(
+        r"\(\) (got|takes|missing) |as an integer", str(error)
+    ):
         return True
     last = error.__traceback__
     while last.tb_next:

@@ -71,6 +71,7 @@ def put_along_axis(x: Any, indices: Any, values: Any, axis: Any) -> Any:
             and values.shape == indices.shape
             and indices.numel()
             and _lines_up(x, indices, axis)
+            and not (values.requires_grad and indices.shape[axis] > 1)  # a write may lose
         ):
             return x.scatter(axis, indices, values)
     except REFUSALS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from compat._ops.checks import as_ints, count_of
-from compat._ops.indexing import as_indices, put_along_axis, require_in_range
+from compat._ops.indexing import as_indices, overwritten, require_in_range
 from compat._ops.nn.checks import (
     batched,
     image_size,
@@ -50,7 +50,7 @@ def _max_unpool(
     require_in_range(indices, 0, count_of(size))
     flat = (*x.shape[:2], count_of(pooled))
     blank = constant(x, 0, (*known_shape(x)[:2], count_of(size)))
-    result = put_along_axis(blank, reshape(indices, flat), reshape(x, flat))
+    result = overwritten(blank, reshape(indices, flat), reshape(x, flat))
     return unbatched(input, reshape(result, (*x.shape[:2], *size)))
 
 

@@ -253,6 +253,8 @@ def einsum(*args: Any) -> Tensor:
     alone = len(operands) == 1 and isinstance(equation, str) and is_tensor(operands[0])
     if alone and equations.only_rearranges(equation, operands[0]):
         return _rearranged(operands[0], equation)
+    if alone and category_of(operands[0]) < FLOAT:  # as in `sum`
+        operands = [astype(operands[0], "int64", copy=False)]
     return equations.einsum(equation, *operands)
 
 

@@ -11,6 +11,7 @@ from compat._ops.random import samplers
 from compat._typing import Tensor
 from compat.torch import _checked_draws as checked
 from compat.torch._checked_draws import Source
+from compat.torch._functions.creation import number_from
 from compat.torch._table import method
 
 
@@ -43,7 +44,7 @@ def _refuse_others(keywords: dict[str, Any]) -> None:
 
 @method()
 def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Source = None) -> Tensor:
-    return _fill(self, checked.normal, float(mean), float(std), generator)
+    return _fill(self, checked.normal, float(number_from(mean)), float(number_from(std)), generator)
 
 
 @method()
