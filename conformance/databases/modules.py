@@ -8,6 +8,7 @@ import torch
 from torch.testing._internal.common_modules import module_db
 
 from conformance.databases.cases import Case, Entry, dtype_name
+from conformance.databases.sides import Reference
 
 PASSES = [
     (torch.float32, ""),
@@ -28,10 +29,10 @@ def _case(info, group, sample, dtype, training, layout=""):
             return {}
         if info.is_lazy:
             module(*side.bring(fed.args))
-        if not state:  # the reference runs first. Initial ones and zeros would hide faults.
+        if side.name == Reference.name and not state:  # initial ones and zeros would hide faults
             for key, x in module.state_dict().items():
                 state[key] = x + torch.rand_like(x) / 4 if x.is_floating_point() else x.clone()
-        module.load_state_dict(side.bring(state))
+        module.load_state_dict(side.bring(state), strict=bool(state))
         side.leaves.clear()
         args, kwargs = side.bring(fed.args, layout), side.bring(fed.kwargs, layout)
         side.seed()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tests.table.products import multiplying
-from tests.table.rows import COMPLEX, FLOAT, NUMERIC, call, torch_row
+from tests.table.rows import COMPLEX, FLOAT, INT, NUMERIC, call, torch_row
 
 row = partial(torch_row, dtypes=NUMERIC, prefix="torch.", special=False)
 
@@ -49,3 +49,4 @@ row("trace", operands("ij"))
 row("tensordot", lambda d: call(*operands("bij", "jik")(d)[0], ([1, 2], [1, 0])))
 row("einsum", by_equation, dtypes=FLOAT + COMPLEX)
 row("einsum[labels]", labelled, dtypes=FLOAT + COMPLEX)
+row("einsum[sum]", lambda d: call(d.pick("ij->i", "ii", "ij->ji"), d.array((3, 3))), dtypes=INT)
