@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from compat._devices import meta
 from compat._devices.placement import device_of
 from compat._grad import flags
 from compat._ops.creation import empty
@@ -79,6 +80,8 @@ class Parameter(_AnyTensor):  # type: ignore[misc]
             made = native.parameter(data)
         else:
             made = native.parameter_of_class(_class_under(cls, backend), data)
+        if meta.is_default.get():
+            meta.mark(made)
         return flags.set_requires_grad(made, requires_grad)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from compat import _dtypes
-from compat._devices import placement
+from compat._devices import meta, placement
 from compat._ops import creation, datatypes
 from compat._typing import DeviceLike, DType
 from compat.torch import _tensor_class, _types
@@ -27,7 +27,7 @@ def set_default_dtype(d: DType, /) -> None:
 @export()
 def get_default_device() -> _types.device:
     """Return where new tensors go."""
-    return _types.device(placement.default_device())
+    return _types.device("meta" if meta.is_default.get() else placement.default_device())
 
 
 @export()
