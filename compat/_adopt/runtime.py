@@ -18,6 +18,7 @@ from compat._adopt.members import (
 )
 from compat._adopt.operators import Operand as Operand
 from compat._adopt.probes import module_key as module_key, probe as probe
+from compat.torch._functions.devices import caught as caught
 
 rewritten = _HOST.rewritten
 traced_functions, stop_tracing = _HOST.traced_functions, _HOST.stop_tracing

@@ -217,3 +217,19 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
 )
 def test_the_documented_holes(interpreters, code, on_torch, on_paddle):
     assert [interpreter.run(code) for interpreter in interpreters] == [on_torch, on_paddle]
+
+
+@pytest.mark.parametrize(
+    ("classes", "is_caught"),
+    [("torch.cuda.OutOfMemoryError", True), ("(KeyError, RuntimeError)", True), ("KeyError", False)],
+)
+def test_running_out_of_memory_is_caught_as_on_torch(interpreters, classes, is_caught):
+    code = f"""
+        def attempt():
+            try:
+                try: torch.empty(2**60, dtype=torch.uint8)
+                except {classes} as error: return "out of memory" in str(error)
+            except Exception: return False
+        attempt()
+    """
+    assert interpreters[1].run(code) is is_caught

@@ -79,6 +79,11 @@ class _Rewriter(Calls):
         node.body = at(ast.BoolOp(ast.Or(), [self._stop_tracing(node), node.body]), node.body)
         return self.call("rewritten", node, node)
 
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
+        self.generic_visit(node)
+        node.type = node.type and self.call("caught", node.type, node.type)
+        return node
+
     def visit_TypeAlias(self, node: ast.stmt) -> ast.stmt:
         return node
 
