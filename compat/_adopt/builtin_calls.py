@@ -8,21 +8,24 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import chain
 from types import CodeType
 from typing import Any
+
+import numpy as np
 
 from compat import _dtypes
 from compat._adopt.kinds import DTYPE, PLAIN, is_tensor
 from compat._adopt.members import has_member, rows, view
 from compat._adopt.operators import GUARDS, is_in
+from compat._adopt.truth import truth
 from compat._registry.dispatch import adapter_of
 from compat._registry.native_subclass import declared_class
 from compat.torch import Tensor, dtype
 from compat.torch._missing import is_missing
 from compat.torch._names import TENSOR_MEMBERS
-from compat.torch._table import METHODS
+from compat.torch._table import FUNCTIONS, METHODS
 
 _DTYPE_MEMBERS = (
     "is_floating_point",
@@ -46,6 +49,20 @@ def _on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(*args, **kwargs)
 
     return call
+
+
+def _on_truths(function: Callable[[Iterable[Any]], bool]) -> Callable[[Iterable[Any]], bool]:
+    return lambda items, /: function(map(truth, rows(items)))
+
+
+def _ufunc(function: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
+    """NumPy computes on torch's tensors and hands back tensors. Paddle's refuse."""
+    if not any(map(is_tensor, args)):
+        return function(*args, **kwargs)
+    result = function(*[METHODS["numpy"](x) if is_tensor(x) else x for x in args], **kwargs)
+    arrays = map(np.asarray, result if function.nout > 1 else [result])
+    tensors = [FUNCTIONS["from_numpy"](a.astype("uint8") if a.dtype == bool else a) for a in arrays]
+    return tuple(tensors) if function.nout > 1 else tensors[0]
 
 
 def shown(value: Any) -> Any:
@@ -143,7 +160,8 @@ def class_of(value: Any) -> Any:
 
 
 BUILTINS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: _on_numbers(kind) for kind in (int, float, complex, round)},
+    **{kind.__name__: _on_numbers(kind) for kind in (bool, int, float, complex, round, range)},
+    **{function.__name__: _on_truths(function) for function in (any, all)},
     **{function.__name__: _as_text(function) for function in (str, repr, format)},
     **{"abs": GUARDS["abs"], "sum": _sum, "pow": _pow, "divmod": _divmod, "type": _type},
     "getattr": _getattr,
@@ -200,11 +218,14 @@ _OURS: dict[Any, Any] = {
     **{f: _getter(f) for f in (operator.attrgetter, operator.itemgetter, operator.methodcaller)},
     **{operator.getitem: _get_item, operator.setitem: _set_item, operator.contains: _contains},
     **{operator.inv: GUARDS["invert"], math.prod: _product},
+    **{f: _on_numbers(f) for f in (operator.truth, operator.not_, operator.index)},
 }
 _BY_IDENTITY = {id(theirs): ours for theirs, ours in _OURS.items()}
 
 
 def swapped(function: Any) -> Any:
+    if type(function) is np.ufunc:
+        return partial(_ufunc, function)
     return _BY_IDENTITY.get(id(function), function)
 
 

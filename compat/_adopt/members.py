@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Reversible
 from types import MethodType
 from typing import Any, NoReturn
 
@@ -107,6 +107,20 @@ def view(x: Any) -> Any:
     return DTypeView(x) if kind is DTYPE else x
 
 
+_SEQUENCE_LOOKUPS = tuple(kind.__getitem__ for kind in (list, tuple, str, range))
+
+
+def item_of(x: Any, index: Any) -> Any:
+    """`x[index]`. A sequence takes any torch tensor of one element, and Paddle's only if 0-d."""
+    if type(x) in PLAIN and type(index) in PLAIN:
+        return x[index]
+    if is_tensor(x):
+        return _get_item(x, index)
+    if is_tensor(index) and getattr(type(x), "__getitem__", None) in _SEQUENCE_LOOKUPS:
+        return x[METHODS["item"](index) if METHODS["numel"](index) == 1 else index]
+    return x[index]
+
+
 class _Rows:
     """Stands for a tensor in a loop or a call such as `zip`, so that its rows are known views."""
 
@@ -122,6 +136,12 @@ class _Rows:
 
 def rows(x: Any) -> Any:
     return _Rows(x) if type(x) not in PLAIN and is_tensor(x) else x
+
+
+def is_instance(x: Any, classes: Any) -> bool:
+    if isinstance(x, classes):
+        return True
+    return is_tensor(x) and any(issubclass(kind, classes) for kind in (Collection, Reversible))
 
 
 def returned(result: Any, *arguments: Any) -> Any:

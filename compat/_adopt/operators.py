@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from compat._adopt.kinds import PLAIN, TENSORS, is_tensor
+from compat._adopt.truth import truth
 from compat._dtypes import dtype_name
 from compat._ops import aliasing
 from compat.torch._promotion import is_operand
@@ -73,8 +74,12 @@ def _augmented(name: str, binary: Binary) -> Binary:
         if type(a) in PLAIN and type(b) in PLAIN:
             return native(a, b)
         if type(a) not in TENSORS and not is_tensor(a):
-            has_its_own = not is_tensor(b) or hasattr(type(a), f"__i{name}__")
-            return native(a, b) if has_its_own else binary(a, b)
+            if not is_tensor(b):
+                return native(a, b)
+            # Not by the operator, which asks Paddle before it extends a list.
+            own = getattr(type(a), f"__i{name}__", None)
+            result = NotImplemented if own is None or isinstance(a, np.ndarray) else own(a, b)
+            return binary(a, b) if result is NotImplemented else result
         if aliasing.updated_in_one_kernel(a, name, b):
             return a
         # torch has no `@=`, so that makes a new tensor.
@@ -118,6 +123,7 @@ def _reflected(guard: Binary) -> Binary:
 
 DUNDERS = {f"__{name}__": GUARDS[name] for name in GUARDS if name not in ("in", "not_in")}
 DUNDERS.update({f"__r{name}__": _reflected(GUARDS[name]) for name in _ARITHMETIC})
+DUNDERS["__bool__"] = truth
 
 
 class Operand:

@@ -11,13 +11,16 @@ from compat._adopt.builtin_calls import (
 )
 from compat._adopt.kinds import BUILTIN as BUILTIN, HOST as _HOST, PLAIN as PLAIN
 from compat._adopt.members import (
+    is_instance as is_instance,
     is_no_tensor_pattern as is_no_tensor_pattern,
+    item_of as item_of,
     returned as returned,
     rows as rows,
     view as view,
 )
 from compat._adopt.operators import Operand as Operand
 from compat._adopt.probes import module_key as module_key, probe as probe
+from compat._adopt.truth import boxed as boxed, truth as truth, unboxed as unboxed
 from compat.torch._functions.devices import caught as caught
 
 rewritten = _HOST.rewritten

@@ -41,6 +41,13 @@ f = functools.singledispatch(lambda v: 0); f.register(torch.Tensor, lambda v: 1)
 x.__add__(1), x.__rsub__(1), x.__getitem__(slice(2)), [10, 20, 30][t(1)], list(range(t(2)))
 [y.is_contiguous() for y in (m, m.T, x.expand(2, 4), (m * w).chunk(2)[1], (m * w).chunk(2, 1)[1])]
 x[1:].untyped_storage().data_ptr() == x.data_ptr(), x.is_set_to(x.data), x.apply_(lambda v: v * v)
+n = t(-1.0); bool(n), not n, 1 if n else 0, [1 for v in (n, n * 0, t([math.nan])) if v], n.__bool__()
+n = t([-2]); n or 5, n and 5, (0 or n) and 3, (n + 2 or None) is None, any(n), all([n, 1]), operator.not_(n)
+[1, 2, 3][t([1])], "abc"[t([[2]])], list(range(t([2]))), {x: 1}[x], (4, 5)[x[:1].long() - 1]
+np.sqrt(x), np.log2(x[0]), np.maximum(x, 2), np.isnan(x), np.modf(x / 3), np.sqrt(4.0).item()
+isinstance(x, typing.Iterable), isinstance(x, (str, typing.Sequence)), isinstance(2, typing.Iterable)
+from torch.utils._foreach_utils import _group_tensors_by_device_and_dtype as g; sorted(g([[x, x.long(), m], [], [w, None, m]], True).values(), key=lambda v: v[1])
+rows = []; rows += m; rows
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
 WRITES = """
@@ -76,6 +83,9 @@ x[:2] = t([1.0, 2, 3])
 x += m[:, :1] + x
 x.expand(2, 4).add_(1)
 x.item()
+if x: pass
+[1, 2][t([0.0])]
+import numpy; numpy.exp(w)
 w.numpy()
 x + [1]
 x + t([1.0, 2])
@@ -103,7 +113,7 @@ def interpreters():
 @pytest.mark.parametrize("in_function", [False, True])
 def test_the_same_as_torch(interpreters, code, in_function):
     # Inside a function, the guards are written in line.
-    imports = "import copy, functools, math, operator, pickle\n"
+    imports = "import copy, functools, math, operator, pickle, typing, numpy as np\n"
     *statements, last = code.split("; ")
     if code.startswith("with"):
         code += "\nw"
@@ -221,15 +231,37 @@ def test_the_documented_holes(interpreters, code, on_torch, on_paddle):
 
 @pytest.mark.parametrize(
     ("classes", "is_caught"),
-    [("torch.cuda.OutOfMemoryError", True), ("(KeyError, RuntimeError)", True), ("KeyError", False)],
+    [
+        ("torch.cuda.OutOfMemoryError", True),
+        ("(KeyError, RuntimeError)", True),
+        ("KeyError", False),
+    ],
 )
 def test_running_out_of_memory_is_caught_as_on_torch(interpreters, classes, is_caught):
     code = f"""
         def attempt():
             try:
-                try: torch.empty(2**60, dtype=torch.uint8)
+                try: torch.empty(2**55, dtype=torch.uint8)
                 except {classes} as error: return "out of memory" in str(error)
             except Exception: return False
         attempt()
     """
     assert interpreters[1].run(code) is is_caught
+
+
+def test_a_negative_tensor_is_true_in_every_statement(interpreters):
+    code = """
+        def count(n):
+            assert n
+            steps = []
+            while n and len(steps) < 9:
+                match n:
+                    case _ if n + 1: steps.append("far")
+                    case _: steps.append("near")
+                n = n + 1
+            if n: steps.append("more")
+            elif n - 1: steps.append("zero")
+            return steps
+        count(t(-2))
+    """
+    assert [each.run(code) for each in interpreters] == [["far", "near", "zero"]] * 2

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 _GIVING_BUILTINS = frozenset(
     "len int float str bool bytes list tuple dict set frozenset range sorted ord chr repr "
-    "isinstance hash id enumerate zip".split()
+    "isinstance issubclass hasattr callable any all hash id enumerate zip".split()
 )
 _DISPLAYS = (
     *(ast.Constant, ast.JoinedStr, ast.List, ast.Tuple, ast.Dict, ast.Set),

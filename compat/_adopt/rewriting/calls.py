@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import sys
 
+import numpy as np
+
 from compat._adopt.rewriting import swaps
 from compat._adopt.rewriting.guards import (
     at,
@@ -46,15 +48,21 @@ class Calls(Members):
             return self._builtin_call(node, builtin)
         elif name == "__import__" or names & swaps.PROBES:
             node.func = self.call("probe", callee, node.func)
-        elif any(path.startswith("math.") for path in paths):
+        elif builtin == "isinstance" and self._names_a_protocol(node):
+            node.func = self.helper("is_instance", callee)
+        elif any(path.startswith("math.") or _is_ufunc(path) for path in paths):
             return self._builtin_call(node, None)
         elif lent and paths and all(map(_is_third_party, paths)):
             return self.call("returned", node, node, *[name_at(arg.id, arg) for arg in lent])
         return node
 
+    def _names_a_protocol(self, node: ast.Call) -> bool:
+        paths = [path for part in ast.walk(node) for path in self.file.paths(part)]
+        return any(path.rpartition(".")[2] in swaps.PROTOCOLS for path in paths)
+
     def _builtin_call(self, node: ast.Call, builtin: str | None) -> ast.expr:
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
-        reads_inside = name in ("sum", "prod", "getattr", "hasattr", "setattr")
+        reads_inside = name in swaps.READING_INSIDE
         if not reads_inside and all(map(self.is_no_tensor, node.args)):
             return node
         # By identity, unless it is surely the builtin, so that a name which shadows it is safe.
@@ -65,6 +73,11 @@ class Calls(Members):
         )
         is_direct = reads_inside or node.keywords or builtin == "type"
         return guard if is_direct else self.unless_plain(node, guard, *node.args)
+
+
+def _is_ufunc(path: str) -> bool:
+    module, _, name = path.rpartition(".")
+    return module == "scipy.special" or (module == "numpy" and type(vars(np).get(name)) is np.ufunc)
 
 
 def _is_third_party(path: str) -> bool:

@@ -13,7 +13,7 @@ from compat._adopt.rewriting.guards import (
 from compat._adopt.rewriting.operators import Operators
 from compat.torch._names import TENSOR_MEMBERS
 
-_DUNDERS = [*OPERATORS.values(), "abs", "getitem", "setitem", "contains", "iter"]
+_DUNDERS = [*OPERATORS.values(), "abs", "bool", "getitem", "setitem", "contains", "iter"]
 
 
 GUARDED_MEMBERS = frozenset(
@@ -41,11 +41,16 @@ class Members(Operators):
         return any(path.rpartition(".")[0] == "operator" for path in paths)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        may_be_tensor = not (isinstance(node.slice, ast.Slice) or self.is_no_tensor(node.slice))
         node.slice = self.visit(node.slice)
         if self.is_sys_modules(node.value) and isinstance(node.ctx, ast.Load):
             node.slice = self.call("module_key", node.slice, node.slice)
         elif is_text(node.slice):
             node.value = self.visit(node.value)
+        elif may_be_tensor and isinstance(node.ctx, ast.Load):
+            node.value = self.visit(node.value)
+            guard = self.call("item_of", node, node.value, node.slice)
+            return self.unless_plain(node, guard, node.value, node.slice)
         else:
             node.value = self.wrapped("view", node.value)
         return node

@@ -10,17 +10,17 @@ from typing import Any
 
 from compat._adopt.rewriting import swaps
 from compat._adopt.rewriting.bindings import is_torch
-from compat._adopt.rewriting.calls import Calls
 from compat._adopt.rewriting.guards import (
     RUNTIME,
     at,
 )
+from compat._adopt.rewriting.truth import Truth
 
 _MAX_DEPTH = 20_000
 _deep_recursion = threading.RLock()
 
 
-class _Rewriter(Calls):
+class _Rewriter(Truth):
     def __init__(self, tree: ast.AST, runtime: ast.expr) -> None:
         super().__init__(tree, runtime)
         calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args]
@@ -51,7 +51,9 @@ class _Rewriter(Calls):
             node.decorator_list.append(self.helper("rewritten", node))
             start = int(ast.get_docstring(node, clean=False) is not None)
             first = node.body[start]
-            node.body.insert(start, at(ast.Expr(self._stop_tracing(first)), first))
+            # Not a bare expression, after which a debugger would stop at this line again.
+            check = ast.If(self._stop_tracing(first), [at(ast.Pass(), first)], [])
+            node.body.insert(start, at(check, first))
         return node
 
     def _stop_tracing(self, where: ast.AST) -> ast.expr:
