@@ -43,10 +43,10 @@ class Backend:
         self.version = str(getattr(adapter.native, "__version__", "unknown"))
         self.reason = "its tensors were passed to compat"
         self._adapter = adapter
-        self._overrides = (
+        self._overrides: Overrides = (
             collect(import_module(f"compat.backends.{name}.overrides"))
             if name in FRAMEWORKS
-            else Overrides()
+            else import_module("compat._ops.optional_kernels").overrides_of(adapter)
         )
 
     def _has(self, topic: str, name: str) -> bool:
