@@ -53,10 +53,9 @@ grad = SimpleNamespace(
 creation = topic(
     np,
     "empty_like zeros_like ones_like",
-    **{
-        name: lambda shape, dtype, _, make=getattr(np, name): make(shape, dtype)
-        for name in ("empty", "zeros", "ones")
-    },
+    empty=lambda shape, dtype, _: np.empty(shape, dtype),
+    zeros=lambda shape, dtype, _: np.zeros(shape, dtype),
+    ones=lambda shape, dtype, _: np.ones(shape, dtype),
     **dict.fromkeys(("clone", "to_numpy"), np.array),
     **dict.fromkeys(("contiguous", "dense", "from_numpy"), lambda x: np.asarray(x, order="C")),
     full=lambda shape, value, dtype, _: np.full(shape, value, dtype),

@@ -27,7 +27,7 @@ def test_a_kernel_of_a_composed_function_is_enough():
         import numpy as np, compat
         from tests import first_adapter as whole
         from types import SimpleNamespace
-        some = {name: getattr(whole, name) for name in ("native", "TYPES", "FLOATS", "dtypes", "nn")}
+        some = {key: getattr(whole, key) for key in ("native", "TYPES", "FLOATS", "dtypes", "nn")}
         adapter = SimpleNamespace(**some, reductions=SimpleNamespace(var=whole.reductions.var))
         compat.register_backend("numpy", lambda: adapter)
         compat.set_backend("numpy")
