@@ -123,6 +123,11 @@ def test_frexp_is_exact_from_the_subnormals_to_the_largest(dtype):
     assert [mantissa.tolist(), exponent.tolist()] == [part.tolist() for part in np.frexp(values)]
 
 
+@pytest.mark.parametrize("name", ["abs", "ceil", "floor", "round", "trunc"])
+def test_a_large_integer_keeps_its_low_digits(name):
+    assert getattr(compat, name)(compat.asarray([2**60 + 1])).tolist() == [2**60 + 1]
+
+
 def test_a_number_is_not_rounded_to_16_bits_first():
     x = compat.asarray([2.0**-10], dtype="float16")
     assert compat.to_numpy(compat.multiply(x, 2.0**17)).tolist() == [128]

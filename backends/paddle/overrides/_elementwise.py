@@ -27,6 +27,7 @@ from paddle import (
     uint8,
 )
 
+from compat import _dtypes
 from compat._grad.higher_order import mode
 from compat._registry.overrides import Kernel
 
@@ -61,13 +62,22 @@ def unary(
     function: Function, call: Function, dtypes: tuple[Any, ...] = FLOATS, *, any_order: bool = False
 ) -> None:
     _register(function, call, dtypes, any_order=any_order)
+    lifts_integers = float32 in dtypes and int64 not in dtypes
 
     @overrides(function)
-    def of_half(x: Any) -> Any:
-        if isinstance(x, Tensor) and (dtype := x.dtype) in HALVES and float32 in dtypes:  # noqa: SIM102
-            if not (mode.on or has_half_kernels(x)):
-                result = call(_C_ops.cast(x, float32))
-                return _C_ops.cast(result, dtype) if result.dtype is float32 else result
+    def through_float32(x: Any) -> Any:
+        if not isinstance(x, Tensor) or mode.on:
+            return NotImplemented
+        dtype = x.dtype
+        if dtype is int64 and lifts_integers and _dtypes.default == "float32":
+            return call(_C_ops.cast(x, float32))
+        if (
+            (dtype is bfloat16 or dtype is float16)
+            and float32 in dtypes
+            and not has_half_kernels(x)
+        ):
+            result = call(_C_ops.cast(x, float32))
+            return _C_ops.cast(result, dtype) if result.dtype is float32 else result
         return NotImplemented
 
 
@@ -139,7 +149,7 @@ def binary(
             return call(x1, _C_ops.cast(x2, float32))
         if other is float32 and dtype in masks:
             return call(_C_ops.cast(x1, float32), x2)
-        if dtype is other and dtype in HALVES and not has_half_kernels(x1):
+        if dtype is other and (dtype is bfloat16 or dtype is float16) and not has_half_kernels(x1):
             result = call(_C_ops.cast(x1, float32), _C_ops.cast(x2, float32))
             return _C_ops.cast(result, dtype) if result.dtype is float32 else result
         return NotImplemented

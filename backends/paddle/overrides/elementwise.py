@@ -9,9 +9,7 @@ from typing import Any
 from paddle import (
     Tensor,
     _C_ops,
-    bfloat16,
     bool as bool_,
-    float16,
     float32,
     float64,
     int32,
@@ -32,6 +30,7 @@ from compat._ops import (
     special,
     trigonometry,
 )
+from compat._ops.checks import REFUSALS
 
 from .. import elementwise as primitives
 from ..broadcasting import broadcasting, on_one_device
@@ -51,6 +50,12 @@ from ._elementwise import (
     whole_in_traces,
 )
 
+
+def _keeping_integers(call: Function) -> Function:
+    """Paddle rounds an int64 through a float, which loses its low digits."""
+    return lambda x: x.clone() if x.dtype is int64 else call(x)
+
+
 unary(algebra.abs, lambda x: _C_ops.abs(x) if x.stop_gradient else primitives.abs(x), WIDE)
 unary(algebra.negative, lambda x: _C_ops.scale(x, -1, -0.0, True), WIDE, any_order=True)
 unary(algebra.reciprocal, _C_ops.reciprocal)
@@ -68,10 +73,14 @@ unary(exponentials.log10, _C_ops.log10)
 unary(exponentials.log1p, _C_ops.log1p)
 unary(exponentials.log2, _C_ops.log2)
 unary(exponentials.sigmoid, _C_ops.sigmoid)
-unary(rounding.ceil, _C_ops.ceil, (float32, bfloat16, float64, float16))
-unary(rounding.floor, _C_ops.floor, (float32, bfloat16, float64, float16))
-unary(rounding.round, lambda x: _C_ops.round(x, 0))
-unary(rounding.trunc, _C_ops.trunc, WIDE)
+unary(rounding.ceil, _C_ops.ceil, (float32, int64, *HALVES, float64))
+unary(rounding.floor, _C_ops.floor, (float32, int64, *HALVES, float64))
+unary(
+    rounding.round,
+    _keeping_integers(lambda x: _C_ops.round(x, 0)),
+    (*FLOATS, int64),
+)
+unary(rounding.trunc, _keeping_integers(_C_ops.trunc), (*FLOATS, int64))
 unary(special.digamma, primitives.digamma)
 unary(special.erf, _C_ops.erf)
 unary(special.lgamma, _C_ops.lgamma)
@@ -239,17 +248,22 @@ def floored_remainder(x1: Any, x2: Any) -> Any:
     return NotImplemented
 
 
-def _logical(function: Function, of_bools: Function) -> None:
+def _logical(function: Function, call: Function) -> None:
     @overrides(whole_in_traces(function))
     def logical(x1: Any, x2: Any) -> Any:
-        if isinstance(x1, Tensor) and isinstance(x2, Tensor) and x1.dtype is x2.dtype is bool_:
-            return of_bools(x1, x2)
+        if isinstance(x1, Tensor) and isinstance(x2, Tensor):
+            dtype = x1.dtype
+            if dtype is x2.dtype and (dtype is bool_ or dtype in WIDE):
+                try:
+                    return call(x1, x2)
+                except REFUSALS:
+                    pass  # the definition names the mistake
         return NotImplemented
 
 
-_logical(logic.logical_and, bits.bitwise_and)
-_logical(logic.logical_or, bits.bitwise_or)
-_logical(logic.logical_xor, bits.bitwise_xor)
+_logical(logic.logical_and, on_one_device(_C_ops.logical_and))
+_logical(logic.logical_or, on_one_device(_C_ops.logical_or))
+_logical(logic.logical_xor, on_one_device(_C_ops.logical_xor))
 
 
 @overrides(whole_in_traces(logic.logical_not))
