@@ -13,7 +13,7 @@ import paddle
 from compat._grad.higher_order import mode
 from compat._typing import Tensor
 
-from .dtypes import COMPLEX, TAKING_BOOL, is_readable, takes_bool
+from .dtypes import COMPLEX, TAKING_BOOL, is_readable, takes_bool, widening
 from .versions import VERSION, too_old
 
 Kernel = Callable[..., Any]
@@ -117,7 +117,7 @@ _REPAIRS_BEFORE_3_2: dict[str, Callable[[Kernel], Kernel]] = {
     "min": _extreme(paddle.amin),
     "minimum": _pairwise,
     "pow": _pow,
-    "take": _checked,
+    "take": lambda kernel: _checked(widening(paddle.index_select)),  # gather's gradient is wrong
 }
 
 
