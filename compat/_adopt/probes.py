@@ -43,6 +43,12 @@ def _by_distribution(theirs: Callable[..., Any], *args: Any, **kwargs: Any) -> A
     return {"version": VERSION, "metadata": _Torch().metadata}.get(theirs.__name__, _Torch())
 
 
+def _safe_open(*args: Any, **kwargs: Any) -> Any:
+    from compat.torch._safe_open import safe_open
+
+    return safe_open(*args, **kwargs)
+
+
 def _with_torch(theirs: Callable[..., Any]) -> Any:
     return {**theirs(), "torch": ["torch"]}
 
@@ -55,6 +61,7 @@ _ANSWERS: dict[tuple[Any, Any], Callable[..., Any]] = {
     ("unittest.mock", "patch"): _by_module,
     ("_pytest.outcomes", "importorskip"): _by_module,
     (builtins.__name__, "__import__"): _import,
+    ("builtins", "safe_open"): _safe_open,  # that of safetensors, which is compiled
     ("pkg_resources", "get_distribution"): _by_distribution,
     **{
         (m, n): _by_distribution for m in _METADATA for n in ("version", "distribution", "metadata")

@@ -17,7 +17,7 @@ PROTOCOLS = frozenset("Collection Container Iterable Reversible".split())
 
 PROBES = frozenset(
     "__import__ distribution find_spec get_distribution import_module importorskip metadata "
-    "packages_distributions patch resolve_name version".split()
+    "packages_distributions patch resolve_name safe_open version".split()
 )
 """They may be asked about torch by name."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from compat._devices import meta
 from compat._devices.placement import to_device
 from compat._dtypes import CATEGORY, COMPLEX, dtype_name, name_in, name_of
 from compat._errors import warn_once
@@ -32,6 +33,10 @@ def _cast(x: Tensor, dtype: DType) -> Tensor:
 def _moved(x: Tensor, device: DeviceLike, non_blocking: bool = False) -> Tensor:
     if device is properties.device.get(x):
         return x
+    if meta.holds(x):
+        if meta.is_named_by(device):
+            return x
+        raise NotImplementedError("Cannot copy out of meta tensor: it has no data. Load it first.")
     return to_device(x, _types.device(device), non_blocking=non_blocking)
 
 

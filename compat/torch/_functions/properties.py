@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
+from compat._devices import meta
 from compat._dtypes import BITS, CATEGORY, COMPLEX, FLOAT, dtype_name, name_of
 from compat._grad.flags import requires_grad
 from compat._grad.modes import is_grad_enabled
@@ -112,11 +113,11 @@ _device = cache(_types.device)
 
 @attribute()
 def device(self: Tensor) -> _types.device:
-    return _device(*adapter_of(self).devices.locate(self))
+    return _device("meta") if meta.holds(self) else _device(*adapter_of(self).devices.locate(self))
 
 
 def _add_device_test(kind: str) -> None:
-    attribute(name=f"is_{kind}")(lambda self: adapter_of(self).devices.locate(self)[0] == kind)
+    attribute(name=f"is_{kind}")(lambda self: device.get(self).type == kind)
 
 
 for _kind in ("cpu", "cuda", "xpu", "mps", "meta", "xla", "ipu", "mtia", "maia", "vulkan"):
