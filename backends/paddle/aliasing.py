@@ -18,7 +18,7 @@ from compat._errors import GradError, UnsupportedError
 from compat._typing import Tensor
 
 from . import doubts, views
-from .dtypes import DIFFERENTIABLE, FLOATS, NAMES
+from .dtypes import DIFFERENTIABLE, FLOATS, NAMES, widened
 from .leaves import follow_gradient
 from .versions import IS_CURRENT, too_old
 from .views import Family, family_of, headed_by, join, members, replay, steps_to
@@ -242,7 +242,8 @@ def _without_effect_on(x: Tensor, value: Tensor) -> Tensor:
     """Return a copy of the constant `value` through which `x` gets a gradient of zero."""
     if not _needs_grad(x):
         return value.clone()
-    return paddle.where(paddle.zeros_like(x, dtype="bool"), _other_handle(x), value)
+    never = paddle.zeros_like(x, dtype="bool")
+    return widened(lambda a, b: paddle.where(never, a, b), _other_handle(x), value)
 
 
 def _follow(family: Family, written: Tensor, memory: Tensor) -> None:

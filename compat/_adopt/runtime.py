@@ -3,6 +3,7 @@
 from builtins import type as type
 
 from compat._adopt import builtin_calls as _builtin_calls, operators as _operators
+from compat._adopt.bases import compatible_bases as compatible_bases
 from compat._adopt.builtin_calls import (
     class_of as class_of,
     compiled as compiled,

@@ -148,7 +148,7 @@ class _Scanner:
         elif isinstance(node, ast.MatchClass) and "torch.Tensor" in self.file.paths(node.cls):
             if names := unguarded_in(node):
                 add(node, "error", "hole", names, f"a class pattern cannot read a tensor's {names}")
-        elif isinstance(node, ast.FunctionDef) and node.name.startswith("__torch_"):
+        elif isinstance(node, ast.FunctionDef) and node.name == "__torch_dispatch__":
             add(node, "warning", "hole", node.name, f"{node.name} is never called")
 
     def _call(self, node: ast.Call) -> None:

@@ -27,6 +27,7 @@ from compat._ops import aliasing
 from compat._typing import Tensor
 from compat.torch._missing import is_missing, unsupported
 from compat.torch._names import TENSOR_MEMBERS, names_in
+from compat.torch._overloading import handed_to, overloading
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -80,8 +81,10 @@ def spelled(function: Function, view: bool = False) -> Function:
                 return function(*args, **kwargs)
             x, rest = (args[0], args[1:]) if args or not kwargs else (kwargs.pop(own[0]), ())
             return aliasing.viewed(function, x, rest, kwargs, always)
-        except (ValueError, TypeError, IndexError, ArithmeticError) as error:
-            raise as_torch_raises(error, *args, *kwargs.values()) from error.__cause__
+        except Exception as error:
+            if not (objects := overloading(*args, *kwargs.values())):
+                raise as_torch_raises(error, *args, *kwargs.values()) from error.__cause__
+        return handed_to(objects, call, args, kwargs)
 
     call.shared_keywords = special  # type: ignore[attr-defined]
     return cast("Function", call)

@@ -69,6 +69,7 @@ x[1:] = x[:-1].clone(); x[x > 2] = t(9.0); x[torch.zeros(0, dtype=torch.long)] =
 h = x.bfloat16(); h[[0]] = 9; h[1:3] += 1; h
 a, b = m; a += 1; [row.mul_(2) for _, row in enumerate(m)]; m
 out = torch.empty(0); torch.add(x, 1, out=out); torch.mul(w.detach(), 2, out=m[0]); out, m
+y = w.half(); y.zero_(); y, grad(y)
 y = w * 2; y.detach_(); x.resize_(2), y
 """
 MISTAKES = """
@@ -155,6 +156,8 @@ def test_no_native_difference_remains(interpreters, code, on_torch):
         "torch.zeros(2, dtype=torch.float8_e5m2)",
         "class Mine(torch.fx.Tracer): pass\nMine()",
         "class Mine(torch.Tensor): pass\nMine()",
+        "import torch\nclass Mine(nn.Module, torch.fx.Tracer): pass\nMine()",
+        "import abc, torch\nclass Mine(abc.ABC, torch.fx.Tracer): pass\nMine()",
         "match x:\n case torch.Tensor(shape=s): pass",
     ],
 )
@@ -265,3 +268,24 @@ def test_a_negative_tensor_is_true_in_every_statement(interpreters):
         count(t(-2))
     """
     assert [each.run(code) for each in interpreters] == [["far", "near", "zero"]] * 2
+
+
+def test_an_object_takes_over_functions_by_torch_function(interpreters):
+    code = """
+        class Lazy:
+            @classmethod
+            def __torch_function__(cls, func, types, args=(), kwargs=None):
+                known = {torch.add: 1, torch.cat: 2, torch.transpose: 3, torch.linalg.solve: 4}
+                if func not in known: return NotImplemented
+                return cls.__name__, known[func], len(types), len(args), dict(kwargs or {})
+        class Lazier(Lazy): pass
+        (
+            torch.add(x, Lazy(), alpha=2), torch.add(Lazy(), Lazier()), torch.cat([x, Lazy()], dim=0),
+            torch.transpose(Lazy(), 0, 1), torch.linalg.solve(Lazy(), x),
+        )
+    """
+    expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
+    assert_same(actual, expected)
+    for interpreter in interpreters:
+        with pytest.raises(TypeError, match="__torch_function__"):
+            interpreter.run("torch.exp(Lazy())")

@@ -70,7 +70,11 @@ class _Rewriter(Truth):
         paths = [p for part in parts for p in self.file.paths(part) or [getattr(part, "id", "")]]
         if "paddle" in imports and not any(map(is_torch, [*imports, *paths])):
             return node
-        return self.generic_visit(node)  # type: ignore[no-any-return]
+        self.generic_visit(node)
+        if len(node.bases) > 1 and any(map(self.file.paths, node.bases)):
+            bases = self.call("compatible_bases", node.bases[0], *node.bases)
+            node.bases = [at(ast.Starred(bases, ast.Load()), bases)]
+        return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
         outer, before, self.in_function = self.in_function, self.count, True
