@@ -227,6 +227,7 @@ def test_the_stated_limit_of_paddles_addition():
         measured = (along_a_line(add, 1e-5, 5) - along_a_line(add, -1e-5, 5)) / 2e-5
         return np.abs(along_a_line(add, 0, 6)[1:] / measured - 1)
 
-    assert errors(lambda a, b: a - (-b)).max() < 1e-5
+    with higher_order():
+        assert errors(compat.add).max() < 1e-5
     *lower, sixth = errors(lambda a, b: a + b)
     assert max(lower) < 1e-5 < sixth, "if Paddle has mended it, correct docs/autograd.md"

@@ -10,6 +10,7 @@ from math import prod
 
 import paddle
 
+from compat._grad.higher_order import mode
 from compat._typing import Tensor
 
 from .dtypes import HAS_DEVICES, is_readable, require_one_device
@@ -56,6 +57,22 @@ def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor
         if first == second:
             return kernel(x1, x2)
         return kernel(spread(x1, second), spread(x2, first))
+
+    return call
+
+
+def adding(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tensor], Tensor]:
+    """Return addition that is right at every order.
+
+    Paddle's is wrong from order 6 where a term is also used elsewhere, as in `p * q + p`, unless
+    each term comes through a node of its own.
+    """
+    add = broadcasting(kernel)
+
+    def call(x1: Tensor, x2: Tensor, /) -> Tensor:
+        if x1.stop_gradient or x2.stop_gradient or not mode.on:
+            return add(x1, x2)
+        return add(paddle.assign(x1), paddle.assign(x2))
 
     return call
 

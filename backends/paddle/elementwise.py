@@ -14,7 +14,7 @@ import paddle
 from compat._contract.kernels import Unary
 from compat._typing import Tensor
 
-from .broadcasting import broadcasting, on_one_device, same_shape, spread
+from .broadcasting import adding, broadcasting, on_one_device, same_shape, spread
 from .creation import full_beside
 from .dtypes import (
     COMPLEX,
@@ -40,7 +40,7 @@ from .special import (
 from .versions import VERSION, newer
 
 acos = paddle.acos
-add = broadcasting(operator.add)
+add = adding(operator.add)
 asin = paddle.asin
 atan = paddle.atan
 atanh = paddle.atanh

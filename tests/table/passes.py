@@ -113,6 +113,7 @@ def gradient_by_each_result(row):
 
 def empty_inputs(row):
     """An empty input cuts no graph, whichever inputs take gradients."""
+    records = [False]
     with old_paddle_may_refuse():
         usual = cases(row, "float64", range(3), smooth=True)
         records = [gradients.has_graph(case, case.variable) for case in usual]

@@ -33,7 +33,7 @@ from compat._ops import (
 from compat._ops.checks import REFUSALS
 
 from .. import elementwise as primitives
-from ..broadcasting import broadcasting, on_one_device
+from ..broadcasting import adding, broadcasting, on_one_device
 from ..dtypes import COMPLEX, HAS_DEVICES, require_one_device
 from . import overrides
 from ._elementwise import (
@@ -117,7 +117,7 @@ def _scaled(x: Any, number: float) -> Any:
 
 binary(
     algebra.add,
-    broadcasting(_C_ops.add),
+    adding(_C_ops.add),
     WIDE,
     any_order=True,
     by_number=_shifted,
