@@ -23,8 +23,10 @@ from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 from compat._dtypes import CATEGORY, dtype_name
+from compat._errors import DeviceError
 from compat._ops import aliasing
 from compat._typing import Tensor
+from compat.torch import _meta
 from compat.torch._missing import is_missing, unsupported
 from compat.torch._names import TENSOR_MEMBERS, names_in
 from compat.torch._overloading import handed_to, overloading
@@ -82,6 +84,8 @@ def spelled(function: Function, view: bool = False) -> Function:
             x, rest = (args[0], args[1:]) if args or not kwargs else (kwargs.pop(own[0]), ())
             return aliasing.viewed(function, x, rest, kwargs, always)
         except Exception as error:
+            if isinstance(error, DeviceError) and _meta.is_asked_for(args, kwargs):
+                return _meta.made_there(function, args, kwargs)
             if not (objects := overloading(*args, *kwargs.values())):
                 raise as_torch_raises(error, *args, *kwargs.values()) from error.__cause__
         return handed_to(objects, call, args, kwargs)

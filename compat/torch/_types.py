@@ -14,6 +14,7 @@ from compat._devices.spec import Device, named
 from compat._errors import DeviceError, UnsupportedError
 from compat._registry import loading
 from compat._typing import DeviceLike
+from compat.torch import _meta
 
 DTYPE_ALIASES = {
     **{"half": "float16", "float": "float32", "double": "float64"},
@@ -79,7 +80,7 @@ class device(Device):  # type: ignore[misc]
         return device, (str(self),)
 
     def __enter__(self) -> device:
-        block = placement.use_device(self)
+        block = _meta.block() if self.type == "meta" else placement.use_device(self)
         block.__enter__()
         _open_blocks.append(block)
         return self
@@ -88,7 +89,7 @@ class device(Device):  # type: ignore[misc]
         _open_blocks.pop().__exit__(*error)
 
 
-_open_blocks: list[AbstractContextManager[Device]] = []
+_open_blocks: list[AbstractContextManager[Any]] = []
 
 
 class _AnyDType(type):

@@ -85,6 +85,8 @@ x += m[:, :1] + x
 x.expand(2, 4).add_(1)
 x.item()
 if x: pass
+torch.autograd.Function.jvp(None)
+type("Empty", (torch.autograd.Function,), {}).apply(w)
 [1, 2][t([0.0])]
 import numpy; numpy.exp(w)
 w.numpy()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NoReturn, Protocol
 
 from compat._errors import GradError
 from compat._grad import flags, function, graph, modes
@@ -27,6 +27,13 @@ class FunctionCtx(Protocol):
     def set_materialize_grads(self, value: bool) -> None: ...
 
 
+def _unwritten(name: str) -> Any:
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError(f"this Function has no {name}. Define it as a static method.")
+
+    return staticmethod(refuse)
+
+
 class Function(function.Function):
     """An operation with its own backward pass, with `ctx` in `forward` or in `setup_context`.
 
@@ -34,6 +41,7 @@ class Function(function.Function):
     """
 
     generate_vmap_rule: ClassVar[bool] = False
+    forward, vjp, jvp, vmap = map(_unwritten, ("forward", "vjp", "jvp", "vmap"))
     _write_back = staticmethod(aliasing.write)
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
