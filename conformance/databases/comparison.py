@@ -19,14 +19,14 @@ class Difference(NamedTuple):
         return f"{self.label} {self.kind}: {self.detail}"
 
 
-def differences(expected, found, elementwise, exact=None):
+def differences(expected, found, elementwise, exact=None, tolerance=DOUBLE_TOLERANCE):
     """Yield the differences. A value is right too if it is as near to `exact` as torch's own.
 
     The tolerance is that of the narrowest dtype in the call. It is relative to each element of an
     elementwise function, and otherwise to the largest element.
     """
     arrays = [x for x in expected.values() if isinstance(x, Array)]
-    tolerance = max([DOUBLE_TOLERANCE, *[TOLERANCES.get(x.dtype, 0) for x in arrays]])
+    tolerance = max([tolerance, *[TOLERANCES.get(x.dtype, 0) for x in arrays]])
     extra = [label for label in found if label not in expected and "gradient" not in label]
     for label in [*expected, *extra]:
         a, b = expected.get(label, "nothing"), found.get(label, "nothing")

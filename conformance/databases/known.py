@@ -11,15 +11,17 @@ KNOWN = {
     r"fft.ihfft[2n] .float32 out.* output 0 value: expected 0j": (
         "with one axis, torch leaves `out` unwritten"
     ),
-    r"nn.functional.(celu|hardsigmoid) .float64.* gradient 0 value:": (
-        "torch rounds a constant of the gradient to float32"
-    ),
-    r"special.bessel_[jy][01] .float64.* output 0 value:": (
-        "torch has seven right digits, by SciPy's values"
-    ),
     r"nn.functional.fractional_max_pool3d .b?float16": "torch places the windows in 16 bits",
 }
 
+# Entries that torch computes to single precision in float64 too. They are held to that.
+INEXACT = {
+    r"nn.functional.(celu|hardsigmoid)|nn.CELU|nn.Hardsigmoid": (
+        "torch rounds a constant of the gradient to float32"
+    ),
+    r"special.bessel_[jy][01]": "torch has about six right digits, by SciPy's values",
+}
 
-def reason_for(text):
-    return next((reason for pattern, reason in KNOWN.items() if re.match(pattern, text)), None)
+
+def reason_for(text, patterns=KNOWN):
+    return next((reason for pattern, reason in patterns.items() if re.match(pattern, text)), None)

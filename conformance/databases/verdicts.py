@@ -3,8 +3,8 @@
 import dis
 import re
 
-from conformance.databases.comparison import differences
-from conformance.databases.known import reason_for
+from conformance.databases.comparison import TOLERANCES, differences
+from conformance.databases.known import INEXACT, reason_for
 from conformance.databases.sides import Lacking, Reference
 
 VERDICTS = {
@@ -45,6 +45,10 @@ def judge(entry, case, expected, side):
         return "lenient", _in_short(expected)
     if not any(differences(expected, found, entry.elementwise)):
         return "same", ""
+    if (reason := reason_for(entry.label, INEXACT)) and not any(
+        differences(expected, found, entry.elementwise, tolerance=TOLERANCES["float32"])
+    ):
+        return "known", reason
     exact = attempt(case, Reference(double=True))
     exact = None if isinstance(exact, Exception) else exact
     reasons = {
