@@ -1,6 +1,7 @@
 """What the tests of both compilers trace."""
 
 from functools import partial
+from operator import index
 
 import compat
 from compat.nn import functional
@@ -67,6 +68,8 @@ def exported(function, arguments, unknown, alone):
     """
     import paddle
 
+    from compat.torch._types import TracedSize
+
     tensors = []
     mapped(tensors.append, arguments, paddle.Tensor)
     first, specs = tensors[0].shape, []
@@ -83,7 +86,8 @@ def exported(function, arguments, unknown, alone):
         remaining = iter(values)
         args, kwargs = mapped(lambda _: next(remaining), arguments, paddle.Tensor)
         try:
-            return results_of(function(*args, **kwargs))
+            # A size that is unknown is a placeholder, which refuses to be a number.
+            return results_of(mapped(index, function(*args, **kwargs), TracedSize))
         except Exception as error:  # which Paddle would reword
             raised.append(error)
             return values[0] * 1

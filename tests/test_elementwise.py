@@ -57,6 +57,7 @@ def test_float32_roots_are_exact(count):
         (lambda x: compat.hypot(x, x), [0.0, 3.0], [math.nan, math.sqrt(2)]),
         (lambda x: compat.logaddexp(x, x), [-math.inf, 3.0], [math.nan, 1]),
         (special.digamma, [-7.75, -0.3, 2.0], reference.polygamma(1, [-7.75, -0.3, 2.0])),
+        (special.digamma, [-1e-5, math.inf], [1e10, 0]),
         (special.i0e, [0.0], [0]),
         (torch_special.entr, [0.0, 1.0], [math.inf, -1]),
     ],

@@ -36,7 +36,7 @@ def erfinv(x: Tensor, /) -> Tensor:
 
 
 def _is_positive(x: Tensor) -> bool:
-    return is_readable(x) and bool(paddle.all(x > 0))
+    return is_readable(x) and bool(paddle.all((x > 0) & (x < math.inf)))
 
 
 def digamma(x: Tensor, /) -> Tensor:
@@ -44,9 +44,11 @@ def digamma(x: Tensor, /) -> Tensor:
         return paddle.digamma(x)
     # Below 0 Paddle's gradient is wrong, so it comes from the reflection formula.
     below = (x < 0) & (x > paddle.floor(x))
-    turn = _or(below, x - paddle.floor(x.detach()), 0.5) * math.pi
+    turn = _or(below, x - paddle.round(x.detach()), 0.5) * math.pi
     reflected = paddle.digamma(1 - _or(below, x, 0)) - paddle.cos(turn) / paddle.sin(turn) * math.pi
-    return paddle.where(below, reflected, paddle.digamma(_or(~below, x, 1)))
+    finite = ~(x >= math.inf)  # there its gradient is NaN, not 0
+    above = _or(finite, paddle.digamma(_or(~below & finite, x, 1)), math.inf)
+    return paddle.where(below, reflected, above)
 
 
 def i0e(x: Tensor, /) -> Tensor:

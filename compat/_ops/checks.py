@@ -10,7 +10,7 @@ from compat._errors import UnsupportedError
 from compat._typing import Axes, Scalar, Shape, ShapeLike
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeIs
+    pass
 
 MAX_AXES = 9  # Paddle's limit
 REFUSALS = (RuntimeError, TypeError, ValueError, IndexError, AttributeError, OverflowError)
@@ -118,11 +118,6 @@ def as_scalar(value: Any) -> Scalar:
         f"expected a tensor or a number, not {type(value).__name__}. "
         "Make a tensor with compat.asarray(...)."
     )
-
-
-def absent(x: object) -> TypeIs[None]:
-    """`x is None`, for what may be a tensor: Paddle's tracer splits its graph at that branch."""
-    return x is None
 
 
 def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -40,6 +40,14 @@ def only_rearranges(equation: str, x: Tensor) -> bool:
     return set(labels) == set(output)
 
 
+def sums_one_operand(equation: str, operands: Sequence[Tensor]) -> bool:
+    """Return whether an equation sums over an axis along which only one operand varies."""
+    inputs, output = _parse(equation, operands)
+    varying = [{k for k, n in zip(own, x.shape) if n != 1} for own, x in zip(inputs, operands)]
+    summed = set("".join(inputs)) - set(output)
+    return any([sum([label in labels for labels in varying]) == 1 for label in summed])
+
+
 def _parse(equation: str, operands: Sequence[Tensor]) -> tuple[list[str], str]:
     """Return the labels of each operand's axes, and those of the result."""
     left, arrow, right = equation.replace(" ", "").partition("->")

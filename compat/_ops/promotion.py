@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from compat import _dtypes
 from compat._dtypes import BOOL, CATEGORY, COMPLEX, FLOAT, HALVES, INTEGER, name_of
 from compat._errors import DeviceError
-from compat._ops.checks import as_scalar, broadcast_shapes
+from compat._ops.checks import UNKNOWN, as_scalar, broadcast_shapes, known
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._typing import Scalar, Tensor
 
@@ -77,6 +77,8 @@ def constant(x: Tensor, value: Scalar, shape: Sequence[int] = (), name: str = ""
     adapter = adapter_of(x)
     name = name or name_of(adapter, x)
     dtype = adapter.dtypes.BY_NAME[name]
+    if UNKNOWN in shape:
+        known(UNKNOWN)
     return adapter.creation.full_beside(x, tuple(shape), fitted(value, name), dtype)
 
 

@@ -13,6 +13,7 @@ from compat._dtypes import CATEGORY, name_of
 from compat._grad.higher_order import mode
 from compat._ops.arithmetic import floor_divide
 from compat._ops.checks import as_scalar
+from compat._ops.creation import full_like
 from compat._ops.derivatives import with_rule
 from compat._ops.elementwise import divide, equal, multiply, subtract
 from compat._ops.indexing import scattered, take_along_axis, unwritten
@@ -59,7 +60,7 @@ def scatter_add(x: Tensor, indices: Tensor, values: Tensor, axis: int) -> Tensor
 
 
 def _cleared(x: Tensor, indices: Tensor, axis: int, value: Scalar) -> Tensor:
-    return scattered(x, constant(x, value, indices.shape), indices, axis)
+    return scattered(x, full_like(indices, value, dtype=x.dtype), indices, axis)
 
 
 def _like(mask: Tensor, x: Tensor) -> Tensor:
@@ -158,8 +159,8 @@ def scatter_reduce(
     total = scatter_add(start, indices, values, axis)
     if reduce == "sum":
         return total
-    own = constant(x, include_self, x.shape, "int64")
-    counts = clip(scatter_add(own, indices, constant(indices, 1, indices.shape), axis), 1)
+    own = full_like(x, include_self, dtype="int64")
+    counts = clip(scatter_add(own, indices, full_like(indices, 1), axis), 1)
     if CATEGORY[name] < _dtypes.FLOAT:
         return _like(floor_divide(total, counts), x)
     wide = "float32" if _dtypes.BITS[name] == 16 else name  # which holds every count

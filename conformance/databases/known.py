@@ -2,9 +2,27 @@
 
 import re
 
+_AT_NAN = "max.binary|min.binary|maximum|minimum|nextafter|"
+_AT_NAN += "nn.functional.([cs]?elu|softshrink|hardshrink|hardtanh|relu6)"
+
 # Patterns of "entry [group] label kind: detail".
 KNOWN = {
-    r"(kthvalue|mode|topk) .* output 1 value": "torch leaves open which of equal values it names",
+    rf"({_AT_NAN}) .* gradient . value at NaN|nn.functional.mish .* expected nan, .* at -inf": (
+        "where the result is NaN, the gradient is up to the framework's kernel"
+    ),
+    r"polar .* gradient 0 value: .* at (-|0.0,)": (
+        "for a length of 0 or less, torch's gradient contradicts finite differences"
+    ),
+    r"(kthvalue|mode|msort|topk) .*(output 1|float16.* gradient 0) value": (
+        "torch leaves open which of equal values it picks"
+    ),
+    r"digamma .* gradient 0 value: .*inf at -\d+\.0 ": "at a pole, torch's slope is rounding noise",
+    r"nn.functional.poisson_nll_loss .* gradient 1 value: expected nan": (
+        "at a target of 0, torch differentiates Stirling's term although it leaves it out"
+    ),
+    r"nn.functional.multi_head_attention_forward .b?float16.* gradient . value": (
+        "16-bit rounding grows through a saturated softmax"
+    ),
     r"as_strided_scatter .* gradient 0 value": (
         "torch's gradient contradicts finite differences: it goes to the overwritten elements"
     ),

@@ -67,7 +67,7 @@ row(
     "native_group_norm",
     lambda d: call(d.array((2, 4, 3)), *affine(d, 4), 2, 4, 3, d.pick(1, 2), 1e-3),
     FULL,
-    gradient=False,  # torch puts the statistics in the graph, with a gradient of 0
+    gradient=False,  # torch's is wrongly 0 for a statistic alone. Its databases check all together.
 )
 row(
     "native_batch_norm",

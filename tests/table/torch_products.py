@@ -49,4 +49,9 @@ row("trace", operands("ij"))
 row("tensordot", lambda d: call(*operands("bij", "jik")(d)[0], ([1, 2], [1, 0])))
 row("einsum", by_equation, dtypes=FLOAT + COMPLEX)
 row("einsum[labels]", labelled, dtypes=FLOAT + COMPLEX)
+row(
+    "einsum[two]",
+    lambda d: call(d.pick("i,j->i", "i,j->ij", "i,i->"), d.array((3,)), d.array((3,))),
+    dtypes=INT,
+)
 row("einsum[sum]", lambda d: call(d.pick("ij->i", "ii", "ij->ji"), d.array((3, 3))), dtypes=INT)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from compat._dtypes import FLOAT
 from compat._grad.flags import detach
 from compat._grad.higher_order import mode
-from compat._ops.checks import absent, as_axis, as_shape, known
+from compat._ops.checks import as_axis, as_shape, known
 from compat._ops.copying import positive
 from compat._ops.creation import positions
 from compat._ops.derivatives import with_rule
@@ -135,7 +135,7 @@ def diff(
     position = as_axis(axis, x.ndim)
     if n < 0:
         raise ValueError(f"n cannot be negative, as {n} is")
-    x = concat([part for part in (prepend, x, append) if not absent(part)], axis=position)
+    x = concat([part for part in (prepend, x, append) if part is not None], axis=position)
     size = known(x.shape[position])
     for length in range(size - 1, max(size - 1 - n, -1), -1):
         x = subtract(narrow(x, position, 1, length), narrow(x, position, 0, length))

@@ -17,7 +17,7 @@ from compat.torch._promotion import computed
 from compat.torch._table import export
 
 Normalized = tuple[Tensor, Tensor, Tensor]
-"""The result, the mean, and one over the standard deviation. The last two have no gradient."""
+"""The result, the mean, and one over the standard deviation."""
 
 _INTERPOLATIONS = ("bilinear", "nearest", "bicubic")
 _PADDINGS = ("zeros", "border", "reflection")
@@ -66,7 +66,7 @@ def native_group_norm(
     if count_of(input.shape) != N * C * HxW:
         raise ValueError(f"the shape {tuple(input.shape)} does not hold {N} x {C} x {HxW} elements")
     result = nn.group_norm(shapes.reshape(input, (N, C, HxW)), group, weight, bias, eps)
-    groups = shapes.reshape(detach(input), (N, group, C // group * HxW))
+    groups = shapes.reshape(input, (N, group, C // group * HxW))
     return shapes.reshape(result, input.shape), *_statistics(groups, [2], eps, weight)
 
 

@@ -253,8 +253,9 @@ def einsum(*args: Any) -> Tensor:
     alone = len(operands) == 1 and isinstance(equation, str) and is_tensor(operands[0])
     if alone and equations.only_rearranges(equation, operands[0]):
         return _rearranged(operands[0], equation)
-    if alone and category_of(operands[0]) < FLOAT:  # as in `sum`
-        operands = [astype(operands[0], "int64", copy=False)]
+    are_integers = all([is_tensor(x) and category_of(x) < FLOAT for x in operands])
+    if are_integers and (alone or equations.sums_one_operand(equation, operands)):  # as in `sum`
+        operands = [astype(x, "int64", copy=False) for x in operands]
     return equations.einsum(equation, *operands)
 
 

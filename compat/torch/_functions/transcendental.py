@@ -9,7 +9,7 @@ from compat._dtypes import COMPLEX, FLOAT, name_of
 from compat._grad.flags import detach
 from compat._ops import algebra, arithmetic, exponentials, rounding, special, trigonometry
 from compat._ops.bits import bitwise_and, bitwise_or
-from compat._ops.comparisons import greater, greater_equal, isfinite, less
+from compat._ops.comparisons import equal, greater, greater_equal, isfinite, less
 from compat._ops.promotion import cast, category_of
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of
@@ -178,18 +178,24 @@ def mvlgamma(input: Tensor, p: int) -> Tensor:
     return computed(total, input, floating=True)
 
 
-def _gamma_operands(a: Operand, x: Operand) -> list[Tensor]:
+def _gamma_tail(a: Operand, x: Operand, upper: bool) -> Tensor:
     a, x = unified_tensors(a, x, floating=True)
-    return [x, detach(a)]
+    a = detach(a)
+    value = (special.upper_gamma if upper else special.lower_gamma)(x, a)
+    a_zero, x_zero, a_huge, x_huge = [equal(y, end) for end in (0, math.inf) for y in (a, x)]
+    # The limits, where all of the distribution lies on one side of x.
+    value = where(x_zero | a_huge, float(upper), value)
+    value = where((a_zero & (x > 0)) | x_huge, float(not upper), value)
+    return where((a < 0) | (x < 0) | (a_zero & x_zero) | (a_huge & x_huge), math.nan, value)
 
 
 @export()
 def igamma(input: Tensor, other: Tensor) -> Tensor:
     """Return the regularised lower incomplete gamma function. Only `other` has a gradient."""
-    return special.lower_gamma(*_gamma_operands(input, other))
+    return _gamma_tail(input, other, upper=False)
 
 
 @export()
 def igammac(input: Tensor, other: Tensor) -> Tensor:
     """Return the regularised upper incomplete gamma function. Only `other` has a gradient."""
-    return special.upper_gamma(*_gamma_operands(input, other))
+    return _gamma_tail(input, other, upper=True)
