@@ -84,3 +84,19 @@ def test_row(compat_backend, native, on_torch, on_paddle, portable):
 
 def test_the_table_was_found():
     assert len(ROWS) > 20
+
+
+def test_the_faults_of_torchs_kernels(compat_backend):
+    if paddle_before(3, 3):
+        pytest.xfail("the page describes the newest frameworks")
+    attention = compat.nn.functional.scaled_dot_product_attention
+    a, b, values = (compat.ones(s, requires_grad=True) for s in (2, 2, (1, 1, 4, 2)))
+    for _ in range(2):
+        total = compat.reshape(a, (1, 2)) + compat.reshape(b, (1, 2))
+        compat.backward(compat.sum(total * compat.asarray([1.0, 2.0])))
+    zeros, hidden = compat.zeros((1, 1, 4, 2)), compat.full((4, 4), compat.finfo("float32").min)
+    (gradient,) = compat.grad(compat.sum(attention(zeros, zeros, values, hidden)), values)
+    ones = compat.ones((1, 1, 2, 2))
+    found = a.grad[0], gradient[0, 0, 0, 0], attention(ones * compat.nan, ones, ones)[0, 0, 0, 0]
+    stated = {"torch": "(3.0, 4.0, 0.0)", "paddle": "(2.0, 1.0, nan)"}
+    assert shown(found) == stated[compat_backend.name]
