@@ -1,20 +1,23 @@
-"""Lets a class be defined whose bases mix a name that compat lacks with another metaclass."""
+"""Lets a class be defined though it can have no instances, whatever its bases' metaclasses are."""
 
 from __future__ import annotations
 
 from typing import Any, NoReturn
 
 from compat.torch._missing import Missing, unsupported
+from compat.torch._tensor_class import Tensor, no_instances
+
+_WITHOUT_INSTANCES = (Missing, type(Tensor))
 
 
-def _without_metaclass(base: Missing) -> type:
+def _without_metaclass(base: Any) -> type:
     def refuse(*args: Any, **kwargs: Any) -> NoReturn:
-        raise unsupported(base._torch_path)
+        raise unsupported(base._torch_path) if type(base) is Missing else no_instances(base)
 
     return type(base.__name__, (), {"__init__": refuse, "__new__": refuse})
 
 
 def compatible_bases(*bases: Any) -> tuple[Any, ...]:
-    if all(type(base) in (type, Missing) for base in bases):
+    if len({type(base) for base in bases} - {type}) < 2:
         return bases
-    return tuple(_without_metaclass(base) if type(base) is Missing else base for base in bases)
+    return tuple(_without_metaclass(b) if type(b) in _WITHOUT_INSTANCES else b for b in bases)

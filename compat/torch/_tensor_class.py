@@ -33,6 +33,13 @@ def from_sizes_or_data(args: tuple[Any, ...], dtype: Any, device: DeviceLike) ->
     return empty(args or (0,), dtype=dtype, device=device)
 
 
+def no_instances(cls: type) -> UnsupportedError:
+    return UnsupportedError(
+        f"{cls.__name__} is a subclass of torch.Tensor, and compat hands out only the "
+        "framework's own tensors. Hold the tensor in an attribute instead."
+    )
+
+
 class _TensorType(type):
     def __instancecheck__(cls, instance: object) -> bool:
         return is_tensor(instance) if cls is Tensor else super().__instancecheck__(instance)
@@ -45,10 +52,7 @@ class _TensorType(type):
 
     def __call__(cls, *args: Any, device: DeviceLike = None, **kwargs: Any) -> Any:
         if cls is not Tensor:
-            raise UnsupportedError(
-                f"{cls.__name__} is a subclass of torch.Tensor, and compat hands out only the "
-                "framework's own tensors. Hold the tensor in an attribute instead."
-            )
+            raise no_instances(cls)
         args = (*args, *kwargs.values())
         keeps_dtype = len(args) == 1 and is_tensor(args[0])
         return from_sizes_or_data(args, None if keeps_dtype else _dtypes.default, device)

@@ -160,6 +160,7 @@ def test_no_native_difference_remains(interpreters, code, on_torch):
         "class Mine(torch.Tensor): pass\nMine()",
         "import torch\nclass Mine(nn.Module, torch.fx.Tracer): pass\nMine()",
         "import abc, torch\nclass Mine(abc.ABC, torch.fx.Tracer): pass\nMine()",
+        "import torch\nclass A(torch.Tensor): pass\nclass B(A, torch.nn.Parameter): pass\nB(x)",
         "match x:\n case torch.Tensor(shape=s): pass",
     ],
 )
