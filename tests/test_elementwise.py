@@ -59,7 +59,7 @@ def test_float32_roots_are_exact(count):
         (special.digamma, [-7.75, -0.3, 2.0], reference.polygamma(1, [-7.75, -0.3, 2.0])),
         (special.digamma, [-1e-5, math.inf], [1e10, 0]),
         (special.i0e, [0.0], [0]),
-        (torch_special.entr, [0.0, 1.0], [math.inf, -1]),
+        (torch_special.entr, [0.0, -0.0, 1.0, math.inf], [math.inf, math.inf, -1, -math.inf]),
     ],
 )
 def test_gradients_at_edges(function, values, expected):

@@ -109,9 +109,22 @@ def _pow(kernel: Kernel) -> Kernel:
     return call
 
 
+def _index_add(kernel: Kernel) -> Kernel:
+    """Paddle's backward kernel crashes unless it is asked for the gradients of both operands."""
+
+    def call(x: Tensor, values: Tensor, indices: Tensor, axis: int) -> Tensor:
+        if (x.stop_gradient and values.stop_gradient) or x.dtype in COMPLEX:
+            return kernel(x, values, indices, axis)
+        x, values = paddle.moveaxis(x, axis, 0), paddle.moveaxis(values, axis, 0)
+        return paddle.moveaxis(paddle.scatter_nd_add(x, indices.reshape([-1, 1]), values), 0, axis)
+
+    return call
+
+
 _REPAIRS_BEFORE_3_2: dict[str, Callable[[Kernel], Kernel]] = {
     "clip": _clip,
     "gather": _checked,
+    "index_add": _index_add,
     "max": _extreme(paddle.amax),
     "maximum": _pairwise,
     "min": _extreme(paddle.amin),

@@ -72,7 +72,7 @@ def _decaying(x: Tensor, order: int, scaled: bool) -> Tensor:
         rise = algebra.square(trigonometry.sinh(step * (n / 2))) * 2  # cosh(t) - 1
         term = exponentials.exp(-(x * rise)) * step
         total = total + (term * (rise + 1) if order else term)
-    leading = 1 / x if order else -(exponentials.log(x * 0.5) + _EULER)
+    leading = 1 / algebra.abs(x) if order else -(exponentials.log(x * 0.5) + _EULER)
     result = where(x < 1e-9, leading * (x + 1), where(equal(x, math.inf), 0, total))
     return where(x < 0, math.nan, result if scaled else result * exponentials.exp(-x))
 

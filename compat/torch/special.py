@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from compat._grad.flags import detach
-from compat._ops import algebra, arithmetic, comparisons, exponentials, selection, special
+from compat._ops import algebra, arithmetic, comparisons, exponentials, rounding, selection, special
 from compat._typing import DType, Operand, Tensor
 from compat.torch import _bessel, _polynomials
 from compat.torch._functions import arithmetic as _arithmetic, transcendental as _top
@@ -96,10 +96,12 @@ def entr(input: Tensor) -> Tensor:
     """Return `-input * log(input)`: 0 at 0, and `-inf` below."""
 
     def entropy(x: Tensor) -> Tensor:
-        zero = comparisons.equal(x, 0)
-        rest, edge = selection.where(zero, 1, x), selection.where(zero, x, 1)
-        # At 0 the root has the value and the infinite slope that the product has only as limits.
-        value = selection.where(zero, algebra.sqrt(edge), -(rest * exponentials.log(rest)))
+        zero, huge = comparisons.equal(x, 0), comparisons.equal(x, math.inf)
+        rest = selection.where(zero | huge, 1, x)
+        # At both ends these have the value and the infinite slope that the product has as limits.
+        root = algebra.sqrt(selection.where(zero, x, 1) + 0.0)  # the sum drops the sign of -0
+        value = selection.where(zero, root, -(rest * exponentials.log(rest)))
+        value = selection.where(huge, -algebra.square(selection.where(huge, x, 0)), value)
         return selection.where(x < 0, -math.inf, value)
 
     return computed(entropy, input, floating=True)
@@ -154,7 +156,9 @@ def _zeta(s: Tensor, q: Tensor) -> Tensor:
     for k, coefficient in enumerate(_BERNOULLI):
         total = total + term * coefficient
         term = algebra.divide(term * (s + 2 * k + 1) * (s + 2 * k + 2), end * end)
-    at_pole = (q <= 0) & comparisons.equal(arithmetic.floored_remainder(detach(q), 1.0), 0)
+    alone = comparisons.equal(s, math.inf) & (q <= 1)  # there the first term is all
+    total = selection.where(alone, arithmetic.tensor_power(detach(q), power), total)
+    at_pole = (q <= 0) & comparisons.equal(rounding.floor(detach(q)), q)
     total = selection.where(at_pole | comparisons.equal(s, 1), math.inf, total)
     return selection.where(s < 1, math.nan, total)
 

@@ -2,7 +2,7 @@
 
 import re
 
-_AT_NAN = "max.binary|min.binary|maximum|minimum|nextafter|"
+_AT_NAN = "max.binary|min.binary|maximum|minimum|nextafter|special.i1e?|"
 _AT_NAN += "nn.functional.([cs]?elu|softshrink|hardshrink|hardtanh|relu6)"
 
 # Patterns of "entry [group] label kind: detail".
@@ -23,6 +23,10 @@ KNOWN = {
     r"nn.functional.multi_head_attention_forward .b?float16.* gradient . value": (
         "16-bit rounding grows through a saturated softmax"
     ),
+    r"special.(log_ndtr|erfcx) .* gradient 0 value.*: expected nan, got (?!nan)": (
+        "far out, torch's formula for the gradient overflows"
+    ),
+    r"signal.windows.kaiser .float32.*: expected (0.0|nan)": "torch overflows at a beta of 100",
     r"as_strided_scatter .* gradient 0 value": (
         "torch's gradient contradicts finite differences: it goes to the overwritten elements"
     ),

@@ -56,6 +56,8 @@ for name in """bessel_j0 bessel_j1 bessel_y0 bessel_y1 modified_bessel_k0 modifi
     scaled_modified_bessel_k0 scaled_modified_bessel_k1 spherical_bessel_j0""".split():
     # torch's J and Y have seven digits even in double precision.
     row(f"special.{name}", lambda d: call(d.array(None, -3, 40)), ("float32",), gradient=False)
+    edges = np.array([0.0, -0.0, 1e-12, 1e6, np.inf, np.nan], "float32")
+    row(f"special.{name}[edges]", lambda d, x=edges: call(x), ("float32",), gradient=False)
 
 
 def affine(d, size):

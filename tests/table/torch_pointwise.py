@@ -128,9 +128,9 @@ top("lgamma digamma", one(0.25, 6), REAL)
 top("polygamma", lambda d: call(d.int(0, 3), d.array(None, 0.5, 4)), REAL, special=False)
 operator("polygamma", lambda d: call(d.array(None, 0.5, 4), 1), REAL, special=False)
 top("mvlgamma", lambda d: call(d.array(None, 2, 5), d.int(1, 3)), REAL)
-EDGES = np.array([0, -1, 0.5, 30, np.inf, np.nan])
+EDGES = np.array([0, -1, 0.5, 30, np.inf, -np.inf, np.nan])
 top(
-    "igamma[edges] igammac[edges]",
+    "igamma[edges] igammac[edges] special.zeta[edges]",
     lambda d: call(EDGES.astype(d.dtype)[:, None], EDGES.astype(d.dtype)),
     FULL,
     special=False,

@@ -15,7 +15,7 @@ from compat.torch._table import spelled
 @spelled
 def general_cosine(M: int, *, a: Sequence[float], sym: bool = True, **options: Any) -> Tensor:
     """Return a sum of cosines, with the coefficients `a` in alternating signs."""
-    if not len(a):
+    if a is None or not len(a):
         raise ValueError("general_cosine needs at least one coefficient in a")
     return windows.cosine_sum(M, not sym, a, options)
 
