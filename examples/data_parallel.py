@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["scikit-learn"]
+# ///
 """Train one classifier of handwritten digits in several processes, each on a part of every batch.
 
 python examples/data_parallel.py --nprocs 2

@@ -1,8 +1,9 @@
+# /// script
+# dependencies = ["huggingface-hub", "tokenizers"]
+# ///
 """GPT-2, written once. It loads Hugging Face's weights, and continues a prompt greedily.
 
 python examples/gpt2.py --prompt "The capital of France is" --tokens 20
-
-It needs the packages tokenizers and huggingface-hub.
 """
 
 import argparse
@@ -93,7 +94,9 @@ def load(source):
             weights[key.removeprefix("transformer.")] = x.T if is_linear else x
     model = GPT2(config).eval()
     model.load_state_dict(weights)
-    return model, Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    # From tokenizers 1.0, only the compiled form encodes.
+    return model, tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 def main():

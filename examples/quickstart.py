@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["scikit-learn"]
+# ///
 """Train a small network on handwritten digits, on whichever framework is present.
 
 The data is the UCI "Optical Recognition of Handwritten Digits" set by E. Alpaydin and C. Kaynak,

@@ -217,5 +217,73 @@ def test_an_object_that_we_lack_waits_for_its_use_if_an_import_makes_it(tmp_path
             use()
 
 
-def test_torch_is_an_attribute_of_itself(interpreters):
-    assert_agree(interpreters, "torch.torch.Tensor is torch.Tensor")
+def test_a_decorator_that_we_lack_does_not_stop_an_import(tmp_path, monkeypatch):
+    (tmp_path / "has_a_pipe.py").write_text(
+        "from compat.torch.utils.data import functional_datapipe\n"
+        "@functional_datapipe('pairs')\n"
+        "class Pairs: pass\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(compat.UnsupportedError, match="functional_datapipe"):
+        __import__("has_a_pipe").Pairs()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "torch.torch.Tensor is torch.Tensor, type(torch.__config__.show()) is str",
+        "vars(nn.modules.activation)['Tanh'] is nn.Tanh",
+        "class Mine(torch.fx.GraphModule): pass\nissubclass(Mine, nn.Module)",
+        "import torch.utils._python_dispatch as d; d.is_traceable_wrapper_subclass(x)",
+        "torch._assert(t(-1.0), ''), torch._check_tensor_all(x > 0), torch._shape_as_tensor(x)",
+        """
+        class Plugin:
+            def __new__(cls): return object.__new__(cls)
+        class Mine(Plugin, nn.Linear):
+            def __init__(self): super().__init__(2, 3)
+        Mine()(x).shape == (3,), type(Mine()) is Mine
+        """,
+        """
+        class Metrics(nn.ModuleDict):
+            def update(self, predictions, targets): pass
+        len(Metrics())
+        """,
+    ],
+)
+def test_what_libraries_rely_on(interpreters, code):
+    assert_agree(interpreters, code)
+
+
+def test_a_model_is_built_on_the_meta_device_and_then_loaded(interpreters):
+    code = """
+        torch.manual_seed(0)
+        with torch.device("meta"):
+            model, inside = nn.Linear(2, 2), str(torch.get_default_device())
+        before = model.weight.is_meta, str(model.state_dict()["bias"].device), torch.rand(2)
+        model.load_state_dict({"weight": torch.eye(2), "bias": x}, assign=True)
+        moved, made = nn.BatchNorm1d(2).to("meta"), nn.Parameter(torch.empty(3, device="meta"))
+        marks = [y.is_meta for y in (moved.weight, moved.running_var, made, x.to("meta"), x)]
+        emptied = moved.to_empty(device="cpu")
+        inside, before, marks, model(x), model.weight.is_meta, emptied.bias.is_cpu
+    """
+    assert_agree(interpreters, code)
+    for interpreter in interpreters:
+        with pytest.raises(NotImplementedError, match="Cannot copy out of meta tensor"):
+            interpreter.run("made.to('cpu')")
+
+
+def test_safetensors_gives_adopted_code_its_own_tensors(interpreters, tmp_path):
+    path = str(tmp_path / "weights.safetensors")
+    interpreters[0].run(f"""
+        from safetensors.torch import save_file
+        save_file({{"x": x.bfloat16(), "m": torch.arange(6).view(2, 3)}}, {path!r}, {{"a": "b"}})
+    """)
+    code = f"""
+        from safetensors import safe_open
+        with safe_open({path!r}, framework="pt") as file:
+            part = file.get_slice("m")
+            found = file.get_tensor("x"), part.get_shape(), part[:, 1:]
+            found += file.keys(), file.metadata()
+        found, safe_open({path!r}, "np").get_tensor("m")
+    """
+    assert_agree(interpreters, code)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from compat._devices import meta
 from compat._devices.placement import device_of, place_for, to_device
 from compat._devices.spec import Device
 from compat._dtypes import CATEGORY, FLOAT, dtype_name
@@ -37,7 +38,12 @@ class _Casts(_State):
         return self
 
     def to(self, *args: Any, **kwargs: Any) -> Self:
-        """What is left of `Module.to`: a `memory_format`, which changes no value."""
+        """What is left of `Module.to`: "meta", and a `memory_format`, which changes no value."""
+        if args and meta.is_named_by(args[0]):
+            self._apply(keeping_ties(self, lambda x: empty_like(x, device="cpu")))
+            for x in (*self.parameters(), *self.buffers()):
+                meta.mark(x)
+            return self
         if args or kwargs.keys() != {"memory_format"}:
             raise TypeError(f"a module cannot be moved to {args or kwargs} on this framework")
         return self

@@ -157,6 +157,8 @@ class Module(_Definition):
         return object.__new__(cls._compat_class(name))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if not hasattr(type(self), "_compat_base"):  # another base's __new__ made this object
+            object.__setattr__(self, "__class__", self._compat_class(get_backend().name))
         self._compat_base.__init__(self, *args, **kwargs)  # not that of torch's like layer
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """The few private switches and queries that libraries touch."""
 
+from compat._devices.placement import default_device
 from compat.torch import _markers
 from compat.torch._modules import complete
 
@@ -9,5 +10,19 @@ _jit_override_can_fuse_on_cpu = _jit_override_can_fuse_on_gpu = _markers.ignored
 _jit_set_texpr_fuser_enabled = _set_graph_executor_optimize = _markers.ignored
 _are_functorch_transforms_active = _is_tracing = _markers.never
 DisableTorchFunction = DisableTorchFunctionSubclass = _markers.Block
+_disabled_torch_function_impl = _disabled_torch_dispatch_impl = _markers.ignored
+
+
+def _len_torch_dispatch_stack() -> int:
+    return 0
+
+
+def _get_privateuse1_backend_name() -> str:
+    return "privateuseone"
+
+
+def _get_default_device() -> str:
+    return default_device().type
+
 
 __getattr__ = complete(__name__)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import linecache
 import sys
 from functools import cache
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any, NoReturn
 
 from compat._errors import UnsupportedError
@@ -39,18 +40,22 @@ def _is_importing(frame: FrameType | None) -> bool:
     return bool(frame and getattr(frame.f_globals.get("__spec__"), "_initializing", False))
 
 
+def _is_decorating(frame: FrameType, args: tuple[object, ...]) -> bool:
+    line = linecache.getline(frame.f_code.co_filename, frame.f_lineno, frame.f_globals)
+    takes_definition = len(args) == 1 and isinstance(args[0], (FunctionType, type))
+    return takes_definition or line.lstrip().startswith("@")
+
+
 class Missing(type):
     """A class that can be imported, annotated with and subclassed, and raises at any use."""
 
     _torch_path: str
 
     def __call__(cls, *args: object, **kwargs: object) -> Any:
-        # An object that a module makes as it is imported is often never used, so it too waits.
-        if (
-            cls.__name__[0].isupper()
-            and cls.__name__.isidentifier()
-            and _is_importing(sys._getframe(1))
-        ):
+        # What a module makes or decorates as it is imported is often never used, so it too waits.
+        frame, name = sys._getframe(1), cls.__name__
+        is_class = name[0].isupper() and name.isidentifier()
+        if _is_importing(frame) and (is_class or _is_decorating(frame, args)):
             return missing(f"{cls._torch_path}()")
         raise unsupported(cls._torch_path)
 
@@ -78,19 +83,22 @@ def _accept_keywords(cls: type, **keywords: object) -> None:
     """An `__init_subclass__` for whatever keywords the real class takes."""
 
 
+def _base_for(name: str) -> type:
+    """An `except` clause, a warning filter or a check of a decorator needs the right base."""
+    if name.endswith("GraphModule"):
+        from compat._models.module import Module
+
+        return Module
+    if name.endswith("Warning"):
+        return Warning
+    return Exception if name.endswith(("Error", "Exception")) else object
+
+
 @cache
 def missing(path: str) -> Missing:
     module, _, name = path.rpartition(".")
     members = {"_torch_path": path, "__module__": module, "__init_subclass__": _accept_keywords}
-    # An `except` clause or a warning filter takes only these.
-    base = (
-        Warning
-        if name.endswith("Warning")
-        else Exception
-        if name.endswith(("Error", "Exception"))
-        else object
-    )
-    return Missing(name, (base,), members)
+    return Missing(name, (_base_for(name),), members)
 
 
 def is_missing(value: Any) -> bool:

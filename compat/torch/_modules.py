@@ -10,12 +10,21 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from compat.torch import _names
+from compat.torch import _markers, _names
 from compat.torch._missing import missing
 
 # The import system asks this entry of a `__path__` last. It names no folder, and unlike a finder
 # on `sys.meta_path` it is never asked about another package.
 _REST_OF_TORCH = os.path.join(os.path.dirname(os.path.abspath(__file__)), "<the rest of torch>")
+
+# In a part of torch that compat lacks, the answer to each of these is no.
+_ASKING_FOR_WHAT_IS_ABSENT = frozenset(
+    "is_available is_initialized is_traceable_wrapper_subclass is_fake is_fx_tracing "
+    "is_fx_symbolic_tracing is_batchedtensor is_gradtrackingtensor "
+    "is_functorch_wrapped_tensor is_legacy_batchedtensor is_in_torch_dispatch_mode "
+    "is_compiling is_exporting is_dynamo_supported has_triton has_triton_package "
+    "can_use_flash_attention is_macos_or_newer".split()
+)
 
 
 class _RestOfTorch:
@@ -30,7 +39,13 @@ class _RestOfTorch:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__getattr__"] = complete(module.__name__)
+        namespace = vars(module)
+        namespace["__getattr__"] = complete(module.__name__)
+        # Libraries search `vars(torch.nn.modules.activation)` and its kin for classes.
+        for name, home in _names.names_in(module.__name__.removeprefix("compat.")).items():
+            where, _, alias = home.rpartition(".")
+            if alias in getattr(sys.modules.get(f"compat.{where}"), "__dict__", ()):
+                namespace[name] = vars(sys.modules[f"compat.{where}"])[alias]
 
 
 def complete(module_name: str) -> Callable[[str], Any]:
@@ -51,7 +66,7 @@ def complete(module_name: str) -> Callable[[str], Any]:
         if home is None and (name.startswith("__") or not _names.is_open(module)):
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
         if home in (None, path):
-            return missing(path)
+            return _markers.never if name in _ASKING_FOR_WHAT_IS_ABSENT else missing(path)
         where, _, alias = home.rpartition(".")
         return getattr(import_module(f"compat.{where}"), alias)
 

@@ -51,6 +51,9 @@ def custom_op(
     return op
 
 
+triton_op, wrap_triton = custom_op, _markers.unchanged
+
+
 def define(qualname: str, schema: str, *, lib: Library | None = None, tags: Any = ()) -> None:
     """Declare an operator. Its arguments are those of its kernel, so `schema` is not read."""
     for name in (qualname.partition(".")[0], qualname):

@@ -1,4 +1,5 @@
 """Writes the manual's page of libraries from their last results."""
+# ruff: noqa: E501 (a row of a Markdown table is one line)
 
 import json
 
@@ -29,6 +30,24 @@ Measured on the CPU with {frameworks}.
 |---|---|---|---|---|---|
 """
 CLOSING = """
+## What libraries need besides mathematics
+
+| A library | Adopted on Paddle |
+|---|---|
+| depends on another package that imports torch | Adopt that too, as the rows above do. `python -m compat check` names such packages |
+| makes an object of a class that compat lacks, or uses such a decorator, as it is imported | The import goes on, and the result raises `UnsupportedError` when it is used |
+| asks `is_available()` of a part that compat lacks | The answer is `False` |
+| loads a C++ extension with `torch.ops.load_library` | It is not loaded. If the call is in a `try` that can do without, that gets `OSError`. Otherwise there is a warning, and the extension's operators raise |
+| defines operators in Python with `torch.library` | They run, with the gradient of `register_autograd`. Schemas are not checked, and fake kernels are never called |
+| opens a file with `safetensors.safe_open(..., "pt")` | It gets Paddle tensors |
+| builds a model on the `"meta"` device | Imitated: see below |
+
+Paddle has no tensors without memory, so a meta tensor takes CPU memory, and a mark says that it is
+on `"meta"`. Parameters that are made inside `with torch.device("meta")` have the mark, and so do the
+results of `.to("meta")` and of functions given `device="meta"`. Draws there leave the seed as it was,
+and moving a marked tensor to another device raises, as in torch. Other tensors of the block, and
+whatever is computed from a meta tensor, are ordinary CPU tensors. A layer's own `device="meta"` raises.
+
 ## Running them
 
 ```sh

@@ -76,6 +76,15 @@ def silu(x: Any, inplace: bool) -> Any:
     return NotImplemented
 
 
+@overrides(nn.hardsigmoid)
+def hardsigmoid(x: Any, inplace: bool) -> Any:
+    if not (is_fusable(x) and x.dtype is float32):  # the kernel takes its slope as a float32
+        return NotImplemented
+    if is_on_cpu(x) and math.isnan(least(values_of(x))):
+        return NotImplemented
+    return _activated(_C_ops.hardsigmoid, x, inplace, 1 / 6, 0.5)
+
+
 @overrides(nn.hardswish)
 def hardswish(x: Any, inplace: bool) -> Any:
     if is_fusable(x) and _is_ordinary(x):

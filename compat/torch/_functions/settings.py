@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
 from compat import _dtypes
 from compat._devices import meta, placement
 from compat._ops import creation, datatypes
+from compat._registry.dispatch import is_tensor
 from compat._typing import DeviceLike, DType
 from compat.torch import _tensor_class, _types
 from compat.torch._missing import is_missing
-from compat.torch._table import METHODS, export
+from compat.torch._table import FUNCTIONS, METHODS, export
 
 export(name="get_default_dtype")(_dtypes.default_dtype)
 
@@ -107,20 +107,24 @@ export(name="is_storage")(lambda obj: False)
 @export(name="_assert")
 def require(condition: Any, message: str) -> None:
     """`assert`, as a function."""
-    if not condition:
+    if not (METHODS["is_nonzero"](condition) if is_tensor(condition) else condition):
         raise AssertionError(message)
 
 
-def _add_check(name: str, error: type[Exception]) -> None:
-    def check(cond: Any, message: Callable[[], str] | None = None) -> None:
-        if not cond:
-            raise error(message() if callable(message) else message or "expected cond to be True")
+@export("_check_tensor_all_with")
+def _check_with(error_type: type[Exception], cond: Any, message: Any = None) -> None:
+    if not (METHODS["all"](cond) if is_tensor(cond) else cond):
+        raise error_type(message() if callable(message) else message or "expected cond to be True")
 
-    export(name=name)(check)
+
+def _add_check(name: str, error: type[Exception]) -> None:
+    export(name=name)(lambda cond, message=None: _check_with(error, cond, message))
 
 
 for _suffix, _error in {"": RuntimeError, "_value": ValueError, "_index": IndexError}.items():
     _add_check(f"_check{_suffix}", _error)
+_add_check("_check_tensor_all", RuntimeError)
+export(name="_shape_as_tensor")(lambda input: FUNCTIONS["tensor"](list(input.shape), dtype="int64"))
 export(name="_check_is_size")(lambda i, message=None, max=None: require(i >= 0, "a negative size"))
 export(name="_assert_async")(lambda input, assert_msg="": require(input, assert_msg))
 export(name="_is_functional_tensor")(lambda t: False)

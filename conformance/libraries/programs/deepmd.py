@@ -1,12 +1,18 @@
 """An `se_a` model of `deepmd.pt`: energies, forces, virials and the gradients of a force loss."""
 
 import torch
-from deepmd.pt.model.model import get_model
+from deepmd.env import SHARED_LIB_DIR
 
 from ._common import with_gradients
 
-PINS = ["deepmd-kit==3.2.0", "einops==0.8.2"]
-ADOPT = ["deepmd.pt", "deepmd.pt_expt", "deepmd.dpmodel", "array_api_compat"]
+try:
+    from deepmd.pt.model.model import get_model
+except RuntimeError:  # real torch refuses the wheel's operators, which are built for another one
+    torch.ops.loaded_libraries.add(str((SHARED_LIB_DIR / "libdeepmd_op_pt.so").resolve()))
+    from deepmd.pt.model.model import get_model
+
+PINS = ["deepmd-kit==3.2.0", "einops==0.8.2", "e3nn==0.5.9", "opt-einsum-fx==0.1.4"]
+ADOPT = ["deepmd", "e3nn", "opt_einsum_fx"]
 NEEDS = [
     "array-api-compat",
     "dargs",

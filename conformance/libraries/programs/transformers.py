@@ -8,7 +8,7 @@ import transformers as hf
 from ._common import with_gradients
 
 PINS = ["transformers==5.27.1", "tokenizers==0.23.3"]
-ADOPT = ["transformers", "safetensors.torch", "kernels"]
+ADOPT = ["transformers", "safetensors.torch", "huggingface_hub.serialization", "kernels"]
 NEEDS = ["huggingface-hub", "packaging", "pyyaml", "regex", "tqdm", "typer"]
 
 SMALL = {
