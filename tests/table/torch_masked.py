@@ -93,3 +93,12 @@ row(
     lambda d: call(d.array((2, 3)), d.array((2, 3)), d.int(-2, 1), Named(d.dtype)),
     FULL,
 )
+
+
+def segmented(d):
+    runs = d.pick({"lengths": np.array([2, 0, 3])}, {"offsets": np.array([0, 1, 1, 4, 5])})
+    reduce = d.pick("sum", "mean", "prod", "max", "min")
+    return call(d.array((5, *d.shape(0, 1, least=1))), reduce, **runs, initial=d.pick(None, 0.3))
+
+
+row("segment_reduce _segment_reduce", segmented, FULL)
