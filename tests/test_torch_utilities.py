@@ -241,7 +241,8 @@ def test_a_decorator_that_we_lack_does_not_stop_an_import(tmp_path, monkeypatch)
             def __new__(cls): return object.__new__(cls)
         class Mine(Plugin, nn.Linear):
             def __init__(self): super().__init__(2, 3)
-        Mine()(x).shape == (3,), type(Mine()) is Mine
+        class Abstract(__import__("abc").ABC, Mine): pass
+        Mine()(x).shape == (3,), type(Mine()) is Mine, Abstract()(x).shape == (3,)
         """,
         """
         class Metrics(nn.ModuleDict):
@@ -258,11 +259,13 @@ def test_a_model_is_built_on_the_meta_device_and_then_loaded(interpreters):
     code = """
         torch.manual_seed(0)
         with torch.device("meta"):
-            model, inside = nn.Linear(2, 2), str(torch.get_default_device())
+            model, norm = nn.Linear(2, 2), nn.BatchNorm1d(2)
+            inside = str(torch.get_default_device()), t([]).is_meta, (torch.ones(2) * 2).is_meta
         before = model.weight.is_meta, str(model.state_dict()["bias"].device), torch.rand(2)
         model.load_state_dict({"weight": torch.eye(2), "bias": x}, assign=True)
         moved, made = nn.BatchNorm1d(2).to("meta"), nn.Parameter(torch.empty(3, device="meta"))
-        marks = [y.is_meta for y in (moved.weight, moved.running_var, made, x.to("meta"), x)]
+        marks = [y.is_meta for y in (moved.weight, moved.running_var, norm.running_var, made, x)]
+        marks += [y.to("meta").is_meta for y in (x, x[:0])]
         emptied = moved.to_empty(device="cpu")
         inside, before, marks, model(x), model.weight.is_meta, emptied.bias.is_cpu
     """

@@ -24,18 +24,20 @@ def is_named_by(device: object) -> bool:
 
 
 def _address(x: Tensor) -> int:
-    return 0 if 0 in x.shape else adapter_of(x).creation.data_ptr(x)
+    return -id(x) if 0 in x.shape else adapter_of(x).creation.data_ptr(x)
 
 
 def mark(x: Tensor) -> Tensor:
-    if address := _address(x):
-        _marked[address] = x
+    _marked[_address(x)] = x
     return x
 
 
 def holds(x: Tensor) -> bool:
-    if not _marked or adapter_of(x).devices.locate(x)[0] != "cpu":
+    """Inside a block every CPU tensor counts, since it may have been computed there."""
+    if not (_marked or is_default.get()) or adapter_of(x).devices.locate(x)[0] != "cpu":
         return False
+    if is_default.get():
+        return True
     address = _address(x)
     owner = _marked.get(address)
     # An owner that has been given other data has freed the address for any tensor.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from compat._devices import meta
 from compat._models.parameter import Buffer, backend_of_module, is_module, is_parameter
 from compat._registry.dispatch import backend_of, is_tensor
 from compat._registry.native_subclass import declared_class
@@ -244,6 +245,8 @@ def _register(module: _Members, kind: Kind, name: str, value: object) -> None:
     if name not in table and _is_taken(module, name):
         raise KeyError(f"attribute {name!r} already exists. Choose another name.")
     require_kind(kind, name, value)
+    if kind == "buffer" and value is not None and meta.holds(value):
+        meta.mark(value)  # for after the block
     table[name] = value
 
 

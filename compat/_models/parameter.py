@@ -80,7 +80,7 @@ class Parameter(_AnyTensor):  # type: ignore[misc]
             made = native.parameter(data)
         else:
             made = native.parameter_of_class(_class_under(cls, backend), data)
-        if meta.is_default.get() or meta.holds(data):
+        if meta.holds(data):
             meta.mark(made)
         return flags.set_requires_grad(made, requires_grad)
 

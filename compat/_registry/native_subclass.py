@@ -8,6 +8,7 @@ both. Only `is` tells them apart, and `declared_class` is the answer to that.
 from __future__ import annotations
 
 import copyreg
+from abc import ABC
 from collections.abc import Callable, Sequence
 from functools import cache
 from operator import getitem
@@ -22,6 +23,19 @@ class _SkipInitSubclass:
 
     def __init_subclass__(cls) -> None:
         pass
+
+
+class _SkipInitSubclassOfABC(ABC):  # noqa: B024
+    """The same, laid out like a class whose first base is `ABC`, so `__class__` can be assigned."""
+
+    def __init_subclass__(cls) -> None:  # noqa: B027
+        pass
+
+
+def _skipping_for(declared: Any) -> type[Any]:
+    while declared not in (ABC, object):
+        declared = declared.__base__
+    return _SkipInitSubclassOfABC if declared is ABC else _SkipInitSubclass
 
 
 class _StandIn(type):
@@ -50,7 +64,7 @@ class _BehindDeclared(_StandIn):
 
     def mro(cls) -> list[type]:
         order = super().mro()
-        if cls.__bases__[0] is _SkipInitSubclass:
+        if cls.__bases__[0] in (_SkipInitSubclass, _SkipInitSubclassOfABC):
             order.insert(0, order.pop(2))
         return order
 
@@ -117,7 +131,7 @@ def native_subclass(
             namesakes = [cls for cls in map(counterpart, own) if cls] if counterpart else []
             # With `base` last, or `behind` would come between it and the classes derived from it.
             ahead = [cls for cls in _most_derived(namesakes) if cls not in base.__mro__]
-            bases = (_SkipInitSubclass, declared, *ahead, base, *behind)
+            bases = (_skipping_for(declared), declared, *ahead, base, *behind)
             namespace = {
                 "__module__": declared.__module__,
                 "__qualname__": declared.__qualname__,

@@ -25,7 +25,7 @@ def _without_draws() -> Iterator[None]:
 
 @contextmanager
 def block() -> Iterator[None]:
-    """`with torch.device("meta")`: parameters are marked, and draws leave the seed as it was."""
+    """`with torch.device("meta")`: tensors say that they are there, and draws are undone."""
     with _without_draws(), placement.use_device("cpu"), meta.as_default():
         yield
 

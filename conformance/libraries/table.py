@@ -43,10 +43,11 @@ CLOSING = """
 | builds a model on the `"meta"` device | Imitated: see below |
 
 Paddle has no tensors without memory, so a meta tensor takes CPU memory, and a mark says that it is
-on `"meta"`. Parameters that are made inside `with torch.device("meta")` have the mark, and so do the
-results of `.to("meta")` and of functions given `device="meta"`. Draws there leave the seed as it was,
-and moving a marked tensor to another device raises, as in torch. Other tensors of the block, and
-whatever is computed from a meta tensor, are ordinary CPU tensors. A layer's own `device="meta"` raises.
+on `"meta"`. Inside `with torch.device("meta")` every CPU tensor says so. Afterwards the parameters
+and buffers that were made there keep the mark, as do the results of `.to("meta")` and of functions
+given `device="meta"`. Draws there leave the seed as it was, and moving a marked tensor to another
+device raises, as in torch. Outside a block, what is computed from a meta tensor is an ordinary CPU
+tensor. A layer's own `device="meta"` raises.
 
 ## Running them
 

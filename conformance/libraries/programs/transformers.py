@@ -1,6 +1,7 @@
-"""BERT, GPT-2, Llama, T5, ViT and Whisper in training, `generate`, and saving and loading."""
+"""Training BERT, GPT-2, Llama, T5, ViT, Whisper and 24 more, `generate`, saving and loading."""
 
 import tempfile
+from functools import partial
 
 import torch
 import transformers as hf
@@ -112,9 +113,56 @@ def saved_and_loaded():
         return _language_model(hf.AutoModelForCausalLM.from_pretrained(folder))
 
 
+def pretrained_with_a_new_head():
+    model = hf.AutoModelForSequenceClassification.from_pretrained("distilbert/distilgpt2")
+    return model(torch.tensor([[464, 3139, 286]])).logits
+
+
+def pipeline():
+    generate = hf.pipeline("text-generation", "distilbert/distilgpt2")
+    return generate("Hello", max_new_tokens=4, do_sample=False)
+
+
 def pretrained_distilgpt2():
     tokenizer = hf.AutoTokenizer.from_pretrained("distilbert/distilgpt2")
     model = hf.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
     prompt = tokenizer("The capital of France is", return_tensors="pt")
     text = tokenizer.decode(model.generate(**prompt, max_new_tokens=8)[0])
     return text, model(**prompt).logits
+
+
+# Each configuration takes those of these that it knows.
+SIZES = {
+    **SMALL,
+    **TOKENS,
+    **dict.fromkeys(["d_model", "embedding_size", "word_embed_proj_dim"], 32),
+    **dict.fromkeys(["d_inner", "ffn_dim", "hidden_dim", "moe_intermediate_size"], 48),
+    **dict.fromkeys(["attention_window", "num_experts", "num_local_experts", "rotary_dim"], 4),
+    **{"num_key_value_heads": 2, "num_experts_per_tok": 2, "head_dim": 8, "d_head": 8},
+}
+ENCODERS = "albert convbert deberta-v2 distilbert electra fnet longformer modernbert mpnet xlnet"
+DECODERS = (
+    "bloom falcon gemma2 gemma3_text gpt_neox gpt_oss gptj mamba mistral mixtral opt phi3 qwen2 "
+    "qwen3_moe"
+)
+
+
+def _small(name):
+    usual = hf.AutoConfig.for_model(name)
+    known = {*vars(usual), *usual.attribute_map}
+    return hf.AutoConfig.for_model(name, **{key: SIZES[key] for key in SIZES if key in known})
+
+
+def _encoder(name):
+    model = hf.AutoModel.from_config(_small(name))
+    return with_gradients(model(**_text()).last_hidden_state, model)
+
+
+def _decoder(name):
+    return _language_model(hf.AutoModelForCausalLM.from_config(_small(name)))
+
+
+PROGRAMS = {
+    **{name: partial(_encoder, name) for name in ENCODERS.split()},
+    **{name: partial(_decoder, name) for name in DECODERS.split()},
+}
