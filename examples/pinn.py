@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["matplotlib"]
+# ///
 """Physics-informed networks solve two differential equations on [-1, 1].
 
 poisson: -u'' = pi^2 sin(pi x), with u = 0 at both ends. The solution is sin(pi x).
