@@ -12,6 +12,7 @@ from compat._dtypes import BITS, CATEGORY, dtype_name, name_in, name_of, native_
 from compat._ops.checks import MAX_AXES, one_of
 from compat._registry import loading
 from compat._registry.dispatch import adapter_of, is_tensor
+from compat._registry.overrides import overridable
 from compat._registry.probe import FRAMEWORKS
 from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike, DType, Scalar, Tensor
@@ -65,6 +66,7 @@ def _owner(*values: object) -> Adapter:
     return active_adapter()
 
 
+@overridable
 def astype(x: Tensor, dtype: DType, /, *, copy: bool = True, device: DeviceLike = None) -> Tensor:
     """Return `x` cast to `dtype`. A cast to integers or bool cuts the graph."""
     adapter = adapter_of(x)

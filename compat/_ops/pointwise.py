@@ -40,7 +40,8 @@ def _unary(slot: Slot, definition: Callable[..., Tensor]) -> Callable[..., Tenso
             and x.dtype in kernel.dtypes
             and (kernel.any_order or not mode.on)
         ):
-            return kernel.call(x)
+            call = kernel.call  # quicker than a method call, which Python cannot cache here
+            return call(x)
         override = slot.override
         result = NotImplemented if override is None else override(x)
         return definition(x) if result is NotImplemented else result
@@ -56,7 +57,8 @@ def _binary(slot: Slot, definition: Callable[..., Tensor]) -> Callable[..., Tens
                 dtype = x1.dtype
                 if dtype is x2.dtype and dtype in kernel.dtypes:  # noqa: SIM102
                     if kernel.any_order or not mode.on:
-                        return kernel.call(x1, x2)
+                        call = kernel.call
+                        return call(x1, x2)
             override = slot.override
             result = NotImplemented if override is None else override(x1, x2)
         except REFUSALS:

@@ -14,6 +14,7 @@ from compat._ops.logic import logical_not
 from compat._ops.promotion import ANY, category_of, constant, promoted
 from compat._ops.shapes import concat, expand_dims, narrow, reshape
 from compat._ops.sorting import argsort, searchsorted, sort
+from compat._registry.overrides import overridable
 from compat._typing import Scalar, Tensor
 
 
@@ -78,6 +79,7 @@ def unique_values(x: Tensor, /) -> Tensor:
     return take(flat, take(order, nonzero(starts)[0]))
 
 
+@overridable
 def isin(x1: Tensor | Scalar, x2: Tensor | Scalar, /, *, invert: bool = False) -> Tensor:
     """Return whether each value of `x1` occurs in `x2`, or with `invert` whether it does not."""
     _, (values, pool) = promoted("isin", ANY, detach(x1), detach(x2))

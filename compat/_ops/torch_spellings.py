@@ -71,6 +71,7 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
     return expand_dims(input, dim)
 
 
+@overridable
 def clamp(input: Tensor, min: Any = None, max: Any = None) -> Tensor:
     """Return `input` limited to [min, max]. Unlike in `clip`, the bounds can promote the dtype."""
     if min is None and max is None:

@@ -19,6 +19,7 @@ from . import overrides
 
 _FULL_FLOATS = (torch.float32, torch.float64)
 _NUMBERS = (int, float)
+_SEQUENCES = (tuple, list)
 
 
 def _place(device: Any) -> Any:
@@ -37,15 +38,17 @@ def _native(dtype: Any) -> Any:
 
 def _is_plain(shape: Any) -> bool:
     # With a 0 among them, torch takes sizes that are too large.
-    return isinstance(shape, (tuple, list)) and len(shape) <= MAX_AXES and 0 not in shape
+    return isinstance(shape, _SEQUENCES) and len(shape) <= MAX_AXES and 0 not in shape
 
 
 def _from_shape(kernel: Any) -> Any:
     def make(shape: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
         try:
             if _is_plain(shape) and not requires_grad:
+                native = BY_NAME[_dtypes.default] if dtype is None else _native(dtype)
+                place = CPU if device is placement.chosen is None else _place(device)
                 # By keyword, the size takes torch a third less time to parse.
-                return kernel(size=shape, dtype=_native(dtype), device=_place(device))
+                return kernel(size=shape, dtype=native, device=place)
         except REFUSALS:
             pass
         return NotImplemented
@@ -101,6 +104,10 @@ def full_like(x: Any, value: Any, dtype: Any, device: Any, requires_grad: Any) -
 @overrides(creation.arange)
 def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
     if stop is None:
+        is_count = type(start) is type(step) is int and step == 1 and 0 <= start < 2**31
+        if is_count and dtype is None and not requires_grad:
+            place = CPU if device is placement.chosen is None else _place(device)
+            return torch.arange(start, device=place)
         start, stop = 0, start
     try:
         if isinstance(start, _NUMBERS) and isinstance(stop, _NUMBERS) and not requires_grad:

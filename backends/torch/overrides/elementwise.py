@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_compiling
 
 from compat._ops import (
     algebra,
@@ -18,16 +19,19 @@ from compat._ops import (
     complex_parts,
     complex_views,
     copying,
+    datatypes,
     exponentials,
     logic,
     rounding,
     selection,
     special,
+    torch_spellings,
     trigonometry,
 )
 from compat._ops.checks import REFUSALS
 
 from .. import elementwise as primitives
+from ..dtypes import is_readable
 from . import overrides
 from ._elementwise import (
     ANY,
@@ -47,6 +51,9 @@ from ._elementwise import (
     with_numbers,
 )
 
+_HALVES = FLOATS - FULL  # whose powers autocast takes in float32, but not their products
+_SQUARED = REAL - _HALVES
+
 for _function, _call, _dtypes in (
     (algebra.abs, Tensor.abs, NUMERIC),
     (algebra.hypot, Tensor.hypot, FLOATS),
@@ -55,7 +62,7 @@ for _function, _call, _dtypes in (
     (algebra.rsqrt, Tensor.rsqrt, FLOATS),
     (algebra.sign, primitives.sign, NUMERIC),
     (algebra.sqrt, Tensor.sqrt, FLOATING),
-    (algebra.square, Tensor.square, NUMERIC),
+    (algebra.square, lambda x: x.mul(x), NUMERIC - _HALVES),
     (arithmetic.floored_quotient, Tensor.floor_divide, REAL),
     (arithmetic.floored_remainder, Tensor.remainder, REAL),
     (arithmetic.tensor_power, Tensor.pow, NUMERIC),
@@ -142,6 +149,7 @@ def _plain(function: Function, call: Function, dtypes: DTypes) -> None:
         return call(x) if isinstance(x, Tensor) and x.dtype in dtypes else NotImplemented
 
 
+_plain(algebra.square, Tensor.square, _HALVES)
 _plain(complex_parts.conj, Tensor.conj_physical, ANY)
 _plain(complex_parts.imag, torch.imag, COMPLEX)
 _plain(complex_parts.real, torch.real, ANY)
@@ -184,6 +192,8 @@ def from_pairs(x: Any) -> Any:
 def pow(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor):
         dtype = x1.dtype
+        if type(x2) is int and x2 == 2 and dtype in _SQUARED:
+            return x1.mul(x1)  # as torch's own kernel does, after wrapping the 2 in a tensor
         if isinstance(x2, Tensor):
             is_floating = dtype is x2.dtype and dtype in FLOATING
             return arithmetic.tensor_power(x1, x2) if is_floating else NotImplemented
@@ -193,30 +203,51 @@ def pow(x1: Any, x2: Any) -> Any:
     return NotImplemented
 
 
-def _by_safe_integer(function: Function, call: Function) -> None:
-    @overrides(function)
-    def divided(x1: Any, x2: Any) -> Any:
-        if isinstance(x1, Tensor) and x1.dtype in INTEGERS and fits(x2, x1.dtype) and x2 > 0:
-            return call(x1, x2)
+@overrides(arithmetic.floor_divide)
+def floor_divide(x1: Any, x2: Any) -> Any:
+    if isinstance(x1, Tensor) and x1.dtype in INTEGERS and fits(x2, x1.dtype) and x2 > 0:
+        return x1.floor_divide(x2)
+    return NotImplemented
+
+
+@overrides(arithmetic.remainder)
+def remainder(x1: Any, x2: Any) -> Any:
+    if not isinstance(x1, Tensor):
         return NotImplemented
-
-
-_by_safe_integer(arithmetic.floor_divide, Tensor.floor_divide)
-_by_safe_integer(arithmetic.remainder, Tensor.remainder)
+    dtype = x1.dtype
+    if dtype in INTEGERS:
+        return x1.remainder(x2) if fits(x2, dtype) and x2 > 0 else NotImplemented
+    if isinstance(x2, Tensor):
+        is_plain = x2.dtype is dtype and dtype in FLOATS and not x2.requires_grad
+    else:
+        is_plain = dtype in FULL and fits(x2, dtype) and 1e-30 < abs(x2) < 1e30
+    if not is_plain or is_compiling():
+        return NotImplemented
+    try:
+        result = x1.remainder(x2)
+    except REFUSALS:
+        return NotImplemented
+    # torch gives a zero the sign of the dividend. The repair is kept out of the graph.
+    result.detach().copysign_(x2.detach() if isinstance(x2, Tensor) else x2)
+    return result
 
 
 @overrides(selection.where)
 def where(condition: Any, x1: Any, x2: Any) -> Any:
     if isinstance(condition, Tensor) and condition.dtype is torch.bool:
-        x, other = (x1, x2) if isinstance(x1, Tensor) else (x2, x1)
-        if isinstance(x, Tensor):
-            dtype = x.dtype
-            if other.dtype is dtype if isinstance(other, Tensor) else fits(other, dtype):
-                try:
-                    return torch.where(condition, x1, x2)
-                except REFUSALS:
-                    pass  # the definition names the mistake, or rounds a huge number to inf
+        if isinstance(x1, Tensor):
+            agree = x1.dtype is x2.dtype if isinstance(x2, Tensor) else fits(x2, x1.dtype)
+        else:
+            agree = isinstance(x2, Tensor) and fits(x1, x2.dtype)
+        try:
+            if agree:
+                return torch.where(condition, x1, x2)
+        except REFUSALS:
+            pass  # the definition names the mistake, or rounds a huge number to inf
     return NotImplemented
+
+
+_CASTABLE = REAL | BOOL  # a complex number would lose a part
 
 
 def _is_bound(bound: Any, dtype: torch.dtype) -> bool:
@@ -225,19 +256,39 @@ def _is_bound(bound: Any, dtype: torch.dtype) -> bool:
     return bound is None or fits(bound, dtype)
 
 
+def _as_number(bound: Any) -> Any:
+    """Read a constant bound without axes, where that is free: the kernel for tensors is slower."""
+    is_scalar = isinstance(bound, Tensor) and not bound.ndim and not bound.requires_grad
+    return bound.item() if is_scalar and is_readable(bound) else bound
+
+
 def _as_tensor(bound: Any, x: Tensor) -> Any:
     return bound if bound is None or isinstance(bound, Tensor) else x.new_full((), bound)
 
 
 @overrides(selection.clip)
+@overrides(torch_spellings.clamp)
 def clip(x: Any, min: Any, max: Any) -> Any:
-    if isinstance(x, Tensor) and not primitives.STOPS_AT_BOUNDS:
-        dtype = x.dtype
-        if _is_bound(min, dtype) and _is_bound(max, dtype):
-            try:
-                if isinstance(min, Tensor) != isinstance(max, Tensor):  # torch takes no mix
-                    return x.clamp(_as_tensor(min, x), _as_tensor(max, x))
+    if not isinstance(x, Tensor) or (primitives.STOPS_AT_BOUNDS and x.requires_grad):
+        return NotImplemented
+    dtype = x.dtype
+    try:
+        if type(min) is type(max) is float and dtype in FLOATS:
+            return x.clamp(min, max)
+        if _is_bound(min, dtype) and _is_bound(max, dtype) and not (min is max is None):
+            min, max = _as_number(min), _as_number(max)
+            if min is None or max is None or isinstance(min, Tensor) == isinstance(max, Tensor):
                 return x.clamp(min, max)
-            except REFUSALS:
-                pass  # no bound, or one past the dtype's range
+            return x.clamp(_as_tensor(min, x), _as_tensor(max, x))  # torch takes no mix
+    except REFUSALS:
+        pass  # a bound is past the dtype's range
+    return NotImplemented
+
+
+@overrides(datatypes.astype)
+def astype(x: Any, dtype: Any, copy: Any, device: Any) -> Any:
+    if device is None and isinstance(x, Tensor) and isinstance(dtype, torch.dtype):
+        source = x.dtype
+        if source is not dtype and source in _CASTABLE and dtype in ANY:
+            return x.to(dtype=dtype)
     return NotImplemented

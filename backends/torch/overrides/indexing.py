@@ -37,7 +37,10 @@ def take(x: Any, indices: Any, axis: Any) -> Any:
 
 
 def _lines_up(x: Any, indices: Any, axis: int) -> bool:
-    own, picked = list(x.shape), list(indices.shape)
+    own, picked = x.shape, indices.shape
+    if own == picked:
+        return bool(own)  # torch takes axis 0 of no axes
+    own, picked = [*own], [*picked]
     own[axis] = picked[axis]
     return own == picked
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Callable
 from typing import Any
@@ -25,10 +26,12 @@ from compat._ops.linalg.checks import require_finite
 
 from ..dtypes import is_readable
 from . import overrides
+from ._elementwise import FLOATS, INTEGERS
 from .reductions import names_axes
 
 _REAL = (torch.float32, torch.float64)
 _FULL = (*_REAL, torch.complex64, torch.complex128)
+_vector_norm = torch.linalg.vector_norm
 
 
 def _is_plain(x: Any) -> bool:
@@ -46,7 +49,8 @@ def _tried(kernel: Callable[..., Any], x: Any, *options: Any) -> Any:
 
 
 def _iterated(function: str, kernel: Callable[..., Any], x: Any, *options: Any) -> Any:
-    if _is_plain(x) and x.ndim > 1:
+    # A finite sum is the quickest proof that all values are finite.
+    if _is_plain(x) and x.ndim > 1 and is_readable(x) and not cmath.isfinite(x.sum().item()):
         require_finite(function, x.tril() if function == "eigh" else x)
     return _tried(kernel, x, *options)
 
@@ -136,16 +140,16 @@ def pinv(x: Any, atol: Any, rtol: Any, hermitian: bool) -> Any:
     return NotImplemented
 
 
+def _is_constant(x: Tensor) -> bool:
+    return x.dtype in _REAL and not x.requires_grad and is_readable(x)
+
+
 @overrides(norms.vector_norm)
 def vector_norm(x: Any, axis: Any, keepdims: bool, ord: Any) -> Any:
-    if (
-        isinstance(x, Tensor)
-        and x.is_floating_point()
-        and (type(axis) is int or names_axes(x, axis))
-    ):
+    if isinstance(x, Tensor) and x.dtype in FLOATS and (type(axis) is int or names_axes(x, axis)):
         try:
-            if ord == 2 or (ord in (1, math.inf) and x.numel()):
-                return torch.linalg.vector_norm(x, ord, axis, keepdims)
+            if ord == 2 or (x.numel() and (ord in (1, math.inf) or _is_constant(x))):
+                return _vector_norm(x, ord, axis, keepdims)
         except REFUSALS:
             pass
     return NotImplemented
@@ -160,8 +164,15 @@ def outer(x1: Any, x2: Any) -> Any:
 
 @overrides(basics.cross)
 def cross(x1: Any, x2: Any, axis: Any) -> Any:
-    if _is_plain(x1) and _is_plain(x2) and x1.dtype is x2.dtype and x1.shape == x2.shape:
-        return _tried(lambda x: torch.linalg.cross(x, x2, dim=axis), x1)
+    if isinstance(x1, Tensor) and isinstance(x2, Tensor) and x1.shape == x2.shape and x1.numel():
+        dtype = x1.dtype
+        try:
+            if dtype is x2.dtype and (dtype in _FULL or dtype in INTEGERS):
+                return torch.linalg.cross(x1, x2, dim=axis)
+            if dtype is x2.dtype and dtype in FLOATS:  # torch rounds each product to 16 bits
+                return torch.linalg.cross(x1.float(), x2.float(), dim=axis).to(dtype=dtype)
+        except REFUSALS:
+            pass
     return NotImplemented
 
 
@@ -177,9 +188,9 @@ def _transform(kernel: Callable[..., Any], dtypes: tuple[torch.dtype, ...]) -> A
 
 _COMPLEX = _FULL[2:]  # of real input torch's complex transforms may give a lazy conjugate
 overrides(fourier.fft)(_transform(torch.fft.fft, _FULL))
-overrides(fourier.ifft)(_transform(torch.fft.ifft, _COMPLEX))
+overrides(fourier.ifft)(_transform(lambda *given: torch.fft.ifft(*given).resolve_conj(), _FULL))
 overrides(fourier.rfft)(_transform(torch.fft.rfft, _REAL))
-overrides(fourier.irfft)(_transform(torch.fft.irfft, _COMPLEX))
+overrides(fourier.irfft)(_transform(torch.fft.irfft, _FULL))
 overrides(fourier.fftn)(_transform(torch.fft.fftn, _COMPLEX))
 overrides(fourier.ifftn)(_transform(torch.fft.ifftn, _COMPLEX))
 overrides(fourier.rfftn)(_transform(torch.fft.rfftn, _REAL))

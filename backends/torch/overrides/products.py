@@ -11,6 +11,9 @@ from compat._ops import einsum as equations, products
 from compat._ops.checks import REFUSALS
 
 from . import overrides
+from ._elementwise import FLOATING, INTEGERS
+
+_kernels: Any = torch._VF  # past the wrappers of torch.functional
 
 
 def _are_alike(x1: Any, x2: Any) -> bool:
@@ -18,7 +21,7 @@ def _are_alike(x1: Any, x2: Any) -> bool:
     if not isinstance(x1, Tensor) or not isinstance(x2, Tensor):
         return False
     dtype = x1.dtype
-    return dtype is x2.dtype and (dtype.is_floating_point or dtype.is_complex)
+    return dtype is x2.dtype and dtype in FLOATING
 
 
 @overrides(products.matmul)
@@ -26,9 +29,7 @@ def _are_alike(x1: Any, x2: Any) -> bool:
 def matmul(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor) and isinstance(x2, Tensor):
         dtype = x1.dtype
-        if dtype is x2.dtype and (
-            dtype.is_floating_point or dtype.is_complex or (x1.is_cpu and dtype is not torch.bool)
-        ):
+        if dtype is x2.dtype and (dtype in FLOATING or (dtype in INTEGERS and x1.is_cpu)):
             try:
                 return x1.matmul(x2)
             except REFUSALS:
@@ -54,6 +55,8 @@ def einsum(equation: Any, operands: tuple[Any, ...]) -> Any:
         if not _are_alike(operands[0], x) or not x.numel():  # torch fails on some empty ones
             return NotImplemented
     try:
+        if len(operands) <= 2:  # no order of contraction to choose
+            return _kernels.einsum(equation, operands)
         return torch.einsum(equation, *operands)
     except REFUSALS:
         return NotImplemented

@@ -6,18 +6,21 @@ valid in compat alone must not be tried, since `torch.compile` cannot catch the 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from compat._ops import reductions, sorting
+from compat._ops import reductions, sets, sorting
 from compat._ops.checks import REFUSALS
 from compat._ops.reductions import scans, statistics
 from compat._ops.reductions.lines import count_along
 
+from ..dtypes import is_readable
 from . import overrides
+from ._elementwise import FLOATS, INTEGERS, REAL
 
 _SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
 
@@ -27,7 +30,7 @@ def names_axes(x: Tensor, axis: Any) -> bool:
     return axis is None or (type(axis) is tuple and len(axis) > 0 and x.ndim > 0)
 
 
-def _reduction(kernel: Callable[..., Tensor], takes: Callable[[Tensor], bool]) -> Any:
+def _reduction(kernel: Callable[..., Tensor], takes: Callable[[Tensor], object]) -> Any:
     def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
         if isinstance(x, Tensor) and (type(axis) is int or names_axes(x, axis)) and takes(x):
             try:
@@ -43,24 +46,31 @@ def _is_bool(x: Tensor) -> bool:
     return x.dtype is torch.bool
 
 
+def _gives_bool(x: Tensor) -> bool:
+    dtype = x.dtype
+    return dtype is torch.bool or (dtype in REAL and dtype is not torch.uint8)
+
+
 def _is_rankable(x: Tensor) -> bool:
     return x.dtype is not torch.bool
 
 
 overrides(reductions.mean)(_reduction(Tensor.mean, Tensor.is_floating_point))
-overrides(reductions.max)(_reduction(Tensor.amax, lambda x: x.numel() > 0))
-overrides(reductions.min)(_reduction(Tensor.amin, lambda x: x.numel() > 0))
+overrides(reductions.max)(_reduction(Tensor.amax, Tensor.numel))
+overrides(reductions.min)(_reduction(Tensor.amin, Tensor.numel))
 overrides(reductions.argmax)(_reduction(Tensor.argmax, _is_rankable))
 overrides(reductions.argmin)(_reduction(Tensor.argmin, _is_rankable))
-overrides(reductions.all)(_reduction(Tensor.all, _is_bool))
-overrides(reductions.any)(_reduction(Tensor.any, _is_bool))
+overrides(reductions.all)(_reduction(Tensor.all, _gives_bool))
+overrides(reductions.any)(_reduction(Tensor.any, _gives_bool))
 
 
 @overrides(reductions.sum)
 def sum(x: Any, axis: Any, dtype: Any, keepdims: bool) -> Any:
     if dtype is None and isinstance(x, Tensor) and (type(axis) is int or names_axes(x, axis)):
         try:
-            return x.sum(axis, keepdims) if keepdims or axis is not None else x.sum()
+            if keepdims:
+                return x.sum(axis, keepdims)
+            return x.sum() if axis is None else x.sum(axis)
         except REFUSALS:
             pass
     return NotImplemented
@@ -155,8 +165,9 @@ def cumulative_argextreme(x: Any, axis: int, largest: bool) -> Any:
 
 @overrides(reductions.diff)
 def diff(x: Any, axis: Any, n: int, prepend: Any, append: Any) -> Any:
-    if n == 1 and prepend is None and append is None and _has_axis(x, axis) and not _is_bool(x):
-        return x.diff(1, axis)
+    if prepend is append is None and _has_axis(x, axis) and not _is_bool(x):  # noqa: SIM102
+        if type(n) is int and (n == 1 or 1 < n < x.shape[axis]):
+            return x.diff(n, axis)
     return NotImplemented
 
 
@@ -192,13 +203,31 @@ def topk(x: Any, k: Any, axis: Any, largest: bool) -> Any:
     return sorting.TopK(x.gather(axis, indices), indices)
 
 
+def _is_searchable(line: Tensor) -> bool:
+    """torch's search is led astray by NaN, which a sorted line has at its end if at all."""
+    if line.dtype in FLOATS:
+        return is_readable(line) and line.numel() > 0 and not math.isnan(line[-1].item())
+    return line.dtype in INTEGERS
+
+
 @overrides(sorting.searchsorted)
 def searchsorted(x1: Any, x2: Any, side: str, sorter: Any) -> Any:
-    """torch's search is led astray by NaN, so only integers take it unexamined."""
     if isinstance(x1, Tensor) and isinstance(x2, Tensor) and sorter is None and x1.ndim == 1:
         alike = x1.dtype is x2.dtype and x1.device == x2.device
-        if alike and x1.dtype in (torch.int64, torch.int32) and side in ("left", "right"):
+        if alike and side in ("left", "right") and _is_searchable(x1):
             return torch.searchsorted(x1.contiguous(), x2.contiguous(), side=side)
+    return NotImplemented
+
+
+@overrides(sets.isin)
+def isin(x1: Any, x2: Any, invert: Any) -> Any:
+    if isinstance(x1, Tensor) and isinstance(x2, Tensor) and is_readable(x1):
+        dtype = x1.dtype
+        try:
+            if dtype is x2.dtype and dtype in REAL:
+                return torch.isin(x1, x2, invert=bool(invert))
+        except REFUSALS:
+            pass
     return NotImplemented
 
 

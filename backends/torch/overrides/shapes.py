@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import torch
@@ -13,11 +14,12 @@ from compat._ops.checks import MAX_AXES, REFUSALS
 from . import overrides
 
 _SEQUENCES = (tuple, list)
+_FEW_COPIES = 8  # along one axis, which `cat` makes in one kernel and `tile` through many views
 
 
 @overrides(shapes.reshape)
 def reshape(x: Any, shape: Any, copy: Any) -> Any:
-    if copy is None and isinstance(x, Tensor):
+    if copy is None:
         sizes = shape if isinstance(shape, _SEQUENCES) else (shape,)
         try:
             if len(sizes) <= MAX_AXES and 0 not in sizes:
@@ -63,8 +65,12 @@ def expand_dims(x: Any, axis: Any) -> Any:
 @overrides(shapes.squeeze)
 def squeeze(x: Any, axis: Any) -> Any:
     try:
-        if isinstance(x, Tensor) and isinstance(axis, int) and x.shape[axis] == 1:
-            return x.squeeze(axis)
+        if isinstance(x, Tensor):
+            shape = x.shape
+            if isinstance(axis, int):
+                return x.squeeze(axis) if shape[axis] == 1 else NotImplemented
+            if type(axis) is tuple and axis and all([shape[each] == 1 for each in axis]):
+                return torch.squeeze(x, axis)
     except REFUSALS:
         pass
     return NotImplemented
@@ -113,7 +119,11 @@ def roll(x: Any, shift: Any, axis: Any) -> Any:
 @overrides(shapes.tile)
 def tile(x: Any, counts: Any) -> Any:
     try:
-        if 0 < len(counts) <= MAX_AXES and min(counts) > 0:
+        if isinstance(x, Tensor) and 0 < len(counts) <= MAX_AXES and min(counts) > 0:
+            copies = math.prod(counts)
+            if copies <= _FEW_COPIES and copies in counts and len(counts) == x.ndim:  # noqa: SIM102
+                if type(copies) is int and x.is_contiguous():
+                    return torch.cat([x] * copies, counts.index(copies))
             return torch.tile(x, counts)
     except REFUSALS:
         pass
@@ -192,6 +202,10 @@ def split(x: Any, size: Any, sections: Any, axis: Any) -> Any:
             if isinstance(size, int):
                 return x.split(size, axis)  # type: ignore[no-untyped-call]
             return x.split_with_sizes(size, axis)
+        if size is None and type(sections) is int and sections > 0 and isinstance(x, Tensor):
+            length = x.shape[axis]
+            if not length % sections:
+                return x.split_with_sizes([length // sections] * sections, axis)
     except REFUSALS:
         pass
     return NotImplemented
