@@ -27,6 +27,9 @@ KNOWN = {
         "far out, torch's formula for the gradient overflows"
     ),
     r"signal.windows.kaiser .float32.*: expected (0.0|nan)": "torch overflows at a beta of 100",
+    r"(fmod|remainder|__rmod__) .float64.* gradient . value: .* at .*0\.001\b": (
+        "torch rounds a quotient just below a whole number up, in the gradient but not in the value"
+    ),
     r"as_strided_scatter .* gradient 0 value": (
         "torch's gradient contradicts finite differences: it goes to the overwritten elements"
     ),

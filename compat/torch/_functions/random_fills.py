@@ -44,7 +44,8 @@ def _refuse_others(keywords: dict[str, Any]) -> None:
 
 @method()
 def normal_(self: Tensor, mean: float = 0, std: float = 1, *, generator: Source = None) -> Tensor:
-    return _fill(self, checked.normal, float(number_from(mean)), float(number_from(std)), generator)
+    mean, std = [float(number_from(value).real) for value in (mean, std)]
+    return _fill(self, checked.normal, mean, std, generator)
 
 
 @method()
