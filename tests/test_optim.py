@@ -295,3 +295,15 @@ def test_a_user_writes_an_optimizer_once():
     optimizer.step()
     assert values(layer.bias) == [-0.5]
     assert optimizer.state_dict()["param_groups"][0]["param_names"] == ["weight", "bias"]
+
+
+def test_adagrad_starts_every_group_from_the_constructors_value():
+    x = compat.ones(1, requires_grad=True)
+    groups = [{"params": [x], "initial_accumulator_value": 5.0}]
+    optimizer = compat.optim.Adagrad(groups, initial_accumulator_value=2.0)
+    assert optimizer.state[x]["sum"].tolist() == [2.0]
+
+
+def test_a_rate_of_several_numbers_is_refused():
+    with pytest.raises(ValueError, match=r"one number, not a tensor of shape \(2,\)"):
+        compat.optim.SGD([compat.ones(1, requires_grad=True)], lr=compat.ones(2))

@@ -211,6 +211,8 @@ def unstack(x: Tensor, axis: int, /) -> Sequence[Tensor]:
     if 0 in shape or len(shape) > SLICED_AXES:
         rest = [*shape[:axis], *shape[axis + 1 :]]
         return [reshape(piece, rest) for piece in split(x, [1] * shape[axis], axis)]
+    if is_tracing():  # unbind ends the process if the bytecode tracer has let that size vary
+        return [paddle.squeeze(piece, axis) for piece in split(x, [1] * shape[axis], axis)]
     return separate(paddle.unbind(x, axis))
 
 

@@ -221,9 +221,10 @@ class Adagrad(_Algorithm):
         fused: bool | None = None,
     ) -> None:
         super().__init__(params, _settings(locals()))
+        rule = rules.Adagrad(self.defaults)  # as in torch, a group's own first value is ignored
         for group in self.param_groups:
             for x in group["params"]:
-                stepping.start(rules.Adagrad(group), x, self.state[x])
+                stepping.start(rule, x, self.state[x])
 
 
 class Adadelta(_Algorithm):

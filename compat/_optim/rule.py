@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -18,7 +19,11 @@ _NOT_NEGATIVE = (
 
 def as_float(value: Any) -> float:
     """Paddle's tensors take `float` only without axes, and torch's with any one element."""
-    return float(value.item() if is_tensor(value) else value)
+    if not is_tensor(value):
+        return float(value)
+    if math.prod(value.shape) != 1:
+        raise ValueError(f"a setting is one number, not a tensor of shape {tuple(value.shape)}")
+    return float(value.item())
 
 
 def _plain(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from operator import index
 from typing import Any, Literal
 
 from compat._models.layers.attention import swap_batch_and_time
@@ -49,7 +50,7 @@ class RNNBase(Module):
     ) -> None:
         super().__init__()
         one_of("mode", mode, tuple(GATES))
-        if min(input_size, hidden_size, num_layers) < 1:
+        if min(map(index, (input_size, hidden_size, num_layers))) < 1:
             raise ValueError("input_size, hidden_size and num_layers must be positive")
         if not 0 <= proj_size < (hidden_size if mode == "LSTM" else 1):
             raise ValueError("proj_size is for an LSTM only, and must be less than hidden_size")
