@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench test-versions test-device
+.PHONY: demo test lint docs bench test-versions test-device budgets
 
 demo: .venv/ready
 	$(BIN)/python examples/side_by_side.py
@@ -27,11 +27,22 @@ bench: .venv/ready
 test-versions: .venv/ready
 	$(BIN)/nox $(or $(NOX_FLAGS),--tags main)
 
-# This one runs in your own environment, which has the framework build for your card:
-# install compat into it first, with: pip install -e ".[test]"
+# Records how many kernels and host transfers each function takes on the simulated accelerators.
+budgets: .venv/ready
+	for backend in torch paddle; do for profile in cuda xpu; do \
+		COMPAT_RECORD_BUDGETS=1 $(BIN)/python -m pytest -q tests/simulators/test_budgets.py \
+			--simulator $$backend:$$profile --compat-backend $$backend || exit; \
+	done; done
+
+# This one runs in your own environment, which has the framework's build for your device. It needs
+# pytest and hypothesis there, but no network, and compat need not be installed. TF32 is turned off,
+# since results are compared with the CPU's.
+test-device: export PYTHONPATH := $(CURDIR)$(if $(PYTHONPATH),:$(PYTHONPATH))
+test-device: export OMP_NUM_THREADS := 1
+test-device: export NVIDIA_TF32_OVERRIDE := 0
 test-device:
-	$(PYTHON) -m compat
-	$(PYTHON) -m pytest -q --devices-only --tb=line $(PYTEST_FLAGS)
+	$(PYTHON) -u -m pytest -p no:compat -p compat._pytest_plugin -p tests.device_report \
+		-q -rN --devices-only --tb=short $(PYTEST_FLAGS)
 
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

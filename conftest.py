@@ -30,7 +30,7 @@ def pytest_addoption(parser):
         "--devices-only", action="store_true", help="run only the tests that use compat_device"
     )
     parser.addoption(
-        "--simulator", metavar="BACKEND", help="start this framework's simulated accelerator first"
+        "--simulator", metavar="BACKEND[:PROFILE]", help="start a simulated accelerator first"
     )
     parser.addoption(
         "--no-skips", action="store_true", help="fail a test that lacks a framework or a compiler"
@@ -50,11 +50,19 @@ def pytest_ignore_collect(collection_path, config):
     if collection_path.parent.name in ("tests_torch", "tests_paddle") and framework not in wanted:
         return True
     return (
-        collection_path.name == "test_on_simulator.py" and not config.getoption("--simulator")
+        collection_path.parent.name == "simulators" and not config.getoption("--simulator")
     ) or None
 
 
+def _runs_on(item):
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    return parameters.get("compat_backend"), parameters.get("compat_device")
+
+
 def pytest_collection_modifyitems(config, items):
+    last = dict(_runs_on(item) for item in items if "accelerator" in item.fixturenames)
+    wanted = {pair for pair in last.items() if pair[1] != "cpu"}
+    items[:] = [i for i in items if "accelerator" not in i.fixturenames or _runs_on(i) in wanted]
     if config.getoption("--devices-only"):
         items[:] = [
             item for item in items if {"compat_device", "simulator"} & set(item.fixturenames)
@@ -77,6 +85,13 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.fixture
+def accelerator(compat_device):
+    """Run the test on each framework's last accelerator, and leave it out where there is none."""
+    return compat_device
+
+
 @pytest.fixture(autouse=True)
-def _warnings_start_afresh(monkeypatch):
+def _memories_start_afresh(monkeypatch):
     monkeypatch.setattr("compat._errors._warned", set())
+    monkeypatch.setattr("compat._devices.accelerators._resolved", {})  # some tests fake devices

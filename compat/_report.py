@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import compat
-from compat._devices.accelerators import Card, find_card
+from compat._devices.accelerators import Card, features_of, find_card
 from compat._errors import BackendError
 from compat._registry.probe import FRAMEWORKS, probe
 from compat._registry.selection import active_adapter
@@ -62,6 +62,7 @@ def _describe(device: compat.Device, unsupported: list[str]) -> dict[str, Any]:
             key: getattr(properties, key, None)
             for key in ("name", "vendor", "capability", "total_memory")
         },
+        "features": attempt("features", lambda _: features_of(card)._asdict()),
         "free_memory": free,
         "allocated": attempt("memory_allocated", compat.memory_allocated),
         "reserved": attempt("memory_reserved", compat.memory_reserved),
@@ -99,8 +100,11 @@ def as_text(report: dict[str, Any]) -> str:
         lines += [
             "",
             f"{device['device']}: {title or 'unnamed'}",
-            "  " + (", ".join(figures) or "no figures"),
+            "  " + (", ".join(figures) or "no statistics"),
         ]
+        if has := device["features"]:
+            names = [name.replace("_", " ") for name, value in has.items() if value is True]
+            lines.append(f"  computes {', '.join(['float32', *has['half_kernels'], *names])}")
     if report["unsupported"]:
         lines += ["", "Unsupported here:", *(f"  {note}" for note in report["unsupported"])]
     return "\n".join(lines)

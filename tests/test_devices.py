@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import compat
+from compat._devices.accelerators import find_card
 from tests.helpers import leaf, values
 
 
@@ -135,6 +136,32 @@ def test_a_move_keeps_its_input_and_its_gradient(compat_device):
         assert values(compat.grad(loss, x)[0]) == [2, 4]
         with pytest.raises(compat.GradError, match="freed"):
             compat.backward(loss)
+
+
+def test_only_trees_are_moved(compat_backend):
+    for other in (compat.nn.Linear(1, 1), {"x": compat.ones(1)}.values()):
+        with pytest.raises(TypeError, match=r"module\.to"):
+            compat.to_device(other, "cpu")
+    assert compat.to_device(None, "cpu") is None
+
+
+def test_a_type_alone_follows_the_current_device(accelerator):
+    before = compat.device_of(compat.ones(1, device=accelerator.type))
+    kind, index = find_card(compat.get_backend()._adapter, accelerator)
+    with kind.selected(index):
+        assert compat.device_of(compat.ones(1, device=accelerator.type)) == accelerator
+    assert compat.device_of(compat.ones(1, device=accelerator.type)) == before
+
+
+def test_two_devices_in_one_call_are_refused(accelerator):
+    if accelerator.type == "simdev" and compat.get_backend().name == "torch":
+        pytest.xfail("torch's simulator borrows kernels that do not check")
+    x = compat.ones((2, 2), device=accelerator)
+    for other in set(compat.__array_namespace_info__().devices()) - {accelerator}:
+        y = compat.ones((2, 2), device=other)
+        for call in (compat.add, compat.matmul, lambda *both: compat.concat(both)):
+            with pytest.raises(compat.DeviceError):
+                call(x, y)
 
 
 @pytest.mark.old_paddle_may_refuse

@@ -33,6 +33,18 @@ def test_figures_follow_a_tensor(compat_device):
     assert compat.max_memory_allocated(compat_device) - start == pytest.approx(0, abs=4 * MIB)
 
 
+@pytest.mark.old_paddle_may_refuse
+def test_statistics_by_torchs_keys(compat_device):
+    start = compat.memory_stats(compat_device)["allocated_bytes.all.current"]
+    kept = block(32, compat_device)
+    now = compat.memory_stats(compat.device_of(kept))["allocated_bytes.all.current"]
+    assert now - start == pytest.approx(32 * MIB, rel=0.05)
+    title, allocated, reserved = compat.memory_summary(compat_device, True).splitlines()
+    assert str(compat_device) in title
+    assert float(allocated.split()[1].replace(",", "")) == pytest.approx(now / MIB, abs=1)
+    assert reserved.startswith("reserved")
+
+
 def test_empty_cache_gives_back_the_heap(compat_backend):
     code = """
         import os, compat

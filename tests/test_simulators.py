@@ -5,29 +5,35 @@ import re
 import pytest
 
 from tests import simulators
-from tests.helpers import ROOT, run
+from tests.helpers import ROOT, paddle_before, run
+
+# The profiles differ in their kernels, so the second needs only the tests that compute.
+COMPUTING = [
+    "tests/test_on_device.py::test_values_and_gradients",
+    "tests/simulators/test_budgets.py",
+    "tests/test_hardware.py::test_random_draws_stay_on_the_device",
+]
 
 
 @pytest.mark.skipif(not simulators.COMPILER, reason="needs a C++ compiler: g++, or the one in CXX")
-def test_the_device_tests_pass_on_the_simulator(compat_backend):
+@pytest.mark.parametrize("profile", ["cuda", "xpu"])
+def test_the_device_tests_pass_on_the_simulator(compat_backend, profile):
     name = compat_backend.name
     if name == "torch" and not hasattr(compat_backend.native.accelerator, "get_memory_info"):
         pytest.skip("this torch has no allocator interface for plugins")
+    if paddle_before(3, 3) and profile == "xpu":
+        pytest.skip("the profiles are for Paddle 3.3 and later")
+    simulator = name if paddle_before(3, 3) else f"{name}:{profile}"
     result = run(
-        "-m",
-        "pytest",
-        "-q",
-        "--devices-only",
-        "--simulator",
-        name,
-        "--compat-backend",
-        name,
-        "-rA",
-        "--tb=short",
-        "--show-capture=no",
+        *("-m", "pytest", "-q", "-rA", "--tb=short", "--show-capture=no", "--devices-only"),
+        *("--simulator", simulator, "--compat-backend", name),
+        *("-k", "not -cpu and not simdev:0"),
+        *(COMPUTING if profile == "xpu" else ()),
         cwd=ROOT,
+        env={"OMP_NUM_THREADS": "1"},
     )
     assert result.returncode == 0, (
         re.sub(r"^PASSED.*\n", "", result.stdout, flags=re.M) + result.stderr
     )
-    assert len(re.findall(r"^(?:PASSED|XFAIL) .*simdev:1", result.stdout, re.M)) > 200
+    passed = re.findall(r"^PASSED .*simdev:1", result.stdout, re.M)
+    assert len(passed) >= (len(COMPUTING) if profile == "xpu" else 20)

@@ -73,11 +73,9 @@ def test_without_a_device_the_answers_are_torchs(call):
 
 
 @pytest.fixture
-def accelerator(compat_device):
-    if compat_device.type == "cpu":
-        pytest.skip("this is for accelerators")
-    with torch.accelerator.device_index(compat_device.index):
-        yield torch.device(compat_device)
+def accelerator(accelerator):
+    with torch.accelerator.device_index(accelerator.index):
+        yield torch.device(accelerator)
 
 
 def test_the_current_accelerator(accelerator):

@@ -1,6 +1,6 @@
 """The routing to CUDA and XPU, with fakes held to the installed Paddle's names and signatures.
 
-No fake stands in for a place: building a real one here would end the process on some versions.
+Places are faked too: building a real one here would end the process on some versions.
 """
 
 import ctypes
@@ -11,7 +11,7 @@ import paddle
 import pytest
 
 import compat
-from tests.helpers import paddle_before
+from tests.helpers import paddle_before, run
 
 XPU_FIGURES = [
     "memory_allocated",
@@ -37,6 +37,8 @@ def fake_build(monkeypatch, kind):
             monkeypatch.setattr(owner, name, getattr(fakes, name))
     for other in ("cuda", "xpu"):
         monkeypatch.setattr(paddle, f"is_compiled_with_{other}", lambda other=other: other == kind)
+    for place in ("CUDAPlace", "XPUPlace"):
+        monkeypatch.setattr(paddle, place, mock.Mock())
     fakes.prefix = {"cuda": "gpu", "xpu": "xpu"}[kind]
     fakes.device_count.return_value, fakes.get_device.return_value = 2, f"{fakes.prefix}:1"
     return fakes
@@ -130,19 +132,66 @@ def test_cuda_properties(monkeypatch, rocm):
     card.get_device_properties.assert_called_once_with(0)
 
 
-def test_streams_and_events(card):
-    stream = card.ours.Stream(0, priority=-1)
-    if card.kind == "xpu" and paddle_before(3, 2):
-        with pytest.raises(compat.UnsupportedError, match=r"3\.2"):
-            stream.handle  # noqa: B018
-        return
-    card.Stream.assert_called_once_with(f"{card.prefix}:0", 1)
+def test_streams_and_events(monkeypatch):
+    card = fake_build(monkeypatch, "cuda")
+    monkeypatch.setattr(paddle, "empty", card.set_device)  # to see its place among those calls
+    stream = compat.cuda.Stream(0, priority=-1)
+    card.Stream.assert_called_once_with("gpu:0", 1)
     card.Stream.return_value._as_parameter_ = ctypes.c_void_p(77)
-    with card.ours.stream(stream):
-        stream.record_event().wait(stream)
-    assert stream.handle == 77
+    stream.record_event().wait(stream)
+    # An event is made on the driver's current device, which only an operation changes.
+    assert [call.args[0] for call in card.set_device.call_args_list] == ["gpu:0", [1], "gpu:1"]
+    with compat.cuda.stream(stream):
+        assert stream.handle == 77
     assert card.set_stream.call_args_list == [
         mock.call(card.Stream.return_value),
         mock.call(card.current_stream.return_value),
     ]
     card.Event.return_value.record.assert_called_once_with(card.Stream.return_value)
+
+
+def test_xpu_streams_keep_their_identity(monkeypatch):
+    """Paddle's current stream is one object that follows each change, and has no `query`."""
+    card = fake_build(monkeypatch, "xpu")
+    if paddle_before(3, 2):
+        with pytest.raises(compat.UnsupportedError, match=r"3\.2"):
+            compat.xpu.Stream().handle  # noqa: B018
+        return
+
+    def native(handle):
+        pointer = ctypes.c_void_p(handle)
+        stream = mock.Mock(_as_parameter_=pointer, chooses=pointer)
+        stream.query.side_effect = RuntimeError
+        return stream
+
+    live = card.current_stream.return_value = native(1)
+    card.Stream.side_effect = [native(2), native(3)]
+    card.set_stream.side_effect = lambda chosen: setattr(live, "_as_parameter_", chosen.chooses)
+    monkeypatch.setattr(compat.get_backend()._adapter.devices.accelerators()["xpu"], "_streams", {})
+
+    first, outer, inner = compat.xpu.current_stream(), compat.xpu.Stream(), compat.xpu.Stream()
+    with outer:
+        with inner:
+            assert (first.handle, compat.xpu.current_stream()) == (1, inner)
+        assert live._as_parameter_.value == 2
+        assert first.query()
+        card.synchronize.assert_called_once_with("xpu:1")
+    assert (live._as_parameter_.value, compat.xpu.current_stream()) == (1, first)
+    card.current_stream.assert_called_once()  # each call would wait for the device
+
+
+def test_autocast_warns_on_a_gpu_too_old_for_bfloat16(monkeypatch):
+    fake_build(monkeypatch, "cuda")
+    monkeypatch.setattr(paddle, "matmul", mock.Mock(side_effect=ValueError("(InvalidArgument)")))
+    with (
+        pytest.warns(compat.CompatWarning, match="no bfloat16"),
+        compat.autocast("cuda", "bfloat16"),
+    ):
+        pass
+
+
+def test_an_unwritable_home_is_named(tmp_path):
+    (tmp_path / ".cache").write_text("a file, where Paddle wants a folder")
+    result = run("-c", "import compat; compat.set_backend('paddle')", env={"HOME": str(tmp_path)})
+    assert "Reinstall" not in result.stderr
+    assert "set HOME" in result.stderr or (paddle_before(3, 3) and not result.returncode)

@@ -1,5 +1,6 @@
 """The routing to CUDA, XPU and MPS, with fakes held to the real modules' names and signatures."""
 
+from importlib import import_module
 from types import SimpleNamespace
 from unittest import mock
 
@@ -142,3 +143,46 @@ def test_mps(monkeypatch):
 
 def test_the_out_of_memory_class():
     assert compat.is_oom(torch.OutOfMemoryError("anything"))
+
+
+def test_a_state_is_restored_whatever_torchs_default_device(card):
+    card.native.get_rng_state.return_value = torch.tensor([1, 2], dtype=torch.uint8)
+    state = compat.get_rng_state()
+    with torch.device("meta"):
+        compat.set_rng_state(state)
+    assert card.native.set_rng_state.call_args.args[0].tolist() == [1, 2]
+
+
+def test_a_compiled_function_may_name_a_device(monkeypatch):
+    if torch.accelerator.is_available():
+        pytest.skip("a real accelerator is present")
+    kind = compat.get_backend()._adapter.devices.accelerators()["mps"]
+    monkeypatch.setattr(torch.mps, "is_available", torch.compiler.disable(lambda: True))
+    monkeypatch.setattr(torch.mps, "device_count", torch.compiler.disable(lambda: 1))
+    monkeypatch.setattr(type(kind), "place", lambda self, index: torch.device("cpu"))
+
+    @torch.compile(fullgraph=True, backend="eager")
+    def shifted(x):
+        return x + compat.arange(3, device="mps")
+
+    assert [shifted(torch.ones(3)).tolist() for _ in range(2)] == [[1, 2, 3]] * 2
+
+
+def test_an_xpu_says_whether_it_has_float64(monkeypatch):
+    fake_module(monkeypatch, "xpu", 1).get_device_properties.return_value.has_fp64 = False
+    monkeypatch.setattr(torch.xpu, "current_device", lambda: 0)
+    dtypes = compat.__array_namespace_info__().dtypes(device="xpu", kind="real floating")
+    assert list(dtypes) == ["float32"]
+
+
+def test_torchs_spellings_reach_the_device(card):
+    module = getattr(import_module("compat.torch"), card.kind)
+    handle = {"cuda": "cuda_stream", "xpu": "sycl_queue"}[card.kind]
+    setattr(card.native.current_stream.return_value, handle, 77)
+    assert getattr(module.current_stream(), handle) == 77
+    module.manual_seed(5)
+    card.native.manual_seed.assert_called_once_with(5)
+    card.native.memory_stats.return_value = {"num_ooms": 2}
+    card.native.memory_allocated.return_value = 9
+    nested = module.memory_stats_as_nested_dict(0)
+    assert (nested["num_ooms"], nested["allocated_bytes"]["all"]["current"]) == (2, 9)

@@ -1,6 +1,6 @@
 name: Real devices
 
-# The runner's Python must already have the framework's build for its card.
+# The runner's Python must already have the framework's build for its device.
 on:
   workflow_dispatch:
     inputs:
@@ -30,11 +30,12 @@ jobs:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           persist-credentials: false
-      - name: Install beside the runner's framework
+      # Not a venv, which would not see the framework if the runner's Python is in one too.
+      - name: Add the test tools beside the runner's framework
         run: |
-          python3 -m venv --system-site-packages "$RUNNER_TEMP/venv"
-          "$RUNNER_TEMP/venv/bin/pip" install -e ".[test]"
-          echo "$RUNNER_TEMP/venv/bin" >> "$GITHUB_PATH"
-      - name: Require the card
+          python3 -m pip install --target "$RUNNER_TEMP/tools" pytest hypothesis
+          python3 -m pip install --target "$RUNNER_TEMP/tools" --no-deps safetensors
+          echo "PYTHONPATH=$RUNNER_TEMP/tools" >> "$GITHUB_ENV"
+      - name: Require the device
         run: python3 -c "import os, compat; compat.synchronize(os.environ['DEVICE'])"
       - run: make test-device PYTEST_FLAGS="--compat-backend $COMPAT_BACKEND"

@@ -14,9 +14,13 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  # PyPI's torch is the CUDA build, of several gigabytes. Here pip finds the CPU's, and prefers it.
+  PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
+
 jobs:
   cells:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 5
     outputs:
       cells: ${{ steps.list.outputs.cells }}
@@ -35,7 +39,7 @@ jobs:
   test:
     needs: cells
     name: ${{ matrix.session }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04 # later images have no conda, which the cells on torch 2.6 need
     timeout-minutes: 40
     strategy:
       fail-fast: false
@@ -55,7 +59,7 @@ jobs:
 
   gpt2:
     if: github.event_name == 'schedule'
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0

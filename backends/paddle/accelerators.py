@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
@@ -22,6 +22,7 @@ from compat._errors import UnsupportedError
 from .amp import autocast_here
 from .random import native_state, plain_state
 from .versions import VERSION, too_old
+from .xpu_streams import XpuEvent, XpuStream
 
 _HALVES = ("float16", "bfloat16")
 
@@ -77,6 +78,10 @@ class Kind(ABC):
         finally:
             paddle.set_device(previous)
 
+    def _on_the_driver(self, index: int) -> AbstractContextManager[None]:
+        """As `selected`, for a call that goes by the driver's current device."""
+        return self.selected(index)
+
     def synchronize(self, index: int) -> None:
         paddle.device.synchronize(self._text(index))
 
@@ -123,7 +128,7 @@ class Kind(ABC):
 
     def new_event(self, index: int, timing: bool) -> Any:
         # From 3.3 an event takes no device, and belongs to the current one.
-        with self.selected(index):
+        with self._on_the_driver(index):
             return paddle.device.Event(enable_timing=timing)
 
     def times_events(self) -> bool:
@@ -167,6 +172,13 @@ class Cuda(Kind):
     def _generator(self, index: int) -> Any:
         return core.default_cuda_generator(index)
 
+    @contextmanager
+    def _on_the_driver(self, index: int) -> Iterator[None]:
+        # Choosing a device does not tell the driver. Running an operation there does.
+        with self.selected(index):
+            paddle.empty([1])
+            yield
+
     def features(self, index: int) -> DeviceFeatures:
         is_old = paddle.device.cuda.get_device_properties(index).major < 8
         return DeviceFeatures(half_kernels=("float16",) if is_old else _HALVES)
@@ -190,8 +202,7 @@ class Cuda(Kind):
         if VERSION >= (3, 3):
             free, total = paddle.cuda.mem_get_info(index)
             return free, total
-        with self.selected(index):
-            self.synchronize(index)  # makes it the driver's current card too
+        with self._on_the_driver(index):
             total = paddle.device.cuda.get_device_properties(index).total_memory
             return core.gpu_memory_available(), total
 
@@ -203,7 +214,11 @@ class Cuda(Kind):
 
 
 class Xpu(Kind):
-    """Kunlunxin's cards."""
+    """Kunlunxin's accelerators."""
+
+    def __init__(self, type: str, native_type: str) -> None:
+        super().__init__(type, native_type)
+        self._streams: dict[int, XpuStream] = {}
 
     def count(self) -> int:
         return int(paddle.device.xpu.device_count()) if paddle.is_compiled_with_xpu() else 0
@@ -235,6 +250,22 @@ class Xpu(Kind):
 
     def has_streams(self) -> bool:
         return VERSION >= (3, 2)
+
+    def new_stream(self, index: int, priority: int) -> Any:
+        return XpuStream(super().new_stream(index, priority), index)
+
+    def current_stream(self, index: int) -> Any:
+        # Asking Paddle waits for the device, and gives an object that follows each later change.
+        if index not in self._streams:
+            self._streams[index] = XpuStream(super().current_stream(index), index)
+        return self._streams[index]
+
+    def set_stream(self, stream: Any) -> None:
+        super().set_stream(stream.native)
+        self._streams[stream.index] = stream
+
+    def new_event(self, index: int, timing: bool) -> Any:
+        return XpuEvent(super().new_event(index, timing))
 
 
 class Plugin(Kind):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 
 import torch
@@ -36,7 +36,10 @@ def move(x: torch.Tensor, place: torch.device, non_blocking: bool, /) -> torch.T
 
 
 def pinned(x: torch.Tensor, /) -> torch.Tensor:
-    return x.pin_memory() if torch.accelerator.is_available() else x.clone()
+    if torch.accelerator.is_available():
+        with suppress(NotImplementedError):  # a plugin need not have such memory
+            return x.pin_memory()
+    return x.clone()
 
 
 def is_pinned(x: torch.Tensor, /) -> bool:

@@ -9,7 +9,7 @@ from compat._devices import host
 from compat._devices.spec import CPU, Device, named
 from compat._errors import DeviceError
 from compat._registry.selection import active_adapter
-from compat._typing import DeviceLike
+from compat._typing import DeviceLike, Place
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
@@ -25,6 +25,18 @@ class Card(NamedTuple):
     @property
     def device(self) -> Device:
         return named(self.kind.type, self.number)
+
+
+class Resolved(NamedTuple):
+    adapter: Adapter
+    card: Card | None
+    device: Device
+    place: Place
+    follows_current: bool
+    """Whether the name has no index, and so stands for whichever device is current."""
+
+
+_resolved: dict[str, Resolved] = {}
 
 
 def device_name(card: Card | None) -> Device:
@@ -43,13 +55,33 @@ def present_kinds(adapter: Adapter) -> list[Accelerator]:
 
 
 def find_card(adapter: Adapter, spec: DeviceLike) -> Card | None:
-    """Return the card that `spec` names, the best one for `None`, or `None` for the CPU."""
+    """Return the device that `spec` names, the best one for `None`, or `None` for the CPU."""
     if spec is None:
         kinds = present_kinds(adapter)
         return Card(kinds[0], kinds[0].current()) if kinds else None
-    device = spec if isinstance(spec, Device) else Device(spec)
-    if device.type == "cpu":
-        return None
+    return resolve(adapter, spec).card
+
+
+def resolve(adapter: Adapter, spec: DeviceLike) -> Resolved:
+    """Return all that a name stands for. Asking the driver each time would cost 30 µs."""
+    text = spec if type(spec) is str else spec._text if isinstance(spec, Device) else None
+    if text is None:
+        text = Device(spec)._text
+    known = _resolved.get(text)
+    if known is not None and known.adapter is adapter:
+        if not known.follows_current:
+            return known
+        if known.card is not None and known.card.kind.current() == known.card.number:
+            return known
+    device = Device(text)
+    card = None if device.type == "cpu" else _checked(adapter, device)
+    place = adapter.devices.CPU if card is None else card.kind.place(card.number)
+    follows_current = card is not None and device.index is None
+    known = _resolved[text] = Resolved(adapter, card, device_name(card), place, follows_current)
+    return known
+
+
+def _checked(adapter: Adapter, device: Device) -> Card:
     kind = adapter.devices.accelerators().get(device.type)
     if kind is None or device.index not in (None, *range(kind.count())) or not kind.count():
         present = [f"{k.type}:{i}" for k in present_kinds(adapter) for i in k.usable()]

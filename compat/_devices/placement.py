@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from compat._devices.accelerators import device_name, find_card
+from compat._devices.accelerators import device_name, features_of, find_card, resolve
 from compat._devices.spec import CPU, Device, named
-from compat._registry.dispatch import adapter_of
+from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.selection import active_adapter
-from compat._tree import Tree, map_tensors
+from compat._tree import Tree, is_tree, map_tensors
 from compat._typing import DeviceLike, Place, Tensor
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
+    from compat._contract.devices import DeviceFeatures
 
 chosen: Device | None = None  # None stands for the CPU, which keeps the usual path short
 
@@ -52,10 +53,7 @@ def place_for(adapter: Adapter, device: DeviceLike) -> Place:
         device = chosen
     if device is None:
         return adapter.devices.CPU
-    card = find_card(adapter, device)
-    if card is None:
-        return adapter.devices.CPU
-    return card.kind.place(card.number)
+    return resolve(adapter, device).place
 
 
 def device_of(x: Tensor) -> Device:
@@ -64,18 +62,37 @@ def device_of(x: Tensor) -> Device:
     return CPU if kind == "cpu" else named(kind, index)
 
 
+def features_at(x: Tensor) -> DeviceFeatures:
+    """Return what the device of `x` can compute."""
+    return features_of(find_card(adapter_of(x), device_of(x)))
+
+
 def to_device(tree: Tree, device: DeviceLike, *, non_blocking: bool = False) -> Tree:
     """Return `tree` with its tensors on `device`.
 
     The input is left alone, gradients flow through the move, and a tensor that is already there
     is returned as it is.
+
+    >>> import compat
+    >>> batch = compat.to_device({"x": compat.ones(2)}, "cpu")
+    >>> compat.device_of(batch["x"])
+    Device('cpu')
     """
+    if is_tensor(tree):
+        return _moved(tree, device, non_blocking)  # type: ignore[no-any-return]
+    if not is_tree(tree):
+        raise TypeError(
+            "to_device takes a tensor, or lists, tuples, mappings and dataclasses of them, not "
+            f"{type(tree).__name__}. Move a module with module.to(device)."
+        )
     target = Device(device)
+    return map_tensors(lambda x: _moved(x, target, non_blocking), tree)
 
-    def move(x: Tensor) -> Tensor:
-        adapter = adapter_of(x)
-        if device_of(x) == device_name(find_card(adapter, target)):
-            return x
-        return adapter.devices.move(x, place_for(adapter, target), non_blocking)
 
-    return map_tensors(move, tree)
+def _moved(x: Tensor, device: DeviceLike, non_blocking: bool) -> Tensor:
+    adapter = adapter_of(x)
+    target = resolve(adapter, device)
+    kind, index = adapter.devices.locate(x)
+    if kind == target.device.type and (kind == "cpu" or index == target.device.index):
+        return x
+    return adapter.devices.move(x, target.place, non_blocking)

@@ -11,6 +11,8 @@ from compat._typing import DeviceLike
 _ALIASES = {"gpu": "cuda", "dcu": "cuda"}
 _FORMS = "Write it like 'cpu', 'cuda', 'cuda:1' or 'npu:0'."
 _MAX_LENGTH = 64
+_MAX_REMEMBERED = 256
+_named: dict[str, Device] = {}
 
 
 @final
@@ -18,19 +20,21 @@ class Device:
     """An immutable device name. Building one loads no framework and checks no hardware.
 
     `spec` is a string ("cpu", "cuda:1", "gpu:1", "xpu", "npu:0"), a torch device, a Paddle
-    place or a `Device`. A type without an index means its current card.
+    place or a `Device`. A type without an index means its current device.
     """
 
-    __slots__ = ("index", "type")
+    __slots__ = ("_text", "index", "type")
     __module__ = "compat"  # pickles must not depend on private file names
 
     type: str
     index: int | None
+    _text: str
 
     def __init__(self, spec: DeviceLike) -> None:
         kind, index = _parse(spec)
         object.__setattr__(self, "type", kind)
         object.__setattr__(self, "index", index)
+        object.__setattr__(self, "_text", kind if index is None else f"{kind}:{index}")
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Device is immutable. Make a new one.")
@@ -39,20 +43,21 @@ class Device:
         raise AttributeError("a Device is immutable. Make a new one.")
 
     def __str__(self) -> str:
-        return self.type if self.index is None else f"{self.type}:{self.index}"
+        return self._text
 
     def __repr__(self) -> str:
         return f"Device({str(self)!r})"
 
     def __eq__(self, other: object) -> bool:
         # Also equal to the `.device` of a tensor on it, as the array API standard requires.
-        module = type(other).__module__
-        if isinstance(other, Device) or module in ("torch", "paddle.device"):
-            return str(self) == str(other)
+        if isinstance(other, Device):
+            return self._text == other._text
+        if type(other).__module__ in ("torch", "paddle.device"):
+            return self._text == str(other)
         return NotImplemented
 
     def __hash__(self) -> int:
-        return hash(str(self))
+        return hash(self._text)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Device, (str(self),)
@@ -60,7 +65,17 @@ class Device:
 
 def named(kind: str, index: int | None) -> Device:
     """Return the device of type `kind` with this index."""
-    return Device(kind if index is None else f"{kind}:{operator.index(index)}")
+    text = kind if index is None else f"{kind}:{operator.index(index)}"
+    return _remembered(text)
+
+
+def _remembered(text: str) -> Device:
+    device = _named.get(text)
+    if device is None:
+        device = Device(text)
+        if len(_named) < _MAX_REMEMBERED:
+            _named[text] = device
+    return device
 
 
 def locate_place(place: Any) -> tuple[str, int | None]:
@@ -69,12 +84,14 @@ def locate_place(place: Any) -> tuple[str, int | None]:
     The methods that give them differ between place classes and between versions.
     """
     text = str(place).removeprefix("Place(").removesuffix(")")
-    return ("cpu", None) if text.endswith("_pinned") else _parse_text(text)
+    device = CPU if text.endswith("_pinned") else _remembered(text)
+    return device.type, device.index
 
 
 def _parse(spec: DeviceLike) -> tuple[str, int | None]:
     if isinstance(spec, str):
-        return _parse_text(spec)
+        known = _named.get(spec)
+        return _parse_text(spec) if known is None else (known.type, known.index)
     if isinstance(spec, Device):
         return spec.type, spec.index
     module, name = type(spec).__module__, type(spec).__name__

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compat import _dtypes
-from compat._devices.accelerators import present_kinds
+from compat._devices.accelerators import features_of, find_card, present_kinds
 from compat._devices.placement import default_device, to_device
 from compat._devices.spec import CPU, Device, named
 from compat._dtypes import BITS, CATEGORY, dtype_name, name_in, name_of, native_dtype
@@ -156,8 +156,15 @@ class Inspection:
         return (CPU, *(named(kind.type, index) for kind in kinds for index in kind.usable()))
 
     def dtypes(self, *, device: DeviceLike = None, kind: Any = None) -> dict[str, DType]:
-        """Return the standard's dtypes of `kind`, by name. The 16-bit floats are not among them."""
-        names = (name for name in CATEGORY if name not in ("float16", "bfloat16"))
+        """Return the standard's dtypes of `kind` that `device` has. No 16-bit float is one."""
+        has = features_of(
+            find_card(active_adapter(), default_device() if device is None else device)
+        )
+        lacks = {
+            **{"float16": True, "bfloat16": True, "float64": not has.float64},
+            **{"complex64": not has.complex, "complex128": not (has.complex and has.float64)},
+        }
+        names = (name for name in CATEGORY if not lacks.get(name))
         return {name: native_dtype(name) for name in names if kind is None or isdtype(name, kind)}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -180,6 +181,8 @@ def _remedy(name: str, cause: Exception) -> str:
         missing = cause.name.partition(".")[0]
         if missing != name:
             return f"Install the missing package {missing!r}"
+    if isinstance(cause, OSError) and str(cause.filename).startswith(os.path.expanduser("~/.")):
+        return f"Make {cause.filename} writable, or set HOME to a folder that is"
     if name in registered:
         return "Repair its loader"
     return f"Reinstall it (pip install --force-reinstall {DISTRIBUTIONS[name]})"

@@ -10,12 +10,12 @@
 
 namespace {
 
-constexpr size_t kCards = 2;
+constexpr size_t kDevices = 2;
 constexpr size_t kCapacity = size_t{256} << 20;
 constexpr size_t kAlignment = 256;
 
-std::array<std::atomic<size_t>, kCards> bytes_held, wait_count;
-thread_local int current_card = 0;
+std::array<std::atomic<size_t>, kDevices> bytes_held, wait_count;
+thread_local int current_index = 0;
 
 template <class... Arguments>
 C_Status Succeed(Arguments...) {
@@ -34,18 +34,18 @@ C_Status DeleteHandle(C_Device, Handle handle) {
   return C_SUCCESS;
 }
 
-// A full card answers with a null pointer and success, which starts Paddle's own recovery.
-C_Status Allocate(C_Device card, void** memory, size_t size) {
+// A full device answers with a null pointer and success, which starts Paddle's own recovery.
+C_Status Allocate(C_Device device, void** memory, size_t size) {
   *memory = nullptr;
-  if (bytes_held[card->id] + size <= kCapacity && posix_memalign(memory, kAlignment, size) == 0) {
-    bytes_held[card->id] += size;
+  if (bytes_held[device->id] + size <= kCapacity && posix_memalign(memory, kAlignment, size) == 0) {
+    bytes_held[device->id] += size;
   }
   return C_SUCCESS;
 }
 
-C_Status Release(C_Device card, void* memory, size_t size) {
+C_Status Release(C_Device device, void* memory, size_t size) {
   std::free(memory);
-  bytes_held[card->id] -= size;
+  bytes_held[device->id] -= size;
   return C_SUCCESS;
 }
 
@@ -54,21 +54,21 @@ C_Status Copy(C_Device, void* target, const void* source, size_t size) {
   return C_SUCCESS;
 }
 
-C_Status CopyOnStream(C_Device card, C_Stream, void* target, const void* source, size_t size) {
-  return Copy(card, target, source, size);
+C_Status CopyOnStream(C_Device device, C_Stream, void* target, const void* source, size_t size) {
+  return Copy(device, target, source, size);
 }
 
-void DescribeCards(C_DeviceInterface& api) {
+void DescribeDevices(C_DeviceInterface& api) {
   api.initialize = api.finalize = Succeed;
   api.init_device = api.deinit_device = Succeed;
-  api.get_device_count = [](size_t* count) { return Succeed(*count = kCards); };
+  api.get_device_count = [](size_t* count) { return Succeed(*count = kDevices); };
   api.get_device_list = [](size_t* ids) {
-    for (size_t id = 0; id < kCards; ++id) ids[id] = id;
+    for (size_t id = 0; id < kDevices; ++id) ids[id] = id;
     return C_SUCCESS;
   };
-  api.get_device = [](C_Device card) { return Succeed(card->id = current_card); };
-  api.set_device = [](C_Device card) { return Succeed(current_card = card->id); };
-  api.synchronize_device = [](C_Device card) { return Succeed(++wait_count[card->id]); };
+  api.get_device = [](C_Device device) { return Succeed(device->id = current_index); };
+  api.set_device = [](C_Device device) { return Succeed(current_index = device->id); };
+  api.synchronize_device = [](C_Device device) { return Succeed(++wait_count[device->id]); };
 }
 
 void DescribeQueues(C_DeviceInterface& api) {
@@ -90,21 +90,21 @@ void DescribeMemory(C_DeviceInterface& api) {
   api.memory_copy_h2d = api.memory_copy_d2h = api.memory_copy_d2d = Copy;
   api.async_memory_copy_h2d = api.async_memory_copy_d2h = api.async_memory_copy_d2d = CopyOnStream;
   api.device_min_chunk_size = [](C_Device, size_t* size) { return Succeed(*size = kAlignment); };
-  api.device_memory_stats = [](C_Device card, size_t* total, size_t* free) {
-    return Succeed(*total = kCapacity, *free = kCapacity - bytes_held[card->id]);
+  api.device_memory_stats = [](C_Device device, size_t* total, size_t* free) {
+    return Succeed(*total = kCapacity, *free = kCapacity - bytes_held[device->id]);
   };
 }
 
 }  // namespace
 
-extern "C" size_t simdev_held(int card) { return bytes_held[card]; }
-extern "C" size_t simdev_waits(int card) { return wait_count[card]; }
+extern "C" size_t simdev_held(int device) { return bytes_held[device]; }
+extern "C" size_t simdev_waits(int device) { return wait_count[device]; }
 
 void InitPlugin(CustomRuntimeParams* plugin) {
   PADDLE_CUSTOM_RUNTIME_CHECK_VERSION(plugin);
   plugin->device_type = const_cast<char*>("simdev");
   plugin->sub_device_type = const_cast<char*>("test");
-  DescribeCards(*plugin->interface);
+  DescribeDevices(*plugin->interface);
   DescribeQueues(*plugin->interface);
   DescribeMemory(*plugin->interface);
 }

@@ -9,7 +9,7 @@ import pytest
 
 import compat
 from tests import simulators
-from tests.helpers import MIB, ROOT, paddle_before
+from tests.helpers import MIB, ROOT, paddle_before, run_script
 from tests.test_memory import block
 
 CARDS = ["simdev:0", "simdev:1"]
@@ -106,6 +106,32 @@ def test_the_quick_start_has_the_cpus_losses(monkeypatch, tmp_path):
         assert results["device"] == device
         losses.append(results["losses"])
     assert losses[1] == pytest.approx(losses[0], abs=1e-5)
+
+
+def test_the_drop_in_example_trains_and_gives_its_memory_back(compat_backend):
+    if paddle_before(3, 3):
+        pytest.xfail("adoption needs Paddle 3.3")
+    name, example = compat_backend.name, ROOT / "examples/drop_in"
+    code = f"""
+        import gc, sys
+        from tests import simulators
+        simulators.start("{name}")
+        import compat
+        compat.set_backend("{name}")
+        compat.adopt("train", "model")
+        sys.path.insert(0, r"{example}")
+        import train
+        train.EPOCHS = 2
+        train.main()
+        gc.collect()
+        used = simulators.held(0)
+        train.torch.accelerator.empty_cache()
+        print(used, simulators.held(0), simulators.held(1))
+    """
+    *_, accuracy, memory = run_script(code, cwd=ROOT, env={"OMP_NUM_THREADS": "1"}).splitlines()
+    used, *left = map(int, memory.split())
+    assert float(accuracy.split()[-1].rstrip("%")) > 80
+    assert (used > 0, left) == (True, [0, 0])
 
 
 # Last, since Paddle keeps for good a block that was allocated on another stream.

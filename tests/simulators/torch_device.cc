@@ -21,6 +21,9 @@
 #include <chrono>
 #include <map>
 #include <mutex>
+#include <set>
+
+#include "log.h"
 
 namespace {
 
@@ -32,13 +35,15 @@ using c10::Stream;
 using std::optional;
 
 constexpr auto kType = c10::DeviceType::PrivateUse1;
-constexpr int kCards = 2;
+constexpr int kDevices = 2;
 constexpr size_t kCapacity = size_t{256} << 20;
 constexpr size_t kAlignment = 512;
 
-std::array<std::atomic<size_t>, kCards> bytes_held, wait_count;
-thread_local DeviceIndex current_card = 0;
-thread_local std::array<c10::StreamId, kCards> current_stream{};
+std::array<std::atomic<size_t>, kDevices> bytes_held, wait_count;
+bool has_float64 = true, has_integer_products = true;
+thread_local int kernel_depth = 0;
+thread_local DeviceIndex current_index = 0;
+thread_local std::array<c10::StreamId, kDevices> current_stream{};
 
 // Keeps freed blocks, and hands one out again for a request of exactly its size.
 class Cache final : public c10::DeviceAllocator {
@@ -49,36 +54,36 @@ class Cache final : public c10::DeviceAllocator {
   }
 
   c10::DataPtr allocate(size_t requested) override {
-    const Device device(kType, current_card);
+    const Device device(kType, current_index);
     if (requested == 0) return {nullptr, device};
     std::lock_guard guard(mutex_);
     const size_t size = (requested + kAlignment - 1) / kAlignment * kAlignment;
-    auto* block = new Block{obtain(size), size, current_card};
-    stats_[current_card].allocated_bytes[0].increase(size);
+    auto* block = new Block{obtain(size), size, current_index};
+    stats_[current_index].allocated_bytes[0].increase(size);
     return {block->memory, block, &Cache::recycle, device};
   }
 
   void emptyCache(c10::MempoolId_t) override {
     std::lock_guard guard(mutex_);
-    for (int card = 0; card < kCards; ++card) {
-      for (const auto& [size, memory] : idle_[card]) {
+    for (int index = 0; index < kDevices; ++index) {
+      for (const auto& [size, memory] : idle_[index]) {
         std::free(memory);
-        bytes_held[card] -= size;
-        stats_[card].reserved_bytes[0].decrease(size);
+        bytes_held[index] -= size;
+        stats_[index].reserved_bytes[0].decrease(size);
       }
-      idle_[card].clear();
+      idle_[index].clear();
     }
   }
 
-  c10::CachingDeviceAllocator::DeviceStats getDeviceStats(DeviceIndex card) override {
-    return stats_.at(card);
+  c10::CachingDeviceAllocator::DeviceStats getDeviceStats(DeviceIndex index) override {
+    return stats_.at(index);
   }
-  void resetPeakStats(DeviceIndex card) override {
-    stats_.at(card).allocated_bytes[0].reset_peak();
-    stats_.at(card).reserved_bytes[0].reset_peak();
+  void resetPeakStats(DeviceIndex index) override {
+    stats_.at(index).allocated_bytes[0].reset_peak();
+    stats_.at(index).reserved_bytes[0].reset_peak();
   }
-  std::pair<size_t, size_t> getMemoryInfo(DeviceIndex card) override {
-    return {kCapacity - bytes_held.at(card), kCapacity};
+  std::pair<size_t, size_t> getMemoryInfo(DeviceIndex index) override {
+    return {kCapacity - bytes_held.at(index), kCapacity};
   }
   void copy_data(void* target, const void* source, size_t size) const override {
     std::memcpy(target, source, size);
@@ -91,50 +96,50 @@ class Cache final : public c10::DeviceAllocator {
   struct Block {
     void* memory;
     size_t size;
-    DeviceIndex card;
+    DeviceIndex index;
   };
 
   void* obtain(size_t size) {
-    auto& idle = idle_[current_card];
+    auto& idle = idle_[current_index];
     if (auto match = idle.find(size); match != idle.end()) return idle.extract(match).mapped();
-    if (bytes_held[current_card] + size > kCapacity) emptyCache({0, 0});
-    TORCH_CHECK_WITH(OutOfMemoryError, bytes_held[current_card] + size <= kCapacity,
+    if (bytes_held[current_index] + size > kCapacity) emptyCache({0, 0});
+    TORCH_CHECK_WITH(OutOfMemoryError, bytes_held[current_index] + size <= kCapacity,
                      "simdev has no room for ", size, " bytes");
-    bytes_held[current_card] += size;
-    stats_[current_card].reserved_bytes[0].increase(size);
+    bytes_held[current_index] += size;
+    stats_[current_index].reserved_bytes[0].increase(size);
     return std::aligned_alloc(kAlignment, size);
   }
 
   static void recycle(void* context) {
     std::unique_ptr<Block> block(static_cast<Block*>(context));
     std::lock_guard guard(instance().mutex_);
-    instance().idle_[block->card].emplace(block->size, block->memory);
-    instance().stats_[block->card].allocated_bytes[0].decrease(block->size);
+    instance().idle_[block->index].emplace(block->size, block->memory);
+    instance().stats_[block->index].allocated_bytes[0].decrease(block->size);
   }
 
   std::recursive_mutex mutex_;
-  std::array<std::multimap<size_t, void*>, kCards> idle_;
-  std::array<c10::CachingDeviceAllocator::DeviceStats, kCards> stats_;
+  std::array<std::multimap<size_t, void*>, kDevices> idle_;
+  std::array<c10::CachingDeviceAllocator::DeviceStats, kDevices> stats_;
 };
 
-// Cards, streams and events. A stream is a number, and an event is the time of its recording.
+// Devices, streams and events. A stream is a number, and an event is the time of its recording.
 struct Runtime final : c10::impl::DeviceGuardImplInterface {
   using Clock = std::chrono::steady_clock;
 
-  static DeviceIndex card(Device device) {
-    return device.has_index() ? device.index() : current_card;
+  static DeviceIndex index_of(Device device) {
+    return device.has_index() ? device.index() : current_index;
   }
   static Stream stream(Device device, c10::StreamId id) {
-    return Stream(Stream::UNSAFE, Device(kType, card(device)), id);
+    return Stream(Stream::UNSAFE, Device(kType, index_of(device)), id);
   }
   static Clock::time_point& time(void* event) { return *static_cast<Clock::time_point*>(event); }
 
   c10::DeviceType type() const override { return kType; }
-  DeviceIndex deviceCount() const noexcept override { return kCards; }
-  Device getDevice() const override { return {kType, current_card}; }
-  void uncheckedSetDevice(Device device) const noexcept override { current_card = card(device); }
+  DeviceIndex deviceCount() const noexcept override { return kDevices; }
+  Device getDevice() const override { return {kType, current_index}; }
+  void uncheckedSetDevice(Device device) const noexcept override { current_index = index_of(device); }
   void setDevice(Device device) const override {
-    TORCH_CHECK(card(device) < kCards, "simdev has no card ", device);
+    TORCH_CHECK(index_of(device) < kDevices, "simdev has no device ", device);
     uncheckedSetDevice(device);
   }
   Device exchangeDevice(Device device) const override {
@@ -145,7 +150,7 @@ struct Runtime final : c10::impl::DeviceGuardImplInterface {
   void synchronizeDevice(const DeviceIndex index) const override { ++wait_count.at(index); }
 
   Stream getStream(Device device) const override {
-    return stream(device, current_stream[card(device)]);
+    return stream(device, current_stream[index_of(device)]);
   }
   Stream getDefaultStream(Device device) const override { return stream(device, 0); }
   Stream getNewStream(Device device, int) const override {
@@ -182,6 +187,21 @@ struct Hooks final : at::PrivateUse1HooksInterface {
   bool hasPrimaryContext(DeviceIndex) const override { return true; }
 };
 
+// Logs a kernel, and keeps out of the log the copies by which it borrows the CPU's.
+struct Running {
+  Running(const std::string& name, c10::ScalarType dtype) {
+    if (kernel_depth++ == 0) simdev::Log(name, c10::toString(dtype));
+  }
+  ~Running() { --kernel_depth; }
+};
+
+c10::ScalarType Supported(optional<c10::ScalarType> asked) {
+  const auto dtype = c10::dtype_or_default(asked);
+  TORCH_CHECK(has_float64 || (dtype != at::kDouble && dtype != at::kComplexDouble),
+              "simdev has no float64");
+  return dtype;
+}
+
 // The kernels that cannot be borrowed from the CPU: those that allocate, copy or alias.
 
 Tensor EmptyStrided(IntArrayRef shape, IntArrayRef strides, optional<c10::ScalarType> dtype,
@@ -189,7 +209,7 @@ Tensor EmptyStrided(IntArrayRef shape, IntArrayRef strides, optional<c10::Scalar
   const c10::OptionalDeviceGuard guard(device);
   return at::detail::empty_strided_generic(shape, strides, &Cache::instance(),
                                            c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
-                                           c10::dtype_or_default(dtype));
+                                           Supported(dtype));
 }
 
 Tensor Empty(IntArrayRef shape, optional<c10::ScalarType> dtype, optional<c10::Layout>,
@@ -197,7 +217,7 @@ Tensor Empty(IntArrayRef shape, optional<c10::ScalarType> dtype, optional<c10::L
   const c10::OptionalDeviceGuard guard(device);
   return at::detail::empty_generic(shape, &Cache::instance(),
                                    c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
-                                   c10::dtype_or_default(dtype), format);
+                                   Supported(dtype), format);
 }
 
 Tensor SeenFromHost(const Tensor& x) {
@@ -209,6 +229,8 @@ Tensor SeenFromHost(const Tensor& x) {
 }
 
 Tensor Copy(const Tensor& source, const Tensor& target, bool) {
+  const Running running(source.is_cpu() ? "to_device" : target.is_cpu() ? "to_host" : "copy",
+                        target.scalar_type());
   if (target.numel() > 0) SeenFromHost(target).copy_(SeenFromHost(source));
   return target;
 }
@@ -234,6 +256,7 @@ Tensor ResizeAndCopy(const Tensor& source, const Tensor& target) {
 Tensor Convolve(const Tensor& x, const Tensor& weight, const optional<Tensor>& bias,
                 IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool transposed,
                 IntArrayRef output_padding, int64_t groups) {
+  const Running running("convolution", x.scalar_type());
   const Tensor offset = bias && bias->defined() ? bias->cpu() : Tensor();
   return at::convolution(x.cpu(), weight.cpu(), offset, stride, padding, dilation, transposed,
                          output_padding, groups)
@@ -244,6 +267,7 @@ std::tuple<Tensor, Tensor, Tensor> ConvolveBackward(
     const Tensor& gradient, const Tensor& x, const Tensor& weight, IntArrayRef stride,
     IntArrayRef padding, IntArrayRef dilation, bool transposed, IntArrayRef output_padding,
     int64_t groups, std::array<bool, 3> wanted) {
+  const Running running("convolution_backward", x.scalar_type());
   const auto [by_x, by_weight, by_bias] = at::convolution_backward(
       gradient.cpu(), x.cpu(), weight.cpu(), IntArrayRef{weight.size(0)}, stride, padding, dilation,
       transposed, output_padding, groups, wanted);
@@ -252,6 +276,18 @@ std::tuple<Tensor, Tensor, Tensor> ConvolveBackward(
 }
 
 void RunOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  static const std::set<std::string> products{"mm", "bmm", "mv", "dot", "addmm", "addmv", "baddbmm"};
+  const std::string name = op.schema().name().substr(std::strlen("aten::"));
+  auto dtype = c10::ScalarType::Undefined;
+  for (const auto& argument : torch::jit::last(stack, op.schema().arguments().size())) {
+    if (!argument.isTensor() || !argument.toTensor().defined()) continue;
+    dtype = argument.toTensor().scalar_type();
+    if (!argument.toTensor().is_cpu()) break;
+  }
+  TORCH_CHECK_NOT_IMPLEMENTED(
+      has_integer_products || !products.contains(name) || !c10::isIntegralType(dtype, true),
+      "\"", name, "\" not implemented for '", dtype, "'");
+  const Running running(name == "_local_scalar_dense" ? "to_host" : name, dtype);
   at::native::cpu_fallback(op, stack);
 }
 
@@ -264,8 +300,12 @@ const struct Registration {
 
 }  // namespace
 
-extern "C" size_t simdev_held(int card) { return bytes_held[card]; }
-extern "C" size_t simdev_waits(int card) { return wait_count[card]; }
+extern "C" size_t simdev_held(int index) { return bytes_held[index]; }
+extern "C" size_t simdev_waits(int index) { return wait_count[index]; }
+extern "C" void simdev_restrict(bool float64, bool integer_products) {
+  has_float64 = float64;
+  has_integer_products = integer_products;
+}
 
 C10_REGISTER_GUARD_IMPL(PrivateUse1, Runtime);
 

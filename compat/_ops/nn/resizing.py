@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias
 
+from compat._devices.placement import device_of, features_at, to_device
 from compat._ops import reductions
 from compat._ops.checks import as_ints, one_of
 from compat._ops.copying import positive
@@ -110,6 +111,9 @@ def resize(
 ) -> Tensor:
     """The checked core of `interpolate`. `factors`, if given, set the steps in place of `size`."""
     is_bytes = dtype_name(x) == "uint8" and (mode not in _RANKS or _RANKS[mode] == 2)
+    if is_bytes and mode in _RANKS and not features_at(x).float64:  # which exact rounding needs
+        on_host = resize(to_device(x, "cpu"), size, factors, mode, align_corners, antialias)
+        return to_device(on_host, device_of(x))
     if is_bytes:
         dtype, result = "uint8", rounded(x, "float64") if mode in _RANKS else x
     else:

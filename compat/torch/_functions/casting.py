@@ -37,7 +37,8 @@ def _moved(x: Tensor, device: DeviceLike, non_blocking: bool = False) -> Tensor:
         if meta.is_named_by(device):
             return x
         raise NotImplementedError("Cannot copy out of meta tensor: it has no data. Load it first.")
-    return to_device(x, _types.device(device), non_blocking=non_blocking)
+    named = _types.device(device) if isinstance(device, int) else device
+    return to_device(x, named, non_blocking=non_blocking)
 
 
 def _is_dtype(value: object) -> bool:
