@@ -49,6 +49,8 @@ def pytest_ignore_collect(collection_path, config):
     wanted = config.getoption("--compat-backend") or compat.available_backends()
     if collection_path.parent.name in ("tests_torch", "tests_paddle") and framework not in wanted:
         return True
+    if config.getoption("--devices-only") and collection_path.name == "test_table.py":
+        return True  # it has none, and is slow to collect
     return (
         collection_path.parent.name == "simulators" and not config.getoption("--simulator")
     ) or None

@@ -19,6 +19,7 @@ from tests.helpers import leaf, values
         ("cpu:0", "cpu"),
         (" GPU:1 ", "cuda:1"),
         ("cuda", "cuda"),
+        (1, "cuda:1"),
         ("metax_gpu:02", "metax_gpu:2"),
     ],
 )
@@ -40,7 +41,7 @@ def test_names(spec, text):
 
 @pytest.mark.parametrize(
     "spec",
-    ["", "cuda:", "cuda:-1", "cuda:x", "cuda:0:1", "cpu:1", "cuda:²", "x" * 10**4, 0, None],
+    ["", "cuda:", "cuda:-1", "cuda:x", "cuda:0:1", "cpu:1", "cuda:²", "x" * 10**4, -1, True, None],
     ids=repr,
 )
 def test_bad_names(spec):

@@ -22,8 +22,8 @@ from tests.table.rows import LongDraw, TorchRow, as_tensors, flattened, tensors_
 
 REFUSALS = (RuntimeError, ValueError, TypeError, IndexError)
 ON_THE_HOST = ("torch.frombuffer", "torch.Tensor.cpu")
-# Where Paddle borrows a CPU kernel it leaves an empty result on the CPU, and these compute on one.
-FROM_EMPTY_PARTS = ("linalg.trace", "nn.functional.embedding_bag", "torch.geqrf")
+# Where Paddle borrows a CPU kernel, it leaves an empty result or an embedding's gradient there.
+LEFT_BEHIND = ("linalg.trace", "nn.functional.embedding_bag", "torch.geqrf")
 
 
 def chosen_rows():
@@ -46,7 +46,7 @@ def placing(row, device):
 
 def may_be_on_the_host(row, device):
     borrows = compat.get_backend().name == "paddle" and compat.Device(device).type != "cuda"
-    return row.name in ON_THE_HOST or (borrows and row.name in FROM_EMPTY_PARTS)
+    return row.name in ON_THE_HOST or (borrows and row.name in LEFT_BEHIND)
 
 
 def outcome(row, arguments, dtype, device, differentiate):
@@ -75,14 +75,15 @@ def uses(arguments, results, *names):
 
 
 def compare(row, arguments, dtype, device, differentiate=False):
+    """Return whether the call could be compared."""
     try:
         expected = outcome(row, arguments, dtype, "cpu", differentiate)
     except REFUSALS:
-        return  # the draw is a mistake, which an accelerator may not notice
+        return False  # the draw is a mistake, which an accelerator may not notice
     held = compat.__array_namespace_info__().dtypes(device=device)
     lacking = {"float64", "complex64", "complex128"} - held.keys()
     if uses(arguments, expected, *lacking):
-        return
+        return False
     actual = outcome(row, arguments, dtype, device, differentiate)
     assert len(actual) == len(expected)
     for got, want in zip(actual, expected, strict=True):
@@ -93,6 +94,7 @@ def compare(row, arguments, dtype, device, differentiate=False):
         elif row.name == "torch.get_device":
             continue
         assert_like(got, want, dtype, f"{dtype} {arguments}", 4 * getattr(row, "tolerance", 1))
+    return True
 
 
 def for_each_row(check):
@@ -115,8 +117,8 @@ def for_each_row(check):
 def test_values_and_gradients(accelerator):
     def check(row):
         dtype = usual_dtype(row)
-        compare(row, drawn(row, dtype), dtype, accelerator)
-        compare(row, drawn(row, dtype, 1), dtype, accelerator, row.gradient)
+        if not (row.gradient and compare(row, drawn(row, dtype, 1), dtype, accelerator, True)):
+            compare(row, drawn(row, dtype), dtype, accelerator)
 
     for_each_row(check)
 

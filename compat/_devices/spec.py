@@ -20,7 +20,8 @@ class Device:
     """An immutable device name. Building one loads no framework and checks no hardware.
 
     `spec` is a string ("cpu", "cuda:1", "gpu:1", "xpu", "npu:0"), a torch device, a Paddle
-    place or a `Device`. A type without an index means its current device.
+    place or a `Device`. A type without an index means its current device, and an
+    index alone a CUDA device.
     """
 
     __slots__ = ("_text", "index", "type")
@@ -94,6 +95,8 @@ def _parse(spec: DeviceLike) -> tuple[str, int | None]:
         return _parse_text(spec) if known is None else (known.type, known.index)
     if isinstance(spec, Device):
         return spec.type, spec.index
+    if type(spec) is int and spec >= 0:
+        return "cuda", spec
     module, name = type(spec).__module__, type(spec).__name__
     if (module, name) == ("torch", "device"):
         return _parse_text(str(spec))

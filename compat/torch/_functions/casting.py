@@ -37,8 +37,7 @@ def _moved(x: Tensor, device: DeviceLike, non_blocking: bool = False) -> Tensor:
         if meta.is_named_by(device):
             return x
         raise NotImplementedError("Cannot copy out of meta tensor: it has no data. Load it first.")
-    named = _types.device(device) if isinstance(device, int) else device
-    return to_device(x, named, non_blocking=non_blocking)
+    return to_device(x, device, non_blocking=non_blocking)
 
 
 def _is_dtype(value: object) -> bool:
