@@ -136,6 +136,18 @@ def test_only_the_classes_that_a_program_names_are_made(tmp_path):
     assert not os.path.exists(marker)
 
 
+def test_a_whole_module_loads_if_all_its_classes_are_named():
+    model, x = nn.Sequential(nn.Linear(2, 3), nn.Tanh()), compat.ones((1, 2))
+    with torch.serialization.safe_globals([nn.Sequential, nn.Linear]):
+        with pytest.raises(pickle.UnpicklingError, match="Tanh"):
+            torch.load(saved(torch, model))
+        with torch.serialization.safe_globals([nn.Tanh]):
+            assert values(torch.load(saved(torch, model))(x)) == values(model(x))
+            for other, name in [(Config(3), "Config"), (os.mkdir, "mkdir"), (compat.save, "save")]:
+                with pytest.raises(pickle.UnpicklingError, match=name):
+                    torch.load(saved(torch, [model, other]))
+
+
 @pytest.mark.parametrize(
     "map_location",
     ["cpu", torch.device("cpu"), {"cuda:77": "cpu"}, lambda storage, location: storage],

@@ -6,6 +6,7 @@ and place epsilon elsewhere. So only their kernels are used, in `overrides/optim
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -62,7 +63,9 @@ class LBFGS:
             return full((), float(loss), first.dtype, first.place)
 
         try:
-            solver.step(evaluate)
+            with warnings.catch_warnings():  # Paddle's solver warns about a call of its own
+                warnings.filterwarnings("ignore", "To copy construct from a tensor")
+                solver.step(evaluate)
             return losses[0]
         finally:
             ours = {theirs: key for key, theirs in _PADDLES_KEYS.items()}

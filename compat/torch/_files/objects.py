@@ -17,6 +17,7 @@ from typing import Any, ClassVar
 from compat._checkpoints.errors import UnknownValue
 from compat._checkpoints.pickles import dotted_name
 from compat._models.module import Module
+from compat.torch import _types
 
 _MAKERS = frozenset(
     """builtins.set builtins.frozenset builtins.slice builtins.range builtins.xrange
@@ -59,9 +60,10 @@ class ObjectUnpickler(pickle._Unpickler):  # the one in Python, since C's cannot
     dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
     stack: list[Any]
 
-    def __init__(self, file: Any, allowed: dict[str, Any], **options: Any) -> None:
-        """`allowed` holds what the file may call besides, by its dotted name."""
+    def __init__(self, file: Any, allowed: dict[str, Any], strict: bool, **options: Any) -> None:
+        """`allowed` holds what the file may call besides. If `strict`, no other class is made."""
         super().__init__(file, **options)
+        self._is_strict = strict
         self._allowed = {**allowed, "builtins.getattr": _blank_of}
         self._makers = list(self._allowed.values())
 
@@ -82,9 +84,11 @@ class ObjectUnpickler(pickle._Unpickler):  # the one in Python, since C's cannot
             if path not in _VALUES:
                 raise _refusal(path)
         elif isinstance(found, type):
-            if path not in _VALUES and not _is_passive(found):
+            if path not in _VALUES and (self._is_strict or not _is_passive(found)):
                 raise _refusal(path)
         elif isinstance(found, ModuleType) or (callable(found) and not _is_ours(found)):
+            raise _refusal(path)
+        elif self._is_strict and not isinstance(found, _types.dtype):
             raise _refusal(path)
         return found
 

@@ -12,6 +12,7 @@ from compat._checkpoints.torch_file import PARAMETERS, Contents, TorchBuilder
 from compat._dtypes import WIDER_SIGNED, dtype_name
 from compat._errors import DeviceError
 from compat._grad.flags import detach
+from compat._models.module import Module
 from compat._models.parameter import Parameter
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
@@ -104,7 +105,11 @@ class WeightsBuilder(TorchBuilder):
         return obj
 
 
-def unpickle(contents: Contents, map_location: Any, options: Any) -> Any:
+def trusts_a_module() -> bool:
+    return any(isinstance(cls, type) and issubclass(cls, Module) for cls in trusted.values())
+
+
+def unpickle(contents: Contents, map_location: Any, strict: bool, options: Any) -> Any:
     """Read a file's objects, with `compat.torch` wherever it names torch."""
 
     def tensor(
@@ -141,5 +146,6 @@ def unpickle(contents: Contents, map_location: Any, options: Any) -> Any:
         "torch._tensor._rebuild_from_type_v2": with_attributes,
         **trusted,
     }
-    unpickler = ObjectUnpickler(contents.open_pickle(), allowed, **{"encoding": "utf-8", **options})
+    options = {"encoding": "utf-8", **options}
+    unpickler = ObjectUnpickler(contents.open_pickle(), allowed, strict, **options)
     return unpickler.load()

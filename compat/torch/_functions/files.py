@@ -64,8 +64,13 @@ def load(
                     return map_tensors(lambda x: reading.placed(map_location, x, "cpu"), tree)
                 contents = torch_file.contents_of(stream, destination)
                 if not has_objects:
-                    return reading.WeightsBuilder(map_location, contents).build(contents.parse())
-            return reading.unpickle(contents, map_location, pickle_load_args)
+                    try:
+                        weights = reading.WeightsBuilder(map_location, contents)
+                        return weights.build(contents.parse())
+                    except UnknownValue:
+                        if not reading.trusts_a_module():  # ours are pickled by a call
+                            raise
+            return reading.unpickle(contents, map_location, not has_objects, pickle_load_args)
     except UnknownValue as error:
         raise UnknownValue(
             f"{error} For whole modules and plain objects, pass weights_only=False. If you trust "
