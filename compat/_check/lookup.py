@@ -17,8 +17,9 @@ _OF_THE_FRAMEWORK = {f"torch.{name}" for name in (*CATEGORY, *_types.DTYPE_ALIAS
 
 
 class Found(NamedTuple):
-    state: Literal["present", "missing", "unknown"]
-    """It is "missing" if torch has it, and "unknown" if torch lacks it too."""
+    state: Literal["present", "missing", "unknown", "no member"]
+    """It is "missing" if torch has it, and "unknown" if torch lacks it too. Of a class's members
+    we know only our own."""
     path: str
     value: Any = None
 
@@ -33,6 +34,9 @@ def look_up(path: str) -> Found:
         return Found("missing", path)
     if owner.state != "present":
         return owner
+    is_plain_class = isinstance(owner.value, type) and not hasattr(type(owner.value), "__getattr__")
+    if is_plain_class and inspect.getattr_static(owner.value, name, Found) is Found:
+        return Found("no member", path)
     if path in _OF_THE_FRAMEWORK or not (
         isinstance(owner.value, ModuleType) or parent == "torch.Tensor"
     ):

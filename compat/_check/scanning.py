@@ -110,6 +110,8 @@ class _Scanner:
             found.add(
                 node, "warning", "unknown-name", name, f"torch {VERSION} has no {name} either"
             )
+        elif looked_up.state == "no member":
+            found.add(node, severity, "missing-member", name, f"compat lacks {name}")
         elif looked_up.state == "missing":
             # Naming it, comparing with it and `isinstance` all work.
             is_used = is_called or isinstance(

@@ -116,3 +116,11 @@ def test_every_name_of_torch_is_looked_up_without_a_framework():
         print([path for path in paths if keywords_of(path) == () or look_up(path).state == "unknown"])
     """
     assert run_script(code) == "[]"
+
+
+def test_a_member_that_one_of_our_classes_lacks_is_an_error(tmp_path):
+    members = "apply", "jvp", "__name__", "mark_shared_storage"
+    lines = ["from torch.autograd import Function", *[f"Function.{name}" for name in members]]
+    (script := tmp_path / "script.py").write_text("\n".join(lines))
+    found = [(p["line"], p["severity"], p["kind"]) for p in check([str(script)])["problems"]]
+    assert found == [(5, "error", "missing-member")]
