@@ -80,15 +80,15 @@ class ObjectUnpickler(pickle._Unpickler):  # the one in Python, since C's cannot
         found = self._imported(path.removesuffix(f".{name}"), name)
         if path in _MAKERS:
             self._makers.append(found)
+        elif self._is_strict and path not in _VALUES and not isinstance(found, _types.dtype):
+            raise _refusal(path)
         elif top in sys.stdlib_module_names and top != "__main__":
             if path not in _VALUES:
                 raise _refusal(path)
         elif isinstance(found, type):
-            if path not in _VALUES and (self._is_strict or not _is_passive(found)):
+            if path not in _VALUES and not _is_passive(found):
                 raise _refusal(path)
         elif isinstance(found, ModuleType) or (callable(found) and not _is_ours(found)):
-            raise _refusal(path)
-        elif self._is_strict and not isinstance(found, _types.dtype):
             raise _refusal(path)
         return found
 
