@@ -51,7 +51,7 @@ class _RestOfTorch:
 def complete(module_name: str) -> Callable[[str], Any]:
     """Open a module to torch's submodules, and return its `__getattr__` for torch's other names."""
     namespace = vars(sys.modules[module_name])
-    sys.path_importer_cache.setdefault(_REST_OF_TORCH, _RestOfTorch())  # type: ignore[arg-type]
+    sys.path_importer_cache.setdefault(_REST_OF_TORCH, _RestOfTorch())
     namespace["__path__"] = [*namespace.get("__path__", ()), _REST_OF_TORCH]
     module = module_name.removeprefix("compat.")
 
