@@ -51,29 +51,29 @@ def _describe(device: compat.Device, unsupported: list[str]) -> dict[str, Any]:
 
     properties = attempt("device_properties", compat.device_properties)
     free, _ = attempt("mem_get_info", compat.mem_get_info) or (None, None)
-    card = find_card(active_adapter(), device)
-    attempt("autocast", lambda _: _try_autocast(card))
+    accelerator = find_card(active_adapter(), device)
+    attempt("autocast", lambda _: _try_autocast(accelerator))
     attempt("track_memory", _try_tracking)
-    if card is not None:
-        attempt("empty_cache", lambda _: card.kind.empty_cache())
+    if accelerator is not None:
+        attempt("empty_cache", lambda _: accelerator.kind.empty_cache())
     return {
         "device": str(device),
         **{
             key: getattr(properties, key, None)
             for key in ("name", "vendor", "capability", "total_memory")
         },
-        "features": attempt("features", lambda _: features_of(card)._asdict()),
+        "features": attempt("features", lambda _: features_of(accelerator)._asdict()),
         "free_memory": free,
         "allocated": attempt("memory_allocated", compat.memory_allocated),
         "reserved": attempt("memory_reserved", compat.memory_reserved),
     }
 
 
-def _try_autocast(card: Card | None) -> None:
-    if card is None:
+def _try_autocast(accelerator: Card | None) -> None:
+    if accelerator is None:
         block = active_adapter().amp.host_autocast("bfloat16", True)
     else:
-        block = card.kind.autocast(card.number, "float16", True)
+        block = accelerator.kind.autocast(accelerator.number, "float16", True)
     with block:
         pass
 
@@ -92,7 +92,7 @@ def as_text(report: dict[str, Any]) -> str:
     lines += ["", "Backend: {name} {version}, because {reason}.".format(**report["backend"])]
     for device in report["devices"]:
         title = ", ".join(filter(None, (device["name"], device["vendor"])))
-        figures = [
+        statistics = [
             f"{key.removesuffix('_memory')} {device[key] / 2**20:,.0f} MiB"
             for key in ("allocated", "reserved", "free_memory", "total_memory")
             if device[key] is not None
@@ -100,7 +100,7 @@ def as_text(report: dict[str, Any]) -> str:
         lines += [
             "",
             f"{device['device']}: {title or 'unnamed'}",
-            "  " + (", ".join(figures) or "no statistics"),
+            "  " + (", ".join(statistics) or "no statistics"),
         ]
         if has := device["features"]:
             names = [name.replace("_", " ") for name, value in has.items() if value is True]

@@ -1,6 +1,6 @@
-"""torch's spellings for NVIDIA cards, and AMD cards in a ROCm build.
+"""torch's spellings for NVIDIA devices, and AMD devices in a ROCm build.
 
-Without such a card the `is_` calls are false, counts and figures are 0, `empty_cache` does
+Without such a device the `is_` calls are false, counts and statistics are 0, `empty_cache` does
 nothing, and the rest raise `DeviceError`.
 """
 
@@ -9,13 +9,13 @@ from compat._memory.namespace import DeviceNamespace as _DeviceNamespace
 
 
 class Stream(_streams.Stream):
-    """A `compat.Stream` on a CUDA card."""
+    """A `compat.Stream` on a CUDA device."""
 
     _type = "cuda"
 
 
 class Event(_streams.Event):
-    """A `compat.Event` on a CUDA card."""
+    """A `compat.Event` on a CUDA device."""
 
     _type = "cuda"
 

@@ -1,6 +1,6 @@
-"""torch's spellings for XPUs: Intel GPUs on torch, Kunlunxin cards on Paddle.
+"""torch's spellings for XPUs: Intel GPUs on torch, Kunlunxin devices on Paddle.
 
-Without such a card the `is_` calls are false, counts and figures are 0, `empty_cache` does
+Without such a device the `is_` calls are false, counts and statistics are 0, `empty_cache` does
 nothing, and the rest raise `DeviceError`.
 """
 

@@ -1,4 +1,4 @@
-"""Devices, streams and events. Tests with `compat_device` also run on every card present."""
+"""Devices, streams and events. Tests with `compat_device` also run on every device present."""
 
 import copy
 import pickle

@@ -1,4 +1,4 @@
-"""Memory figures, tracking and recovery."""
+"""Memory statistics, tracking and recovery."""
 
 import gc
 import weakref
@@ -14,7 +14,7 @@ def block(mebibytes, device):
 
 
 @pytest.mark.old_paddle_may_refuse
-def test_figures_follow_a_tensor(compat_device):
+def test_statistics_follow_a_tensor(compat_device):
     block(1, compat_device)
     gc.collect()
     compat.empty_cache("cpu")
@@ -72,8 +72,8 @@ def test_trackers_nest(compat_device, capfd):
             block(16, compat_device)
             compat.reset_peak_memory_stats(compat_device)
     del kept, doubled, view
-    figures = [figure / MIB for figure in (inner.net, inner.peak, outer.net, outer.peak)]
-    assert figures == pytest.approx([8, 24, 16, 48], rel=0.01)
+    statistics = [statistic / MIB for statistic in (inner.net, inner.peak, outer.net, outer.peak)]
+    assert statistics == pytest.approx([8, 24, 16, 48], rel=0.01)
     assert capfd.readouterr() == ("", "")
 
 

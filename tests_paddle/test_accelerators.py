@@ -13,7 +13,7 @@ import pytest
 import compat
 from tests.helpers import paddle_before, run
 
-XPU_FIGURES = [
+XPU_STATISTICS = [
     "memory_allocated",
     "memory_reserved",
     "max_memory_allocated",
@@ -23,7 +23,7 @@ XPU_FIGURES = [
 
 
 def fake_build(monkeypatch, kind):
-    """Pretend to be a build for `kind` with two cards, of which the second is current."""
+    """Pretend to be a build for `kind` with two devices, of which the second is current."""
     if compat.device_count():
         pytest.skip("a real accelerator is present")
     module, fakes = getattr(paddle.device, kind), SimpleNamespace()
@@ -45,63 +45,63 @@ def fake_build(monkeypatch, kind):
 
 
 @pytest.fixture(params=["cuda", "xpu"])
-def card(request, monkeypatch):
+def gpu(request, monkeypatch):
     fakes = fake_build(monkeypatch, request.param)
     fakes.kind, fakes.ours = request.param, getattr(compat, request.param)
     return fakes
 
 
-def test_calls_name_their_card_as_text(card):
-    assert (str(compat.best_device()), card.ours.current_device()) == (f"{card.kind}:1", 1)
-    with card.ours.device(0):
-        card.ours.synchronize(0)
-    card.synchronize.assert_called_once_with(f"{card.prefix}:0")
-    assert card.set_device.call_args_list == [
-        mock.call(f"{card.prefix}:0"),
-        mock.call(f"{card.prefix}:1"),
+def test_calls_name_their_device_as_text(gpu):
+    assert (str(compat.best_device()), gpu.ours.current_device()) == (f"{gpu.kind}:1", 1)
+    with gpu.ours.device(0):
+        gpu.ours.synchronize(0)
+    gpu.synchronize.assert_called_once_with(f"{gpu.prefix}:0")
+    assert gpu.set_device.call_args_list == [
+        mock.call(f"{gpu.prefix}:0"),
+        mock.call(f"{gpu.prefix}:1"),
     ]
     with pytest.raises(compat.DeviceError):
-        card.ours.set_device(2)
+        gpu.ours.set_device(2)
 
 
-def test_a_card_that_the_launcher_left_out(card, monkeypatch):
-    monkeypatch.setenv(f"FLAGS_selected_{card.prefix}s", "1")
+def test_a_device_that_the_launcher_left_out(gpu, monkeypatch):
+    monkeypatch.setenv(f"FLAGS_selected_{gpu.prefix}s", "1")
     with pytest.raises(compat.DeviceError, match="FLAGS_selected"):
-        compat.zeros(1, device=f"{card.kind}:0")
+        compat.zeros(1, device=f"{gpu.kind}:0")
 
 
-def test_empty_cache_looks_at_every_card_and_skips_idle_ones(card):
-    if not hasattr(card, "memory_reserved"):
-        pytest.xfail("XPU figures need Paddle 3.2")
-    card.memory_reserved.side_effect = lambda index: [300, 0][index] * (not card.empty_cache.called)
+def test_empty_cache_looks_at_every_device_and_skips_idle_ones(gpu):
+    if not hasattr(gpu, "memory_reserved"):
+        pytest.xfail("XPU statistics need Paddle 3.2")
+    gpu.memory_reserved.side_effect = lambda index: [300, 0][index] * (not gpu.empty_cache.called)
     assert [compat.empty_cache(), compat.empty_cache()] == [300, 0]
-    card.empty_cache.assert_called_once_with()
+    gpu.empty_cache.assert_called_once_with()
 
 
 @pytest.mark.old_paddle_may_refuse
-def test_figures_and_peaks(card):
-    for name in XPU_FIGURES[:4]:
-        getattr(card, name, mock.Mock()).side_effect = lambda index, name=name: len(name) + index
-        assert (getattr(card.ours, name)(0), getattr(compat, name)()) == (len(name), len(name) + 1)
+def test_statistics_and_peaks(gpu):
+    for name in XPU_STATISTICS[:4]:
+        getattr(gpu, name, mock.Mock()).side_effect = lambda index, name=name: len(name) + index
+        assert (getattr(gpu.ours, name)(0), getattr(compat, name)()) == (len(name), len(name) + 1)
     compat.reset_peak_memory_stats()
-    card.reset_max_memory_allocated.assert_called_once_with(1)
-    card.reset_max_memory_reserved.assert_called_once_with(1)
+    gpu.reset_max_memory_allocated.assert_called_once_with(1)
+    gpu.reset_max_memory_reserved.assert_called_once_with(1)
 
 
-def test_xpu_without_figures_is_still_emptied(monkeypatch):
-    card = fake_build(monkeypatch, "xpu")
-    if not hasattr(card, "empty_cache"):
+def test_xpu_without_statistics_is_still_emptied(monkeypatch):
+    gpu = fake_build(monkeypatch, "xpu")
+    if not hasattr(gpu, "empty_cache"):
         pytest.xfail("the call needs Paddle 3.0")
-    for name in XPU_FIGURES:
+    for name in XPU_STATISTICS:
         monkeypatch.delattr(paddle.device.xpu, name, raising=False)
     assert compat.xpu.empty_cache() == 0
-    card.empty_cache.assert_called_once_with()
+    gpu.empty_cache.assert_called_once_with()
     assert tuple(compat.device_properties("xpu")) == (None, "Kunlunxin", None, None)
 
 
 def test_xpu_without_the_call_warns_once(monkeypatch):
     fake_build(monkeypatch, "xpu")
-    for name in ["empty_cache", *XPU_FIGURES]:
+    for name in ["empty_cache", *XPU_STATISTICS]:
         monkeypatch.delattr(paddle.device.xpu, name, raising=False)
     with pytest.warns(compat.CompatWarning, match=r"needs Paddle 3\.0") as caught:
         assert [compat.empty_cache(), compat.xpu.empty_cache()] == [0, 0]
@@ -110,17 +110,17 @@ def test_xpu_without_the_call_warns_once(monkeypatch):
 
 @pytest.mark.old_paddle_may_refuse
 def test_xpu_free_memory(monkeypatch):
-    card = fake_build(monkeypatch, "xpu")
-    getattr(card, "memory_total", mock.Mock()).return_value = 100
-    getattr(card, "memory_used", mock.Mock()).return_value = 30
+    gpu = fake_build(monkeypatch, "xpu")
+    getattr(gpu, "memory_total", mock.Mock()).return_value = 100
+    getattr(gpu, "memory_used", mock.Mock()).return_value = 30
     assert compat.xpu.mem_get_info() == (70, 100)
 
 
 @pytest.mark.parametrize("rocm", [False, True])
 def test_cuda_properties(monkeypatch, rocm):
-    card = fake_build(monkeypatch, "cuda")
+    gpu = fake_build(monkeypatch, "cuda")
     monkeypatch.setattr(paddle, "is_compiled_with_rocm", lambda: rocm)
-    card.get_device_properties.return_value = SimpleNamespace(
+    gpu.get_device_properties.return_value = SimpleNamespace(
         name="Card", total_memory=8, major=9, minor=0
     )
     assert tuple(compat.device_properties("gpu:0")) == (
@@ -129,30 +129,30 @@ def test_cuda_properties(monkeypatch, rocm):
         8,
         (9, 0),
     )
-    card.get_device_properties.assert_called_once_with(0)
+    gpu.get_device_properties.assert_called_once_with(0)
 
 
 def test_streams_and_events(monkeypatch):
-    card = fake_build(monkeypatch, "cuda")
-    monkeypatch.setattr(paddle, "empty", card.set_device)  # to see its place among those calls
+    gpu = fake_build(monkeypatch, "cuda")
+    monkeypatch.setattr(paddle, "empty", gpu.set_device)  # to see its place among those calls
     stream = compat.cuda.Stream(0, priority=-1)
-    card.Stream.assert_called_once_with("gpu:0", 1)
-    card.Stream.return_value._as_parameter_ = ctypes.c_void_p(77)
+    gpu.Stream.assert_called_once_with("gpu:0", 1)
+    gpu.Stream.return_value._as_parameter_ = ctypes.c_void_p(77)
     stream.record_event().wait(stream)
     # An event is made on the driver's current device, which only an operation changes.
-    assert [call.args[0] for call in card.set_device.call_args_list] == ["gpu:0", [1], "gpu:1"]
+    assert [call.args[0] for call in gpu.set_device.call_args_list] == ["gpu:0", [1], "gpu:1"]
     with compat.cuda.stream(stream):
         assert stream.handle == 77
-    assert card.set_stream.call_args_list == [
-        mock.call(card.Stream.return_value),
-        mock.call(card.current_stream.return_value),
+    assert gpu.set_stream.call_args_list == [
+        mock.call(gpu.Stream.return_value),
+        mock.call(gpu.current_stream.return_value),
     ]
-    card.Event.return_value.record.assert_called_once_with(card.Stream.return_value)
+    gpu.Event.return_value.record.assert_called_once_with(gpu.Stream.return_value)
 
 
 def test_xpu_streams_keep_their_identity(monkeypatch):
     """Paddle's current stream is one object that follows each change, and has no `query`."""
-    card = fake_build(monkeypatch, "xpu")
+    gpu = fake_build(monkeypatch, "xpu")
     if paddle_before(3, 2):
         with pytest.raises(compat.UnsupportedError, match=r"3\.2"):
             compat.xpu.Stream().handle  # noqa: B018
@@ -164,9 +164,9 @@ def test_xpu_streams_keep_their_identity(monkeypatch):
         stream.query.side_effect = RuntimeError
         return stream
 
-    live = card.current_stream.return_value = native(1)
-    card.Stream.side_effect = [native(2), native(3)]
-    card.set_stream.side_effect = lambda chosen: setattr(live, "_as_parameter_", chosen.chooses)
+    live = gpu.current_stream.return_value = native(1)
+    gpu.Stream.side_effect = [native(2), native(3)]
+    gpu.set_stream.side_effect = lambda chosen: setattr(live, "_as_parameter_", chosen.chooses)
     monkeypatch.setattr(compat.get_backend()._adapter.devices.accelerators()["xpu"], "_streams", {})
 
     first, outer, inner = compat.xpu.current_stream(), compat.xpu.Stream(), compat.xpu.Stream()
@@ -175,9 +175,9 @@ def test_xpu_streams_keep_their_identity(monkeypatch):
             assert (first.handle, compat.xpu.current_stream()) == (1, inner)
         assert live._as_parameter_.value == 2
         assert first.query()
-        card.synchronize.assert_called_once_with("xpu:1")
+        gpu.synchronize.assert_called_once_with("xpu:1")
     assert (live._as_parameter_.value, compat.xpu.current_stream()) == (1, first)
-    card.current_stream.assert_called_once()  # each call would wait for the device
+    gpu.current_stream.assert_called_once()  # each call would wait for the device
 
 
 def test_autocast_warns_on_a_gpu_too_old_for_bfloat16(monkeypatch):

@@ -9,7 +9,7 @@ import torch
 
 import compat
 
-FIGURES = ["memory_allocated", "memory_reserved", "max_memory_allocated", "max_memory_reserved"]
+STATISTICS = ["memory_allocated", "memory_reserved", "max_memory_allocated", "max_memory_reserved"]
 
 
 def fake_module(monkeypatch, kind, count):
@@ -28,7 +28,7 @@ def fake_module(monkeypatch, kind, count):
 
 
 @pytest.fixture(params=["cuda", "xpu"])
-def card(request, monkeypatch):
+def gpu(request, monkeypatch):
     if torch.accelerator.is_available():
         pytest.skip("a real accelerator is present")
     fake = fake_module(monkeypatch, request.param, 2)
@@ -36,36 +36,36 @@ def card(request, monkeypatch):
     return SimpleNamespace(kind=request.param, native=fake, ours=getattr(compat, request.param))
 
 
-def test_the_current_card_is_the_best(card):
-    assert (str(compat.best_device()), compat.device_count(), card.ours.current_device()) == (
-        f"{card.kind}:1",
+def test_the_current_device_is_the_best(gpu):
+    assert (str(compat.best_device()), compat.device_count(), gpu.ours.current_device()) == (
+        f"{gpu.kind}:1",
         2,
         1,
     )
-    with card.ours.device(0):
-        card.ours.synchronize()
-    card.native.device.assert_called_once_with(0)
-    card.native.set_device.assert_not_called()  # going back with it would start that device
-    card.native.synchronize.assert_called_once_with(1)
+    with gpu.ours.device(0):
+        gpu.ours.synchronize()
+    gpu.native.device.assert_called_once_with(0)
+    gpu.native.set_device.assert_not_called()  # going back with it would start that device
+    gpu.native.synchronize.assert_called_once_with(1)
     for device in (2, "cpu", "mps"):
         with pytest.raises(compat.DeviceError):
-            card.ours.synchronize(device)
+            gpu.ours.synchronize(device)
 
 
-def test_empty_cache_counts_every_card(card):
-    card.native.memory_reserved.side_effect = lambda index: (
-        [10, 300][index] * (not card.native.empty_cache.called)
+def test_empty_cache_counts_every_device(gpu):
+    gpu.native.memory_reserved.side_effect = lambda index: (
+        [10, 300][index] * (not gpu.native.empty_cache.called)
     )
     assert compat.empty_cache() == 310
-    card.native.empty_cache.assert_called_once_with()
+    gpu.native.empty_cache.assert_called_once_with()
 
 
-def test_an_unused_accelerator_is_not_started(card):
-    card.native.is_initialized.return_value = False
+def test_an_unused_accelerator_is_not_started(gpu):
+    gpu.native.is_initialized.return_value = False
     assert (
         compat.empty_cache(),
-        card.ours.empty_cache(),
-        card.ours.is_current_stream_capturing(),
+        gpu.ours.empty_cache(),
+        gpu.ours.is_current_stream_capturing(),
     ) == (0, 0, False)
     compat.reset_peak_memory_stats()
     starting = {
@@ -74,55 +74,55 @@ def test_an_unused_accelerator_is_not_started(card):
         "reset_peak_memory_stats",
         "is_current_stream_capturing",
     }
-    assert not starting & {call[0] for call in card.native.method_calls}
+    assert not starting & {call[0] for call in gpu.native.method_calls}
 
 
-@pytest.mark.parametrize("figure", FIGURES)
-def test_figures(card, figure):
-    getattr(card.native, figure).side_effect = lambda index: 100 + index
-    assert (getattr(card.ours, figure)(0), getattr(compat, figure)()) == (100, 101)
+@pytest.mark.parametrize("statistic", STATISTICS)
+def test_statistics(gpu, statistic):
+    getattr(gpu.native, statistic).side_effect = lambda index: 100 + index
+    assert (getattr(gpu.ours, statistic)(0), getattr(compat, statistic)()) == (100, 101)
 
 
-def test_free_memory_and_peaks(card):
-    card.native.mem_get_info.return_value = (1, 2)
-    assert card.ours.mem_get_info(0) == (1, 2)
-    card.ours.reset_peak_memory_stats(0)
-    card.native.mem_get_info.assert_called_once_with(0)
-    card.native.reset_peak_memory_stats.assert_called_once_with(0)
+def test_free_memory_and_peaks(gpu):
+    gpu.native.mem_get_info.return_value = (1, 2)
+    assert gpu.ours.mem_get_info(0) == (1, 2)
+    gpu.ours.reset_peak_memory_stats(0)
+    gpu.native.mem_get_info.assert_called_once_with(0)
+    gpu.native.reset_peak_memory_stats.assert_called_once_with(0)
 
 
 @pytest.mark.parametrize("hip", [None, "6.2"])
-def test_properties(card, monkeypatch, hip):
+def test_properties(gpu, monkeypatch, hip):
     monkeypatch.setattr(torch.version, "hip", hip)
-    card.native.get_device_properties.return_value = SimpleNamespace(
+    gpu.native.get_device_properties.return_value = SimpleNamespace(
         name="Card", total_memory=8, major=9, minor=0
     )
     vendor, capability = (
-        ("Intel", None) if card.kind == "xpu" else ("AMD" if hip else "NVIDIA", (9, 0))
+        ("Intel", None) if gpu.kind == "xpu" else ("AMD" if hip else "NVIDIA", (9, 0))
     )
     assert tuple(compat.device_properties()) == ("Card", vendor, 8, capability)
-    assert (card.ours.get_device_name(), card.ours.get_device_capability(0)) == ("Card", capability)
+    assert (gpu.ours.get_device_name(), gpu.ours.get_device_capability(0)) == ("Card", capability)
 
 
-def test_streams_and_events(card):
-    native = card.native.Stream.return_value
-    setattr(native, {"cuda": "cuda_stream", "xpu": "sycl_queue"}[card.kind], 77)
-    card.native.Event.return_value.elapsed_time.return_value = 2.5
+def test_streams_and_events(gpu):
+    native = gpu.native.Stream.return_value
+    setattr(native, {"cuda": "cuda_stream", "xpu": "sycl_queue"}[gpu.kind], 77)
+    gpu.native.Event.return_value.elapsed_time.return_value = 2.5
     stream, start, end = (
-        card.ours.Stream(0, priority=-1),
-        card.ours.Event(True),
-        card.ours.Event(True),
+        gpu.ours.Stream(0, priority=-1),
+        gpu.ours.Event(True),
+        gpu.ours.Event(True),
     )
-    card.native.Stream.assert_called_once_with(torch.device(card.kind, 0), priority=-1)
-    with card.ours.stream(stream):
+    gpu.native.Stream.assert_called_once_with(torch.device(gpu.kind, 0), priority=-1)
+    with gpu.ours.stream(stream):
         start.record(stream)
         stream.record_event(end).wait(stream)
     assert (stream.handle, start.elapsed_time(end)) == (77, 2.5)
-    assert card.native.set_stream.call_args_list == [
+    assert gpu.native.set_stream.call_args_list == [
         mock.call(native),
-        mock.call(card.native.current_stream.return_value),
+        mock.call(gpu.native.current_stream.return_value),
     ]
-    native.wait_event.assert_called_once_with(card.native.Event.return_value)
+    native.wait_event.assert_called_once_with(gpu.native.Event.return_value)
 
 
 def test_mps(monkeypatch):
@@ -145,12 +145,12 @@ def test_the_out_of_memory_class():
     assert compat.is_oom(torch.OutOfMemoryError("anything"))
 
 
-def test_a_state_is_restored_whatever_torchs_default_device(card):
-    card.native.get_rng_state.return_value = torch.tensor([1, 2], dtype=torch.uint8)
+def test_a_state_is_restored_whatever_torchs_default_device(gpu):
+    gpu.native.get_rng_state.return_value = torch.tensor([1, 2], dtype=torch.uint8)
     state = compat.get_rng_state()
     with torch.device("meta"):
         compat.set_rng_state(state)
-    assert card.native.set_rng_state.call_args.args[0].tolist() == [1, 2]
+    assert gpu.native.set_rng_state.call_args.args[0].tolist() == [1, 2]
 
 
 def test_a_compiled_function_may_name_a_device(monkeypatch):
@@ -175,14 +175,14 @@ def test_an_xpu_says_whether_it_has_float64(monkeypatch):
     assert list(dtypes) == ["float32"]
 
 
-def test_torchs_spellings_reach_the_device(card):
-    module = getattr(import_module("compat.torch"), card.kind)
-    handle = {"cuda": "cuda_stream", "xpu": "sycl_queue"}[card.kind]
-    setattr(card.native.current_stream.return_value, handle, 77)
+def test_torchs_spellings_reach_the_device(gpu):
+    module = getattr(import_module("compat.torch"), gpu.kind)
+    handle = {"cuda": "cuda_stream", "xpu": "sycl_queue"}[gpu.kind]
+    setattr(gpu.native.current_stream.return_value, handle, 77)
     assert getattr(module.current_stream(), handle) == 77
     module.manual_seed(5)
-    card.native.manual_seed.assert_called_once_with(5)
-    card.native.memory_stats.return_value = {"num_ooms": 2}
-    card.native.memory_allocated.return_value = 9
+    gpu.native.manual_seed.assert_called_once_with(5)
+    gpu.native.memory_stats.return_value = {"num_ooms": 2}
+    gpu.native.memory_allocated.return_value = 9
     nested = module.memory_stats_as_nested_dict(0)
     assert (nested["num_ooms"], nested["allocated_bytes"]["all"]["current"]) == (2, 9)

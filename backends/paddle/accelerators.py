@@ -1,6 +1,6 @@
 """Paddle's kinds of accelerator.
 
-Building a place for an absent card ends the process before Paddle 3.1, and several calls
+Building a place for an absent device ends the process before Paddle 3.1, and several calls
 segfault in a build without their device. Callers check `count()` and `usable()` first.
 """
 
@@ -16,7 +16,7 @@ from typing import Any
 import paddle
 from paddle.base import core
 
-from compat._contract.devices import DeviceFeatures, DeviceProperties, Figure
+from compat._contract.devices import DeviceFeatures, DeviceProperties, Statistic
 from compat._errors import UnsupportedError
 
 from .amp import autocast_here
@@ -57,7 +57,7 @@ class Kind(ABC):
         return f"{self._native_type}:{index}"
 
     def usable(self) -> Sequence[int]:
-        # Paddle's launcher sets this. Other cards are still counted, but fail on first use.
+        # Paddle's launcher sets this. Other devices are still counted, but fail on first use.
         selected = os.environ.get(f"FLAGS_selected_{self._native_type}s", "").split(",")
         chosen = [int(item) for item in selected if item.strip().isdigit()]
         return [index for index in chosen if index < self.count()] or range(self.count())
@@ -86,7 +86,7 @@ class Kind(ABC):
         paddle.device.synchronize(self._text(index))
 
     def cards_in_use(self) -> Sequence[int]:
-        # Emptying an idle card starts it, which takes hundreds of megabytes.
+        # Emptying an idle device starts it, which takes hundreds of megabytes.
         try:
             return [index for index in self.usable() if self.memory("memory_reserved", index)]
         except (RuntimeError, ValueError, AssertionError):
@@ -95,15 +95,15 @@ class Kind(ABC):
     def empty_cache(self) -> None:
         self._memory_call("empty_cache")()
 
-    def memory(self, figure: Figure, index: int) -> int:
-        # Always with an index: without one, Paddle reads card 0 of a plugin.
-        return int(self._memory_call(figure)(index))
+    def memory(self, statistic: Statistic, index: int) -> int:
+        # Always with an index: without one, Paddle reads device 0 of a plugin.
+        return int(self._memory_call(statistic)(index))
 
     def allocator_statistics(self, index: int) -> Mapping[str, int]:
         return {}
 
     def reset_peaks(self, index: int) -> None:
-        # Not reset_peak_memory_stats, which ignores its card and the reserved peak.
+        # Not reset_peak_memory_stats, which ignores its device and the reserved peak.
         self._memory_call("reset_max_memory_allocated")(index)
         self._memory_call("reset_max_memory_reserved")(index)
 
@@ -161,7 +161,7 @@ class Kind(ABC):
 
 
 class Cuda(Kind):
-    """NVIDIA's cards, and AMD's in a ROCm build."""
+    """NVIDIA's devices, and AMD's in a ROCm build."""
 
     def count(self) -> int:
         return int(paddle.device.cuda.device_count()) if paddle.is_compiled_with_cuda() else 0
@@ -271,7 +271,7 @@ class Xpu(Kind):
 class Plugin(Kind):
     """A CustomDevice plugin, such as an NPU.
 
-    Its figures come from Paddle's core: the public functions are missing or broken before 3.3,
+    Its statistics come from Paddle's core: the public functions are missing or broken before 3.3,
     and serve another kind in a CUDA or XPU build.
     """
 

@@ -54,7 +54,7 @@ def _copy(x: Tensor, place: Place, non_blocking: bool) -> Tensor:
     if not source.is_contiguous():
         source = source.clone()
     if not (source.place.is_cpu_place() or source.place.is_gpu_place()):
-        source = source._copy_to(CPU, True)  # not every device can copy from card to card
+        source = source._copy_to(CPU, True)  # not every device can copy from device to device
     moved = source._copy_to(place, not non_blocking)
     moved.stop_gradient = True
     return moved

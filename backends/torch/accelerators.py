@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import torch
 
-from compat._contract.devices import DeviceFeatures, DeviceProperties, Figure
+from compat._contract.devices import DeviceFeatures, DeviceProperties, Statistic
 from compat._errors import UnsupportedError
 
 from .amp import autocast_on
@@ -91,8 +91,8 @@ class Kind:
     def empty_cache(self) -> None:
         self._call("empty_cache")
 
-    def memory(self, figure: Figure, index: int) -> int:
-        return int(self._call(figure, index))
+    def memory(self, statistic: Statistic, index: int) -> int:
+        return int(self._call(statistic, index))
 
     def allocator_statistics(self, index: int) -> Mapping[str, int]:
         return self._call("memory_stats", index) if self._find("memory_stats") else {}
@@ -192,7 +192,7 @@ class Xpu(_Gpu):
 class Mps(Kind):
     """Apple's GPU: one device, one queue, and no peak statistics."""
 
-    _FIGURES: ClassVar = {
+    _STATISTICS: ClassVar = {
         "memory_allocated": "current_allocated_memory",
         "memory_reserved": "driver_allocated_memory",
     }
@@ -212,8 +212,8 @@ class Mps(Kind):
     def synchronize(self, index: int) -> None:
         self._call("synchronize")
 
-    def memory(self, figure: Figure, index: int) -> int:
-        return int(self._call(self._FIGURES.get(figure, figure)))
+    def memory(self, statistic: Statistic, index: int) -> int:
+        return int(self._call(self._STATISTICS.get(statistic, statistic)))
 
     def free_and_total(self, index: int) -> tuple[int, int]:
         total = self._call("recommended_max_memory")
@@ -272,7 +272,7 @@ def _tried_features(place: torch.device) -> DeviceFeatures:
             x @ x
         except (RuntimeError, TypeError):
             return False
-        return x.dtype == getattr(torch, name)  # some narrow float64 unasked
+        return bool(x.dtype == getattr(torch, name))  # some narrow float64 unasked
 
     halves = tuple(filter(has, _HALVES))
     return DeviceFeatures(has("float64"), has("complex64"), has("int64"), halves)

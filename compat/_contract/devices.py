@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from compat._typing import Place, Tensor
 
-Figure = Literal[
+Statistic = Literal[
     "memory_allocated", "memory_reserved", "max_memory_allocated", "max_memory_reserved"
 ]
 
@@ -43,7 +43,7 @@ class Accelerator(Protocol):
     def type(self) -> str: ...
     def count(self) -> int: ...
     def usable(self) -> Sequence[int]:
-        """Return the cards that this process may use."""
+        """Return the devices that this process may use."""
 
     def current(self) -> int: ...
     def set_current(self, index: int) -> None: ...
@@ -56,10 +56,10 @@ class Accelerator(Protocol):
     def multiprocessors(self, index: int) -> int | None: ...
     def synchronize(self, index: int) -> None: ...
     def cards_in_use(self) -> Sequence[int]:
-        """Return the cards that may hold a cache, without starting any."""
+        """Return the devices that may hold a cache, without starting any."""
 
     def empty_cache(self) -> None: ...
-    def memory(self, figure: Figure, index: int) -> int: ...
+    def memory(self, statistic: Statistic, index: int) -> int: ...
     def allocator_statistics(self, index: int) -> Mapping[str, int]:
         """Return what else the allocator counts, by torch's keys. Optional."""
 

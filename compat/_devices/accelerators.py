@@ -1,4 +1,4 @@
-"""Finds the card behind a device name, before any framework call can fail on it."""
+"""Finds the device behind a device name, before any framework call can fail on it."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Card(NamedTuple):
 
 class Resolved(NamedTuple):
     adapter: Adapter
-    card: Card | None
+    accelerator: Card | None
     device: Device
     place: Place
     follows_current: bool
@@ -39,15 +39,15 @@ class Resolved(NamedTuple):
 _resolved: dict[str, Resolved] = {}
 
 
-def device_name(card: Card | None) -> Device:
-    return CPU if card is None else card.device
+def device_name(accelerator: Card | None) -> Device:
+    return CPU if accelerator is None else accelerator.device
 
 
-def features_of(card: Card | None) -> DeviceFeatures:
+def features_of(accelerator: Card | None) -> DeviceFeatures:
     """Return what the device can compute. One that does not say is taken to have it all."""
-    if card is None or not hasattr(card.kind, "features"):
+    if accelerator is None or not hasattr(accelerator.kind, "features"):
         return DeviceFeatures()
-    return card.kind.features(card.number)
+    return accelerator.kind.features(accelerator.number)
 
 
 def present_kinds(adapter: Adapter) -> list[Accelerator]:
@@ -59,7 +59,7 @@ def find_card(adapter: Adapter, spec: DeviceLike) -> Card | None:
     if spec is None:
         kinds = present_kinds(adapter)
         return Card(kinds[0], kinds[0].current()) if kinds else None
-    return resolve(adapter, spec).card
+    return resolve(adapter, spec).accelerator
 
 
 def resolve(adapter: Adapter, spec: DeviceLike) -> Resolved:
@@ -71,13 +71,20 @@ def resolve(adapter: Adapter, spec: DeviceLike) -> Resolved:
     if known is not None and known.adapter is adapter:
         if not known.follows_current:
             return known
-        if known.card is not None and known.card.kind.current() == known.card.number:
+        if (
+            known.accelerator is not None
+            and known.accelerator.kind.current() == known.accelerator.number
+        ):
             return known
     device = Device(text)
-    card = None if device.type == "cpu" else _checked(adapter, device)
-    place = adapter.devices.CPU if card is None else card.kind.place(card.number)
-    follows_current = card is not None and device.index is None
-    known = _resolved[text] = Resolved(adapter, card, device_name(card), place, follows_current)
+    accelerator = None if device.type == "cpu" else _checked(adapter, device)
+    place = (
+        adapter.devices.CPU if accelerator is None else accelerator.kind.place(accelerator.number)
+    )
+    follows_current = accelerator is not None and device.index is None
+    known = _resolved[text] = Resolved(
+        adapter, accelerator, device_name(accelerator), place, follows_current
+    )
     return known
 
 
@@ -94,7 +101,7 @@ def _checked(adapter: Adapter, device: Device) -> Card:
     if index not in kind.usable():
         raise DeviceError(
             f"{device} is left out by this process's FLAGS_selected_* variable, which allows "
-            f"{', '.join(map(str, kind.usable()))}. Use one of those cards, or unset it."
+            f"{', '.join(map(str, kind.usable()))}. Use one of those devices, or unset it."
         )
     return Card(kind, index)
 
@@ -116,14 +123,18 @@ def device_count(type: DeviceLike = None) -> int:
 def device_properties(device: DeviceLike = None) -> DeviceProperties:
     """Return `.name`, `.vendor`, `.total_memory` and `.capability`, each `None` if unknown.
 
-    "xpu" is an Intel GPU in torch and a Kunlunxin card in Paddle; `.vendor` says which.
+    "xpu" is an Intel GPU in torch and a Kunlunxin device in Paddle; `.vendor` says which.
     """
-    card = find_card(active_adapter(), device)
-    return host.properties() if card is None else card.kind.properties(card.number)
+    accelerator = find_card(active_adapter(), device)
+    return (
+        host.properties()
+        if accelerator is None
+        else accelerator.kind.properties(accelerator.number)
+    )
 
 
 def synchronize(device: DeviceLike = None) -> None:
     """Wait for all work on `device`, by default `best_device()`."""
-    card = find_card(active_adapter(), device)
-    if card is not None:
-        card.kind.synchronize(card.number)
+    accelerator = find_card(active_adapter(), device)
+    if accelerator is not None:
+        accelerator.kind.synchronize(accelerator.number)

@@ -27,19 +27,21 @@ def autocast(
     on Paddle's CPU, this warns once and the block runs in full precision.
     """
     adapter = active_adapter()
-    card = find_card(adapter, device)
-    name = dtype_name(dtype) if dtype is not None else "float16" if card else "bfloat16"
+    accelerator = find_card(adapter, device)
+    name = dtype_name(dtype) if dtype is not None else "float16" if accelerator else "bfloat16"
     if name not in HALVES:
         raise ValueError(f"autocast takes float16 or bfloat16, not {name}")
     with ExitStack() as stack:
         try:
-            if card is None:
+            if accelerator is None:
                 stack.enter_context(adapter.amp.host_autocast(name, enabled))
             else:
-                stack.enter_context(card.kind.autocast(card.number, name, enabled))
+                stack.enter_context(accelerator.kind.autocast(accelerator.number, name, enabled))
         except UnsupportedError as error:
             if enabled:
-                warn_once(f"autocast to {name} has no effect on {device_name(card).type}: {error}")
+                warn_once(
+                    f"autocast to {name} has no effect on {device_name(accelerator).type}: {error}"
+                )
         yield
 
 

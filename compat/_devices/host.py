@@ -36,7 +36,7 @@ def _psutil() -> Any:
     try:
         return import_module("psutil")
     except ImportError:
-        warn_once("CPU memory figures are 0 on this platform until you install psutil.")
+        warn_once("CPU memory statistics are 0 on this platform until you install psutil.")
         return None
 
 
@@ -48,7 +48,7 @@ def resident() -> int:
 
 
 def resident_peak() -> int:
-    """Return the kernel's high-water mark, or the present figure where it keeps none."""
+    """Return the kernel's high-water mark, or the present statistic where it keeps none."""
     return _bytes("/proc/self/status", "VmHWM") or resident()
 
 

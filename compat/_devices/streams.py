@@ -22,7 +22,7 @@ _default_streams: dict[Card, Any] = {}
 """The stream that each device had before compat first changed it."""
 
 
-def card_of_type(kind: str | None, device: DeviceLike) -> Card | None:
+def accelerator_of_type(kind: str | None, device: DeviceLike) -> Card | None:
     """Like `find_card`, but with a `kind` an int is an index and other kinds are refused."""
     if kind is not None:
         if device is None or isinstance(device, int):
@@ -38,53 +38,61 @@ class Stream:
     _type: ClassVar[str | None] = None
 
     def __init__(self, device: DeviceLike = None, priority: int = 0) -> None:
-        card = card_of_type(self._type, device)
-        has_streams = card is not None and card.kind.has_streams()
+        accelerator = accelerator_of_type(self._type, device)
+        has_streams = accelerator is not None and accelerator.kind.has_streams()
         self._bind(
-            card, card.kind.new_stream(card.number, priority) if card and has_streams else None
+            accelerator,
+            accelerator.kind.new_stream(accelerator.number, priority)
+            if accelerator and has_streams
+            else None,
         )
 
-    def _bind(self, card: Card | None, native: Any) -> None:
-        self._card, self._native = card, native
+    def _bind(self, accelerator: Card | None, native: Any) -> None:
+        self._accelerator, self._native = accelerator, native
         self._entered: list[AbstractContextManager[object]] = []
 
     @classmethod
-    def _current(cls: type[AnyStream], card: Card | None) -> AnyStream:
+    def _current(cls: type[AnyStream], accelerator: Card | None) -> AnyStream:
         stream = cls.__new__(cls)
-        has_streams = card is not None and card.kind.has_streams()
-        stream._bind(card, card.kind.current_stream(card.number) if card and has_streams else None)
+        has_streams = accelerator is not None and accelerator.kind.has_streams()
+        stream._bind(
+            accelerator,
+            accelerator.kind.current_stream(accelerator.number)
+            if accelerator and has_streams
+            else None,
+        )
         return stream
 
     @classmethod
-    def _default(cls: type[AnyStream], card: Card | None) -> AnyStream:
-        stream = cls._current(card)
-        if card in _default_streams:
-            stream._native = _default_streams[card]
+    def _default(cls: type[AnyStream], accelerator: Card | None) -> AnyStream:
+        stream = cls._current(accelerator)
+        if accelerator in _default_streams:
+            stream._native = _default_streams[accelerator]
         return stream
 
     @property
     def device(self) -> Device:
         """The device that the stream belongs to."""
-        return device_name(self._card)
+        return device_name(self._accelerator)
 
     @property
     def handle(self) -> int:
         """The raw handle to give a kernel launcher, such as a `cudaStream_t`. 0 on the CPU."""
-        if self._card is None:
+        if self._accelerator is None:
             return 0
         if self._native is None:
             raise UnsupportedError(
                 f"this framework gives no stream handle for {self.device}. "
                 "On XPU, Paddle has one from version 3.2."
             )
-        return self._card.kind.stream_handle(self._native)
+        return self._accelerator.kind.stream_handle(self._native)
 
     def synchronize(self) -> None:
         """Wait for the work queued so far."""
         if self._native is not None:
             self._native.synchronize()
-        elif self._card is not None:
-            self._card.kind.synchronize(self._card.number)
+        elif self._accelerator is not None:
+            self._accelerator.kind.synchronize(self._accelerator.number)
 
     def query(self) -> bool:
         """Return whether the work queued so far is done."""
@@ -101,7 +109,11 @@ class Stream:
 
     def wait_event(self, event: Event) -> None:
         """Make later work on this stream wait for `event`."""
-        if event._native is not None and event._card and self._shares_kind(event._card):
+        if (
+            event._native is not None
+            and event._accelerator
+            and self._shares_kind(event._accelerator)
+        ):
             self._native.wait_event(event._native)
         else:
             event.synchronize()
@@ -110,12 +122,12 @@ class Stream:
         """Make later work on this stream wait for the work now queued on `stream`."""
         self.wait_event(stream.record_event())
 
-    def _shares_kind(self, card: Card) -> bool:
-        return self._card is not None and self._card.kind is card.kind
+    def _shares_kind(self, accelerator: Card) -> bool:
+        return self._accelerator is not None and self._accelerator.kind is accelerator.kind
 
     def _identity(self) -> tuple[Card | None, int]:
         # Paddle makes a new, unequal object for the same stream at each call.
-        return self._card, 0 if self._native is None else self.handle
+        return self._accelerator, 0 if self._native is None else self.handle
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Stream) and self._identity() == other._identity()
@@ -143,37 +155,37 @@ class Event:
 
     def __init__(self, enable_timing: bool = False) -> None:
         if self._type is not None:
-            card_of_type(self._type, None)
+            accelerator_of_type(self._type, None)
         self._timing = enable_timing
-        self._card: Card | None = None
+        self._accelerator: Card | None = None
         self._native: Any = None
         self._recorded = False
         self._host_time: float | None = None
 
     def _stream(self, stream: Stream | None) -> Stream:
-        return stream or Stream._current(card_of_type(self._type, None))
+        return stream or Stream._current(accelerator_of_type(self._type, None))
 
     def record(self, stream: Stream | None = None) -> None:
         """Mark the end of `stream`, by default the current one."""
         stream = self._stream(stream)
-        card = stream._card
-        if self._recorded and card != self._card:
+        accelerator = stream._accelerator
+        if self._recorded and accelerator != self._accelerator:
             raise DeviceError(
-                f"this event belongs to {device_name(self._card)}. "
+                f"this event belongs to {device_name(self._accelerator)}. "
                 f"Make another for {stream.device}."
             )
         if (
-            card is None
+            accelerator is None
             or stream._native is None
-            or (self._timing and not card.kind.times_events())
+            or (self._timing and not accelerator.kind.times_events())
         ):
             stream.synchronize()
             self._host_time = time.perf_counter()
         else:
             if self._native is None:
-                self._native = card.kind.new_event(card.number, self._timing)
+                self._native = accelerator.kind.new_event(accelerator.number, self._timing)
             self._native.record(stream._native)
-        self._card, self._recorded = card, True
+        self._accelerator, self._recorded = accelerator, True
 
     def wait(self, stream: Stream | None = None) -> None:
         """Make later work on `stream`, by default the current one, wait for this event."""
@@ -194,7 +206,7 @@ class Event:
             if not (event._timing and event._recorded):
                 raise ValueError("make both events with enable_timing=True, and record them first")
             event.synchronize()
-        if self._card != end_event._card:
+        if self._accelerator != end_event._accelerator:
             raise DeviceError("the events are on different devices. Record both on one.")
         if self._host_time is not None and end_event._host_time is not None:
             return (end_event._host_time - self._host_time) * 1000
@@ -206,37 +218,37 @@ def current_stream(device: DeviceLike = None) -> Stream:
     return Stream._current(find_card(active_adapter(), device))
 
 
-def _exchange(card: Card, native: Any) -> Any:
-    previous = card.kind.current_stream(card.number)
-    _default_streams.setdefault(card, previous)
-    card.kind.set_stream(native)
+def _exchange(accelerator: Card, native: Any) -> Any:
+    previous = accelerator.kind.current_stream(accelerator.number)
+    _default_streams.setdefault(accelerator, previous)
+    accelerator.kind.set_stream(native)
     return previous
 
 
 def set_stream(stream: Stream | None) -> None:
     """Make `stream` and its device current from here on."""
-    if stream is not None and stream._card is not None and stream._native is not None:
-        stream._card.kind.set_current(stream._card.number)
-        _exchange(stream._card, stream._native)
+    if stream is not None and stream._accelerator is not None and stream._native is not None:
+        stream._accelerator.kind.set_current(stream._accelerator.number)
+        _exchange(stream._accelerator, stream._native)
 
 
 def record_stream(x: Tensor, stream: Stream) -> None:
     """Keep the memory of `x` from being reused before the work queued on `stream` is done."""
-    if stream._card is not None and stream._native is not None:
-        stream._card.kind.record_stream(x, stream._native)
+    if stream._accelerator is not None and stream._native is not None:
+        stream._accelerator.kind.record_stream(x, stream._native)
 
 
 @contextmanager
 def use_stream(stream: Stream | None) -> Iterator[Stream | None]:
-    """Make `stream` and its card current until the block ends. `None` changes nothing."""
+    """Make `stream` and its device current until the block ends. `None` changes nothing."""
     if stream is not None and not isinstance(stream, Stream):
         raise TypeError(f"expected a compat.Stream, not {type(stream).__name__}")
-    if stream is None or stream._card is None or stream._native is None:
+    if stream is None or stream._accelerator is None or stream._native is None:
         yield stream
         return
-    kind, index = stream._card
+    kind, index = stream._accelerator
     with kind.selected(index):
-        previous = _exchange(stream._card, stream._native)
+        previous = _exchange(stream._accelerator, stream._native)
         try:
             yield stream
         finally:

@@ -1,1 +1,1 @@
-"""Memory: figures, caches, tracking and recovery."""
+"""Memory: statistics, caches, tracking and recovery."""

@@ -1,4 +1,4 @@
-"""The CPU's memory figures: the C heap and the resident size of the process."""
+"""The CPU's memory statistics: the C heap and the resident size of the process."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from compat._devices import host
 
 if TYPE_CHECKING:
-    from compat._contract.devices import Figure
+    from compat._contract.devices import Statistic
 
 
 @cache
@@ -51,18 +51,18 @@ def trim() -> int:
 
 
 class _Process:
-    """The four figures. The C library keeps no peak, so that one is an estimate."""
+    """The four statistics. The C library keeps no peak, so that one is an estimate."""
 
     def __init__(self) -> None:
         self._peaks = {"memory_allocated": 0, "memory_reserved": 0}
         self._outside_heap: int | None = None
         self._kernel_peak_holds = True
 
-    def read(self, figure: Figure) -> int:
-        present = figure.removeprefix("max_")
+    def read(self, statistic: Statistic) -> int:
+        present = statistic.removeprefix("max_")
         value = _heap_in_use() if present == "memory_allocated" else host.resident()
         peak = self._peaks[present] = max(self._peaks[present], value)
-        if figure == present:
+        if statistic == present:
             return value
         if not self._kernel_peak_holds:
             return peak

@@ -14,48 +14,48 @@ from compat._typing import DeviceLike
 
 
 class DeviceNamespace:
-    """Each `device` is an index, a device of this kind, or `None` for the current card."""
+    """Each `device` is an index, a device of this kind, or `None` for the current device."""
 
     def __init__(self, kind: str, stream_class: type[streams.Stream]) -> None:
         self._kind, self._stream_class = kind, stream_class
 
-    def _card(self, device: DeviceLike = None) -> Card:
-        return cast("Card", streams.card_of_type(self._kind, device))
+    def _accelerator(self, device: DeviceLike = None) -> Card:
+        return cast("Card", streams.accelerator_of_type(self._kind, device))
 
-    def _figure(self, read: Callable[[DeviceLike], int], device: DeviceLike) -> int:
-        return read(self._card(device).device) if self.is_available() else 0
+    def _statistic(self, read: Callable[[DeviceLike], int], device: DeviceLike) -> int:
+        return read(self._accelerator(device).device) if self.is_available() else 0
 
     def is_available(self) -> bool:
-        """Return whether a card of this kind is present."""
+        """Return whether a device of this kind is present."""
         return self.device_count() > 0
 
     def device_count(self) -> int:
-        """Return how many cards of this kind are present."""
+        """Return how many devices of this kind are present."""
         return accelerators.device_count(self._kind)
 
     def current_device(self) -> int:
-        """Return the index of the current card."""
-        return self._card().number
+        """Return the index of the current device."""
+        return self._accelerator().number
 
     def set_device(self, device: DeviceLike) -> None:
-        """Make `device` the current card: for this thread on torch, for the process on Paddle."""
-        kind, index = self._card(device)
+        """Make `device` the current device: for this thread on torch, for the process on Paddle."""
+        kind, index = self._accelerator(device)
         kind.set_current(index)
 
     @contextmanager
     def device(self, device: DeviceLike) -> Iterator[None]:
-        """Make `device` the current card until the block ends."""
-        kind, index = self._card(device)
+        """Make `device` the current device until the block ends."""
+        kind, index = self._accelerator(device)
         with kind.selected(index):
             yield
 
     def get_device_properties(self, device: DeviceLike = None) -> DeviceProperties:
-        """Return the card's `.name`, `.vendor`, `.total_memory` and `.capability`."""
-        kind, index = self._card(device)
+        """Return the device's `.name`, `.vendor`, `.total_memory` and `.capability`."""
+        kind, index = self._accelerator(device)
         return kind.properties(index)
 
     def get_device_name(self, device: DeviceLike = None) -> str | None:
-        """Return the card's name, or `None` where the framework does not say."""
+        """Return the device's name, or `None` where the framework does not say."""
         return self.get_device_properties(device).name
 
     def get_device_capability(self, device: DeviceLike = None) -> tuple[int, int] | None:
@@ -63,58 +63,60 @@ class DeviceNamespace:
         return self.get_device_properties(device).capability
 
     def synchronize(self, device: DeviceLike = None) -> None:
-        """Wait for all work on the card."""
-        kind, index = self._card(device)
+        """Wait for all work on the device."""
+        kind, index = self._accelerator(device)
         kind.synchronize(index)
 
     def current_stream(self, device: DeviceLike = None) -> streams.Stream:
-        """Return the stream that work on the card goes to."""
-        return self._stream_class._current(self._card(device))
+        """Return the stream that work on the device goes to."""
+        return self._stream_class._current(self._accelerator(device))
 
     @contextmanager
     def stream(self, stream: streams.Stream | None) -> Iterator[None]:
-        """Make `stream` and its card current until the block ends."""
-        self._card(getattr(stream, "device", None))
+        """Make `stream` and its device current until the block ends."""
+        self._accelerator(getattr(stream, "device", None))
         with streams.use_stream(stream):
             yield
 
     def is_current_stream_capturing(self) -> bool:
         """Return whether work on the current stream is being captured into a graph."""
-        return self.is_available() and self._card().kind.is_capturing()
+        return self.is_available() and self._accelerator().kind.is_capturing()
 
     def empty_cache(self) -> int:
-        """Give the cache of every card of this kind back, and return the bytes released."""
+        """Give the cache of every device of this kind back, and return the bytes released."""
         return stats.empty_cache(self._kind) if self.is_available() else 0
 
     def memory_allocated(self, device: DeviceLike = None) -> int:
-        """Return the bytes that tensors hold on the card."""
-        return self._figure(stats.memory_allocated, device)
+        """Return the bytes that tensors hold on the device."""
+        return self._statistic(stats.memory_allocated, device)
 
     def memory_reserved(self, device: DeviceLike = None) -> int:
-        """Return the bytes that the allocator holds on the card."""
-        return self._figure(stats.memory_reserved, device)
+        """Return the bytes that the allocator holds on the device."""
+        return self._statistic(stats.memory_reserved, device)
 
     def max_memory_allocated(self, device: DeviceLike = None) -> int:
         """Return the peak of `memory_allocated`."""
-        return self._figure(stats.max_memory_allocated, device)
+        return self._statistic(stats.max_memory_allocated, device)
 
     def max_memory_reserved(self, device: DeviceLike = None) -> int:
         """Return the peak of `memory_reserved`."""
-        return self._figure(stats.max_memory_reserved, device)
+        return self._statistic(stats.max_memory_reserved, device)
 
     def memory_stats(self, device: DeviceLike = None) -> dict[str, int]:
         """Return the allocator's statistics, by torch's keys."""
-        return stats.memory_stats(self._card(device).device) if self.is_available() else {}
+        return stats.memory_stats(self._accelerator(device).device) if self.is_available() else {}
 
     def memory_summary(self, device: DeviceLike = None, abbreviated: bool = False) -> str:
         """Return `memory_stats` as a table to print."""
-        return stats.memory_summary(self._card(device).device, abbreviated)
+        return stats.memory_summary(self._accelerator(device).device, abbreviated)
 
     def reset_peak_memory_stats(self, device: DeviceLike = None) -> None:
-        """Start both peaks again from the present figures."""
+        """Start both peaks again from the present statistics."""
         if self.is_available():
-            stats.reset_peak_memory_stats(self._card(device).device)
+            stats.reset_peak_memory_stats(self._accelerator(device).device)
 
     def mem_get_info(self, device: DeviceLike = None) -> tuple[int, int]:
-        """Return the free and the total bytes of the card."""
-        return stats.mem_get_info(self._card(device).device) if self.is_available() else (0, 0)
+        """Return the free and the total bytes of the device."""
+        return (
+            stats.mem_get_info(self._accelerator(device).device) if self.is_available() else (0, 0)
+        )

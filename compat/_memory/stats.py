@@ -1,4 +1,4 @@
-"""Memory figures and `empty_cache`. Everywhere here, `device=None` means `best_device()`."""
+"""Memory statistics and `empty_cache`. Everywhere here, `device=None` means `best_device()`."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike
 
 if TYPE_CHECKING:
-    from compat._contract.devices import Accelerator, Figure
+    from compat._contract.devices import Accelerator, Statistic
 
-_KEYS: dict[str, Figure] = {
+_KEYS: dict[str, Statistic] = {
     "allocated_bytes.all.current": "memory_allocated",
     "allocated_bytes.all.peak": "max_memory_allocated",
     "reserved_bytes.all.current": "memory_reserved",
@@ -27,29 +27,28 @@ def empty_cache(device: DeviceLike = None) -> int:
     """Give unused memory back, and return the bytes released.
 
     On an accelerator that is the framework's cache; on the CPU it is the C heap. Without a
-    device it covers every card in use, or the CPU if there is no accelerator. With one, other
-    cards of its kind may be emptied too, and count towards the result. An accelerator that is
-    not in use is never started.
+    device it covers every accelerator in use, or the CPU if there is none. With one, others of
+    its kind may be emptied too, and count towards the result. If none is in use, none is started.
 
-    The result is 0 where the framework has no figures. Where it has no such call, this warns once.
+    The result is 0 where the framework has no statistics. Where it lacks the call, this warns once.
     """
     adapter = active_adapter()
-    card = find_card(adapter, device)
-    if card is None:
+    accelerator = find_card(adapter, device)
+    if accelerator is None:
         return heap.trim()
-    return sum(map(_empty, present_kinds(adapter) if device is None else [card.kind]))
+    return sum(map(_empty, present_kinds(adapter) if device is None else [accelerator.kind]))
 
 
 def _empty(kind: Accelerator) -> int:
-    cards = kind.cards_in_use()
-    if not cards:
+    in_use = kind.cards_in_use()
+    if not in_use:
         return 0
 
     def reserved() -> int:
         try:
-            return sum(kind.memory("memory_reserved", index) for index in cards)
+            return sum(kind.memory("memory_reserved", index) for index in in_use)
         except (RuntimeError, ValueError, AssertionError):
-            return 0  # missing figures must not stop the call
+            return 0  # missing statistics must not stop the call
 
     before = reserved()
     try:
@@ -60,11 +59,14 @@ def _empty(kind: Accelerator) -> int:
     return max(0, before - reserved())
 
 
-def _read(figure: Figure, device: DeviceLike) -> int:
-    card = find_card(active_adapter(), device)
-    if card is None:
-        return heap.process.read(figure)
-    return max(card.kind.memory(figure, card.number), tracking.hidden_peak(card, figure))
+def _read(statistic: Statistic, device: DeviceLike) -> int:
+    accelerator = find_card(active_adapter(), device)
+    if accelerator is None:
+        return heap.process.read(statistic)
+    return max(
+        accelerator.kind.memory(statistic, accelerator.number),
+        tracking.hidden_peak(accelerator, statistic),
+    )
 
 
 def memory_allocated(device: DeviceLike = None) -> int:
@@ -97,13 +99,13 @@ def memory_stats(device: DeviceLike = None) -> dict[str, int]:
     >>> compat.memory_stats("cpu")["reserved_bytes.all.current"] > 0
     True
     """
-    card = find_card(active_adapter(), device)
+    accelerator = find_card(active_adapter(), device)
     statistics: dict[str, int] = {}
-    if card is not None and hasattr(card.kind, "allocator_statistics"):
-        statistics.update(card.kind.allocator_statistics(card.number))
-    for key, figure in _KEYS.items():
+    if accelerator is not None and hasattr(accelerator.kind, "allocator_statistics"):
+        statistics.update(accelerator.kind.allocator_statistics(accelerator.number))
+    for key, statistic in _KEYS.items():
         with suppress(UnsupportedError):
-            statistics[key] = _read(figure, device)
+            statistics[key] = _read(statistic, device)
     return statistics
 
 
@@ -128,15 +130,19 @@ def _cell(value: int | None, in_bytes: bool) -> str:
 
 
 def reset_peak_memory_stats(device: DeviceLike = None) -> None:
-    """Start both peaks again from the present figures."""
-    card = find_card(active_adapter(), device)
-    if card is None:
+    """Start both peaks again from the present statistics."""
+    accelerator = find_card(active_adapter(), device)
+    if accelerator is None:
         heap.process.reset_peaks()
     else:
-        tracking.reset_peaks(card)
+        tracking.reset_peaks(accelerator)
 
 
 def mem_get_info(device: DeviceLike = None) -> tuple[int, int]:
     """Return the free and the total bytes of the device, over all processes."""
-    card = find_card(active_adapter(), device)
-    return host.free_and_total() if card is None else card.kind.free_and_total(card.number)
+    accelerator = find_card(active_adapter(), device)
+    return (
+        host.free_and_total()
+        if accelerator is None
+        else accelerator.kind.free_and_total(accelerator.number)
+    )

@@ -16,28 +16,30 @@ from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike
 
 if TYPE_CHECKING:
-    from compat._contract.devices import Figure, Meter
+    from compat._contract.devices import Meter, Statistic
 
-_PEAKS: tuple[Figure, ...] = ("max_memory_allocated", "max_memory_reserved")
+_PEAKS: tuple[Statistic, ...] = ("max_memory_allocated", "max_memory_reserved")
 _lock = threading.RLock()
 _open: list[MemoryUsage] = []
-_hidden_peaks: dict[tuple[Card, Figure], int] = {}
+_hidden_peaks: dict[tuple[Card, Statistic], int] = {}
 
 
-class _CardMeter(NamedTuple):
-    card: Card
+class _DeviceMeter(NamedTuple):
+    accelerator: Card
 
     def allocated(self) -> int:
-        return self.card.kind.memory("memory_allocated", self.card.number)
+        return self.accelerator.kind.memory("memory_allocated", self.accelerator.number)
 
     def peak(self) -> int:
-        return self.card.kind.memory("max_memory_allocated", self.card.number)
+        return self.accelerator.kind.memory("max_memory_allocated", self.accelerator.number)
 
     def reset_peak(self) -> None:
-        for figure in _PEAKS:
-            peak = self.card.kind.memory(figure, self.card.number)
-            _hidden_peaks[self.card, figure] = max(peak, hidden_peak(self.card, figure))
-        self.card.kind.reset_peaks(self.card.number)
+        for statistic in _PEAKS:
+            peak = self.accelerator.kind.memory(statistic, self.accelerator.number)
+            _hidden_peaks[self.accelerator, statistic] = max(
+                peak, hidden_peak(self.accelerator, statistic)
+            )
+        self.accelerator.kind.reset_peaks(self.accelerator.number)
 
 
 class MemoryUsage:
@@ -68,9 +70,9 @@ class MemoryUsage:
         return f"MemoryUsage(net={self.net}, peak={self.peak})"
 
 
-def hidden_peak(card: Card, figure: Figure) -> int:
-    """Return the peak that trackers have erased from the card's own counter."""
-    return _hidden_peaks.get((card, figure), 0)
+def hidden_peak(accelerator: Card, statistic: Statistic) -> int:
+    """Return the peak that trackers have erased from the device's own counter."""
+    return _hidden_peaks.get((accelerator, statistic), 0)
 
 
 def _reset(meter: Meter) -> None:
@@ -79,11 +81,11 @@ def _reset(meter: Meter) -> None:
     meter.reset_peak()
 
 
-def reset_peaks(card: Card) -> None:
+def reset_peaks(accelerator: Card) -> None:
     with _lock:
-        _reset(_CardMeter(card))
-        for figure in _PEAKS:
-            del _hidden_peaks[card, figure]
+        _reset(_DeviceMeter(accelerator))
+        for statistic in _PEAKS:
+            del _hidden_peaks[accelerator, statistic]
 
 
 @contextmanager
@@ -94,8 +96,12 @@ def track_memory(device: DeviceLike = None) -> Iterator[MemoryUsage]:
     sees only the tensors that this thread makes inside the block.
     """
     adapter = active_adapter()
-    card = find_card(adapter, device)
-    with adapter.devices.host_meter() if card is None else nullcontext(_CardMeter(card)) as meter:
+    accelerator = find_card(adapter, device)
+    with (
+        adapter.devices.host_meter()
+        if accelerator is None
+        else nullcontext(_DeviceMeter(accelerator)) as meter
+    ):
         with _lock:
             _reset(meter)
             usage = MemoryUsage(meter)

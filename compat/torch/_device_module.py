@@ -37,7 +37,7 @@ class DeviceBlock:
 
     def __enter__(self) -> None:
         if not _is_no_device(self._device):
-            kind, index = self._module._card(self._device)
+            kind, index = self._module._accelerator(self._device)
             self._exits.enter_context(kind.selected(index))
 
     def __exit__(self, *error: object) -> None:
@@ -52,17 +52,17 @@ class DeviceModule(DeviceNamespace):
         names = names_in(module.removeprefix("compat."))
         return {name: getattr(self, name) for name in dir(type(self)) if name in names}
 
-    def _cards(self) -> list[Card]:
-        kind = self._card().kind if self.is_available() else None
+    def _accelerators(self) -> list[Card]:
+        kind = self._accelerator().kind if self.is_available() else None
         return [Card(kind, index) for index in kind.usable()] if kind else []
 
     def init(self) -> None:
         """Raise unless a device of this kind is present. It starts by itself when it is used."""
-        self._card()
+        self._accelerator()
 
     def is_initialized(self) -> bool:
         """Return whether a device of this kind has been used."""
-        return self.is_available() and bool(self._card().kind.cards_in_use())
+        return self.is_available() and bool(self._accelerator().kind.cards_in_use())
 
     def set_device(self, device: DeviceLike) -> None:
         if not _is_no_device(device):
@@ -77,7 +77,7 @@ class DeviceModule(DeviceNamespace):
         return DeviceBlock(self, home if home.type == self._kind else None)
 
     def get_device_properties(self, device: DeviceLike = None) -> Any:
-        kind, index = self._card(device)
+        kind, index = self._accelerator(device)
         name, _, total_memory, capability = kind.properties(index)
         major, minor = capability or (None, None)
         return SimpleNamespace(
@@ -95,11 +95,11 @@ class DeviceModule(DeviceNamespace):
         """Return whether the current device has kernels for bfloat16."""
         if not self.is_available():
             return False
-        return "bfloat16" in accelerators.features_of(self._card()).half_kernels
+        return "bfloat16" in accelerators.features_of(self._accelerator()).half_kernels
 
     def default_stream(self, device: DeviceLike = None) -> streams.Stream:
         """Return the stream that work on the device goes to until another is chosen."""
-        return self._stream_class._default(self._card(device))
+        return self._stream_class._default(self._accelerator(device))
 
     StreamContext = StreamContext
     stream = StreamContext  # type: ignore[assignment]
@@ -120,7 +120,7 @@ class DeviceModule(DeviceNamespace):
         return nested
 
     def mem_get_info(self, device: DeviceLike = None) -> tuple[int, int]:
-        return super().mem_get_info(self._card(device).device)
+        return super().mem_get_info(self._accelerator(device).device)
 
     memory_cached = DeviceNamespace.memory_reserved
     max_memory_cached = DeviceNamespace.max_memory_reserved
@@ -129,12 +129,12 @@ class DeviceModule(DeviceNamespace):
     def manual_seed(self, seed: int) -> None:
         """Seed the current device. The CPU's draws go on as they were."""
         if self.is_available():
-            kind, index = self._card()
+            kind, index = self._accelerator()
             kind.seed(index, torch_seed(seed))
 
     def manual_seed_all(self, seed: int) -> None:
         """Seed every device of this kind."""
-        for kind, index in self._cards():
+        for kind, index in self._accelerators():
             kind.seed(index, torch_seed(seed))
 
     def seed(self) -> None:
@@ -147,21 +147,21 @@ class DeviceModule(DeviceNamespace):
 
     def initial_seed(self) -> int:
         """Return the last seed of the current device."""
-        kind, index = self._card()
+        kind, index = self._accelerator()
         return kind.initial_seed(index)
 
     def get_rng_state(self, device: DeviceLike = None) -> Tensor:
         """Return the position of the device's draws, as a uint8 tensor for the same framework."""
         import numpy as np
 
-        kind, index = self._card(device)
+        kind, index = self._accelerator(device)
         state = kind.rng_state(index)
         data = state if isinstance(state, bytes) else _AS_JSON + json.dumps(state).encode()
         return from_array_in(active_adapter(), np.frombuffer(bytearray(data), "uint8"))
 
     def set_rng_state(self, new_state: Tensor, device: DeviceLike = None) -> None:
         """Go back to what `get_rng_state` returned."""
-        kind, index = self._card(device)
+        kind, index = self._accelerator(device)
         data = state_bytes(new_state)
         is_bytes = not data.startswith(_AS_JSON)
         if is_bytes != isinstance(kind.rng_state(index), bytes):
@@ -172,10 +172,10 @@ class DeviceModule(DeviceNamespace):
 
     def get_rng_state_all(self) -> list[Tensor]:
         """Return the state of each device of this kind."""
-        return [self.get_rng_state(card.number) for card in self._cards()]
+        return [self.get_rng_state(accelerator.number) for accelerator in self._accelerators()]
 
     def set_rng_state_all(self, new_states: list[Tensor]) -> None:
         """Go back to what `get_rng_state_all` returned."""
-        usable = [card.number for card in self._cards()]
+        usable = [accelerator.number for accelerator in self._accelerators()]
         for position, state in enumerate(new_states):
             self.set_rng_state(state, usable[position] if position < len(usable) else position)

@@ -25,7 +25,7 @@ class Stream(streams.Stream):
 
     @property
     def device_index(self) -> int:
-        return -1 if self._card is None else self._card.number
+        return -1 if self._accelerator is None else self._accelerator.number
 
     native_handle = streams.Stream.handle
 
@@ -46,7 +46,7 @@ class Event(streams.Event):
 
     @property
     def device(self) -> _types.device | None:
-        return None if self._card is None else _types.device(self._card.device)
+        return None if self._accelerator is None else _types.device(self._accelerator.device)
 
 
 class EventOnAnyDevice(Event):

@@ -16,12 +16,12 @@ class _Present(DeviceModule):
     def _kind(self) -> str:  # type: ignore[override]
         return best_device().type
 
-    def _card(self, device: DeviceLike = None) -> Card:
+    def _accelerator(self, device: DeviceLike = None) -> Card:
         if self._kind == "cpu":
             raise DeviceError(
                 "there is no accelerator. Ask torch.accelerator.is_available() first."
             )
-        return super()._card(device)
+        return super()._accelerator(device)
 
     def device_count(self) -> int:
         return 0 if self._kind == "cpu" else super().device_count()

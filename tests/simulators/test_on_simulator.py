@@ -1,4 +1,4 @@
-"""compat's figures against the simulator's own counts. Collected only with `--simulator`."""
+"""compat's statistics against the simulator's own counts. Collected only with `--simulator`."""
 
 import gc
 import json
@@ -12,7 +12,7 @@ from tests import simulators
 from tests.helpers import MIB, ROOT, paddle_before, run_script
 from tests.test_memory import block
 
-CARDS = ["simdev:0", "simdev:1"]
+DEVICES = ["simdev:0", "simdev:1"]
 pytestmark = [pytest.mark.usefixtures("simulator"), pytest.mark.old_paddle_may_refuse]
 
 
@@ -25,7 +25,7 @@ def simulator(compat_backend):
 
 
 def held():
-    return [simulators.held(card) for card in (0, 1)]
+    return [simulators.held(index) for index in (0, 1)]
 
 
 def test_it_is_found():
@@ -38,54 +38,54 @@ def test_it_is_found():
     assert compat.device_of(compat.ones(1)) == compat.Device("cpu")
 
 
-@pytest.mark.parametrize("card", [0, 1])
+@pytest.mark.parametrize("index", [0, 1])
 @pytest.mark.parametrize("named", [False, True])
-def test_empty_cache_returns_what_the_card_gave_back(card, named):
-    tensors = [block(16, CARDS[card]) for _ in range(3)]
+def test_empty_cache_returns_what_the_device_gave_back(index, named):
+    tensors = [block(16, DEVICES[index]) for _ in range(3)]
     del tensors
     before = held()
     if paddle_before(3, 2):
         with pytest.warns(compat.CompatWarning, match=r"needs Paddle 3\.2"):
             assert compat.empty_cache() == 0
         return
-    assert before[card] >= 48 * MIB
-    assert [compat.memory_reserved(device) for device in CARDS] == before
-    assert compat.empty_cache(CARDS[card] if named else None) == sum(before)
-    assert held() == [compat.memory_reserved(device) for device in CARDS] == [0, 0]
+    assert before[index] >= 48 * MIB
+    assert [compat.memory_reserved(device) for device in DEVICES] == before
+    assert compat.empty_cache(DEVICES[index] if named else None) == sum(before)
+    assert held() == [compat.memory_reserved(device) for device in DEVICES] == [0, 0]
 
 
-def test_each_card_has_its_own_figures():
-    block(32, CARDS[0])
-    block(8, CARDS[1])
-    compat.reset_peak_memory_stats(CARDS[1])
-    kept = block(4, CARDS[1])
-    assert [compat.memory_allocated(device) for device in (None, *CARDS)] == [0, 0, 4 * MIB]
-    assert compat.max_memory_allocated(CARDS[0]) >= 32 * MIB
-    assert compat.max_memory_allocated(CARDS[1]) == 4 * MIB
-    assert compat.device_of(kept) == compat.Device(CARDS[1])
+def test_each_device_has_its_own_statistics():
+    block(32, DEVICES[0])
+    block(8, DEVICES[1])
+    compat.reset_peak_memory_stats(DEVICES[1])
+    kept = block(4, DEVICES[1])
+    assert [compat.memory_allocated(device) for device in (None, *DEVICES)] == [0, 0, 4 * MIB]
+    assert compat.max_memory_allocated(DEVICES[0]) >= 32 * MIB
+    assert compat.max_memory_allocated(DEVICES[1]) == 4 * MIB
+    assert compat.device_of(kept) == compat.Device(DEVICES[1])
 
 
-def test_a_tracker_leaves_the_cards_peak_true():
-    compat.reset_peak_memory_stats(CARDS[1])
-    block(32, CARDS[1])
-    with compat.track_memory(CARDS[1]):
-        block(1, CARDS[1])
-    assert compat.max_memory_allocated(CARDS[1]) == 32 * MIB
+def test_a_tracker_leaves_the_devices_peak_true():
+    compat.reset_peak_memory_stats(DEVICES[1])
+    block(32, DEVICES[1])
+    with compat.track_memory(DEVICES[1]):
+        block(1, DEVICES[1])
+    assert compat.max_memory_allocated(DEVICES[1]) == 32 * MIB
 
 
-def test_synchronize_reaches_its_card():
-    before = [simulators.waits(card) for card in (0, 1)]
-    compat.synchronize(CARDS[1])
-    assert [simulators.waits(card) for card in (0, 1)] == [before[0], before[1] + 1]
+def test_synchronize_reaches_its_device():
+    before = [simulators.waits(index) for index in (0, 1)]
+    compat.synchronize(DEVICES[1])
+    assert [simulators.waits(index) for index in (0, 1)] == [before[0], before[1] + 1]
 
 
 @pytest.mark.filterwarnings("ignore:empty_cache released nothing.* needs Paddle 3.2")
-def test_retry_recovers_from_a_full_card():
-    sizes, start = [], compat.memory_allocated(CARDS[1])
+def test_retry_recovers_from_a_full_device():
+    sizes, start = [], compat.memory_allocated(DEVICES[1])
 
     def step(size, each):
-        sizes.append((size, compat.memory_allocated(CARDS[1]) - start))
-        return len([block(each, CARDS[1]) for _ in range(size)])
+        sizes.append((size, compat.memory_allocated(DEVICES[1]) - start))
+        return len([block(each, DEVICES[1]) for _ in range(size)])
 
     assert compat.retry_on_oom(step, batch_size=16)(40) == 4
     assert sizes == [(16, 0), (8, 0), (4, 0)]
@@ -96,7 +96,7 @@ def test_retry_recovers_from_a_full_card():
 
 def test_the_quick_start_has_the_cpus_losses(monkeypatch, tmp_path):
     losses = []
-    for device in ("cpu", CARDS[1]):
+    for device in ("cpu", DEVICES[1]):
         monkeypatch.setattr(
             sys, "argv", ["quickstart", "--device", device, "--results", str(tmp_path / "out")]
         )
@@ -135,10 +135,10 @@ def test_the_drop_in_example_trains_and_gives_its_memory_back(compat_backend):
 
 
 # Last, since Paddle keeps for good a block that was allocated on another stream.
-def test_a_stream_brings_its_card_along():
-    stream = compat.Stream(CARDS[1])
-    assert stream.handle not in (0, compat.current_stream(CARDS[1]).handle)
+def test_a_stream_brings_its_device_along():
+    stream = compat.Stream(DEVICES[1])
+    assert stream.handle not in (0, compat.current_stream(DEVICES[1]).handle)
     with compat.use_stream(stream):
         assert (compat.best_device(), compat.current_stream()) == (stream.device, stream)
         assert compat.device_of(compat.ones(1, device="simdev")) == stream.device
-    assert compat.best_device() == compat.Device(CARDS[0])
+    assert compat.best_device() == compat.Device(DEVICES[0])
