@@ -134,7 +134,7 @@ class _Kernels(dict[float, Any]):
             square = _accumulate(buffers[0], settings.alpha, _C_ops.multiply(part, gradient))
             mean = _accumulate(buffers[-1], settings.alpha, part)
             deviation = sqrt(_C_ops.subtract(square, _C_ops.multiply(mean, mean)))
-            direction = _C_ops.divide(gradient, _C_ops.add_(deviation, self[settings.eps]))
+            direction = _C_ops.divide(gradient, _C_ops.scale_(deviation, 1.0, settings.eps, True))
             if settings.momentum:
                 direction = _accumulate(buffers[1], settings.momentum, direction)
             self.descend(x, direction, settings.lr)
