@@ -5,11 +5,16 @@ gives the same result. On Paddle the functions of `compat.torch` are timed too, 
 """
 
 import argparse
+import math
 import random
 import re
 import sys
+import timeit
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from multiprocessing import get_context
 from operator import attrgetter
 from pathlib import Path
 
@@ -25,6 +30,8 @@ from tests.table.rows import as_tensors, tensors_of
 DTYPES = ("float32", "int64", "bfloat16")
 TINY, WORKING = (3,), (400, 60, 20, 8)  # the lengths of axes to try, in turn
 MOST_ELEMENTS = 300_000
+LONG_CALL = 0.05  # seconds, from which one run is timing enough
+ALL_ROWS = {**TORCH_ROWS, **ROWS}
 LIMIT = 1.25  # for the ratio at a working size
 NATIVE_NAMES = {
     "bitwise_invert": "bitwise_not",
@@ -87,6 +94,8 @@ def calls(backend, row, dtype, lengths):
                 args, kwargs = as_tensors(row.draw(draw), dtype)
                 ours = partial(function, *args, **kwargs)
                 expected = ours()
+                if any(math.prod(x.shape) > 10 * MOST_ELEMENTS for x in tensors_of(expected)):
+                    break
             except MemoryError:
                 break
             except Exception:
@@ -104,25 +113,49 @@ def ratios(backend, row, dtype, rounds):
         pair = calls(backend, row, dtype, lengths)
         if pair is None:
             return
-        native, ours = paired_times(pair, {}, rounds, 0.0005, CPU_CLOCK)
+        native, ours = [timeit.timeit(call, timer=CPU_CLOCK, number=1) for call in pair]
+        if native + ours < LONG_CALL:
+            native, ours = paired_times(pair, {}, rounds, 0.0005, CPU_CLOCK)
         yield ours / native
+
+
+def cells_of(name, rounds):
+    row, backend = ALL_ROWS[name], compat.get_backend()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return [list(ratios(backend, row, d, rounds)) if d in row.dtypes else [] for d in DTYPES]
+
+
+def measured(backend, names, rounds):
+    """Yield each row's ratios, from a worker: a native function may crash on torch's arguments."""
+    names = iter(names)
+    while True:
+        with ProcessPoolExecutor(1, get_context("spawn"), _start, (backend.name,)) as worker:
+            try:
+                for name in names:
+                    yield name, worker.submit(cells_of, name, rounds).result()
+                return
+            except BrokenProcessPool:
+                print(f"{name:44}ended its process, and is not counted", flush=True)
+
+
+def _start(name):
+    compat.set_backend(name)
+
+
+def is_timed(name, backend):
+    in_place = name.partition("[")[0].endswith("_")
+    return not in_place and not (name.startswith("torch.") and backend.name == "torch")
 
 
 def report(backend, pattern="", rounds=7):
     print(f"\n{backend.name} {backend.version}: time over the native call's, tiny and at size")
     print(" " * 44 + "".join(f"{dtype:>16}" for dtype in DTYPES))
     found = {"compat": {}, "compat.torch": {}}
-    for name, row in {**TORCH_ROWS, **ROWS}.items():
-        is_spelling, in_place = name.startswith("torch."), name.partition("[")[0].endswith("_")
-        if in_place or (is_spelling and backend.name == "torch") or not re.search(pattern, name):
-            continue
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            cells = [
-                list(ratios(backend, row, d, rounds)) if d in row.dtypes else [] for d in DTYPES
-            ]
+    names = [name for name in ALL_ROWS if is_timed(name, backend) and re.search(pattern, name)]
+    for name, cells in measured(backend, names, rounds):
         if any(cells):
-            found["compat.torch" if is_spelling else "compat"][name] = cells
+            found["compat.torch" if name.startswith("torch.") else "compat"][name] = cells
             text = "".join("".join(f"{r:8.2f}" for r in cell).ljust(16) for cell in cells)
             print(f"{name:44}{text}", flush=True)
     for title, table in found.items():
