@@ -23,11 +23,13 @@ from compat._ops import (
     bits,
     comparisons,
     complex_views,
+    datatypes,
     exponentials,
     logic,
     rounding,
     selection,
     special,
+    torch_spellings,
     trigonometry,
 )
 from compat._ops.checks import REFUSALS
@@ -35,6 +37,7 @@ from compat._ops.checks import REFUSALS
 from .. import elementwise as primitives
 from ..broadcasting import adding, broadcasting, on_one_device
 from ..dtypes import COMPLEX, HAS_DEVICES, require_one_device
+from ..tracing import is_tracing
 from . import overrides
 from ._elementwise import (
     FLOATS,
@@ -49,6 +52,8 @@ from ._elementwise import (
     unary,
     whole_in_traces,
 )
+
+_CASTABLE = {id(dtype) for dtype in REAL}  # hashing a dtype is slow
 
 
 def _keeping_integers(call: Function) -> Function:
@@ -162,14 +167,17 @@ for _function, _call, _dtypes in (
 
 
 # Paddle's own == takes floats less than 1e-15 apart for equal.
+_EXACT = {id(dtype) for dtype in (bool_, int64, int32)}
+
+
 def _equal(x1: Any, x2: Any) -> Any:
-    if x1.dtype in (int64, bool_, int32):
+    if id(x1.dtype) in _EXACT:
         return _C_ops.equal(x1, x2)
     return _C_ops.bitwise_and(_C_ops.less_equal(x1, x2), _C_ops.greater_equal(x1, x2))
 
 
 def _not_equal(x1: Any, x2: Any) -> Any:
-    if x1.dtype in (int64, bool_, int32):
+    if id(x1.dtype) in _EXACT:
         return _C_ops.not_equal(x1, x2)
     return _C_ops.bitwise_not(_equal(x1, x2))
 
@@ -290,6 +298,12 @@ def where(condition: Any, x1: Any, x2: Any) -> Any:
     return _C_ops.where(condition, x, other) if x is x1 else _C_ops.where(condition, other, x)
 
 
+def _is_constant_bound(bound: Any, dtype: Any) -> bool:
+    if isinstance(bound, Tensor):
+        return bound.dtype is dtype and bound.stop_gradient
+    return bound is None or fits(bound, dtype)
+
+
 @overrides(whole_in_traces(selection.clip))
 def clip(x: Any, min: Any, max: Any) -> Any:
     if isinstance(x, Tensor) and (dtype := x.dtype) in WIDE and not mode.on:
@@ -299,6 +313,24 @@ def clip(x: Any, min: Any, max: Any) -> Any:
             high = limit if max is None else max
             if low <= high:
                 return _C_ops.clip(x, low, high)
+        elif x.stop_gradient and _is_constant_bound(min, dtype) and _is_constant_bound(max, dtype):
+            raised = x if min is None else selection.maximum(x, min)
+            return raised if max is None else selection.minimum(raised, max)
+    return NotImplemented
+
+
+@overrides(torch_spellings.clamp)
+def clamp(x: Any, min: Any, max: Any) -> Any:
+    return NotImplemented if min is max is None or is_tracing() else clip(x, min, max)
+
+
+@overrides(datatypes.astype)
+def astype(x: Any, dtype: Any, copy: Any, device: Any) -> Any:
+    if device is None and isinstance(x, Tensor) and id(dtype) in _CASTABLE and not is_tracing():
+        source = x.dtype
+        # Paddle lets a gradient flow through a cast to integers.
+        if source is not dtype and id(source) in _CASTABLE and (x.stop_gradient or dtype in FLOATS):
+            return _C_ops.cast(x, dtype)
     return NotImplemented
 
 

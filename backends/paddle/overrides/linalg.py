@@ -11,9 +11,9 @@ from paddle import Tensor, _C_ops
 from compat._grad.higher_order import mode
 from compat._ops import fourier
 from compat._ops.checks import REFUSALS
-from compat._ops.linalg import determinants, eigen, norms, singular, solving
+from compat._ops.linalg import decompositions, determinants, eigen, norms, singular, solving
 
-from ..dtypes import COMPLEX, FLOATS, is_surely_finite, require_one_device
+from ..dtypes import COMPLEX, FLOATS, is_on_host, is_surely_finite, require_one_device
 from ..tracing import is_tracing
 from . import overrides
 from .reductions import euclidean_norm
@@ -52,6 +52,16 @@ def solve(x1: Any, x2: Any) -> Any:
 @overrides(determinants.det)
 def det(x: Any) -> Any:
     return _C_ops.det(x) if _is_square(x) and x.stop_gradient else NotImplemented
+
+
+@overrides(decompositions.qr)
+def qr(x: Any, mode: Any) -> Any:
+    # The CPU's kernel squares the entries. Those of float32 fit float64 without being scaled.
+    is_narrow = _is_plain(x, (paddle.float32,)) and x.ndim > 1 and mode in ("reduced", "complete")
+    if not (is_narrow and x.stop_gradient and is_on_host(x) and is_surely_finite(x)):
+        return NotImplemented
+    q, r = _C_ops.qr(_C_ops.cast(x, paddle.float64), mode)
+    return decompositions.QR(_C_ops.cast(q, paddle.float32), _C_ops.cast(r, paddle.float32))
 
 
 @overrides(eigen.eigvalsh)

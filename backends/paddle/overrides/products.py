@@ -22,7 +22,7 @@ def matmul(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor) and isinstance(x2, Tensor):
         dtype, left, right = x1.dtype, x1.shape, x2.shape
         # Paddle checks no empty operand, and its gradient fails on batches of different ranks.
-        if dtype in _EVERYWHERE and x2.dtype in (dtype,) and 0 not in left and 0 not in right:
+        if dtype in _EVERYWHERE and x2.dtype is dtype and 0 not in left and 0 not in right:
             low, high = len(left), len(right)
             if low and high and (low == high or low == 2 or high == 2):
                 if HAS_DEVICES:

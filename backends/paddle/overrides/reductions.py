@@ -21,6 +21,7 @@ from ..dtypes import FLOATS, is_readable, is_surely_finite
 from ..reductions import LONGEST_IN_FLOAT32
 from ..tracing import is_tracing
 from . import overrides
+from ._fusing import least, values_of
 
 _WIDE = (paddle.float32, paddle.int64, paddle.float64)
 """The dtypes that have every kernel here, and that no reduction promotes."""
@@ -98,11 +99,13 @@ def _extreme(kernel: Reduction) -> Any:
     return reduce
 
 
-def _position(kernel: Reduction) -> Any:
+def _position(kernel: Reduction, nan_first: Reduction) -> Any:
     def find(x: Any, axis: Any, keepdims: bool) -> Any:
-        if _axis_length(x, axis, _ORDERED):
+        if type(axis) is not int or not _line_length(x, axis, _ORDERED):
+            return NotImplemented
+        if is_readable(x) and not math.isnan(least(values_of(x))):
             return kernel(x, axis, bool(keepdims))
-        return NotImplemented
+        return nan_first(x, axis, bool(keepdims))
 
     return find
 
@@ -118,8 +121,8 @@ def _truth(kernel: Reduction) -> Any:
 
 overrides(reductions.max)(_extreme(kernels.max))
 overrides(reductions.min)(_extreme(kernels.min))
-overrides(reductions.argmax)(_position(kernels.argmax))
-overrides(reductions.argmin)(_position(kernels.argmin))
+overrides(reductions.argmax)(_position(paddle.argmax, kernels.argmax))
+overrides(reductions.argmin)(_position(paddle.argmin, kernels.argmin))
 overrides(reductions.all)(_truth(paddle.all))
 overrides(reductions.any)(_truth(paddle.any))
 
