@@ -55,6 +55,10 @@ def _on_truths(function: Callable[[Iterable[Any]], bool]) -> Callable[[Iterable[
     return lambda items, /: function(map(truth, rows(items)))
 
 
+def _filter(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterable[Any]:
+    return filter(truth if test is None else lambda item: truth(test(item)), rows(items))
+
+
 def _ufunc(function: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
     """NumPy computes on torch's tensors and hands back tensors. Paddle's refuse."""
     if not any(map(is_tensor, args)):
@@ -164,6 +168,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     **{function.__name__: _on_truths(function) for function in (any, all)},
     **{function.__name__: _as_text(function) for function in (str, repr, format)},
     **{"abs": GUARDS["abs"], "sum": _sum, "pow": _pow, "divmod": _divmod, "type": _type},
+    "filter": _filter,
     "getattr": _getattr,
     "hasattr": _hasattr,
     "setattr": _setattr,

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Reversible
 from types import MethodType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from compat import _dtypes
 from compat._adopt.kinds import DTYPE, HOST, PLAIN, TENSORS, is_tensor
 from compat._adopt.operators import DUNDERS
@@ -107,11 +109,11 @@ def view(x: Any) -> Any:
     return DTypeView(x) if kind is DTYPE else x
 
 
-_SEQUENCE_LOOKUPS = tuple(kind.__getitem__ for kind in (list, tuple, str, range))
+_SEQUENCE_LOOKUPS = tuple(kind.__getitem__ for kind in (list, tuple, str, range, np.ndarray))
 
 
 def item_of(x: Any, index: Any) -> Any:
-    """`x[index]`. A sequence takes any torch tensor of one element, and Paddle's only if 0-d."""
+    """`x[index]`. Any torch tensor of one element is a position, and Paddle's only if 0-d."""
     if type(x) in PLAIN and type(index) in PLAIN:
         return x[index]
     if is_tensor(x):

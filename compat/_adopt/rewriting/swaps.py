@@ -1,15 +1,15 @@
 """The functions that adopted code gets a version of our own of. The runtime holds those."""
 
 BUILTINS = frozenset(
-    "abs all any bool complex divmod float format getattr hasattr int pow range repr round "
-    "setattr str sum type".split()
+    "abs all any bool complex divmod filter float format getattr hasattr int pow range repr "
+    "round setattr str sum type".split()
 )
 """They would reach a tensor's members, or show a dtype's name, from C."""
 
 ITERATING = frozenset("enumerate iter list map reversed sorted tuple zip".split())
 """They take rows from their arguments, and a row is a view."""
 
-READING_INSIDE = frozenset("all any getattr hasattr prod setattr sum".split())
+READING_INSIDE = frozenset("all any filter getattr hasattr prod setattr sum".split())
 """They may meet a tensor though no argument is one."""
 
 PROTOCOLS = frozenset("Collection Container Iterable Reversible".split())
