@@ -68,7 +68,7 @@ def follow_gradient(moved: Tensor) -> None:
     """After a tensor is pointed at other memory: if it is some `.grad`, point Paddle's there."""
     reference = _notes(moved).get("_compat_grad_of")
     owner = reference and reference()
-    if owner is not None and _notes(owner).get("_compat_grad") is moved:
+    if owner is not None and _notes(owner).get("_compat_grad", False) is moved:
         owner._copy_gradient_from(moved.detach())
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Collection, Iterator, Reversible
 from types import MethodType
 from typing import Any, NoReturn
@@ -119,7 +120,7 @@ def item_of(x: Any, index: Any) -> Any:
     if is_tensor(x):
         return _get_item(x, index)
     if is_tensor(index) and getattr(type(x), "__getitem__", None) in _SEQUENCE_LOOKUPS:
-        return x[METHODS["item"](index) if METHODS["numel"](index) == 1 else index]
+        return x[operator.index(METHODS["item"](index)) if METHODS["numel"](index) == 1 else index]
     return x[index]
 
 

@@ -53,7 +53,6 @@ def _with_torch(theirs: Callable[..., Any]) -> Any:
     return {**theirs(), "torch": ["torch"]}
 
 
-_METADATA: tuple[Any, ...] = ("importlib.metadata", "importlib_metadata")
 _ANSWERS: dict[tuple[Any, Any], Callable[..., Any]] = {
     ("importlib", "import_module"): _by_module,
     ("importlib.util", "find_spec"): _by_module,
@@ -63,11 +62,11 @@ _ANSWERS: dict[tuple[Any, Any], Callable[..., Any]] = {
     (builtins.__name__, "__import__"): _import,
     ("builtins", "safe_open"): _safe_open,  # that of safetensors, which is compiled
     ("pkg_resources", "get_distribution"): _by_distribution,
-    **{
-        (m, n): _by_distribution for m in _METADATA for n in ("version", "distribution", "metadata")
-    },
-    **{(module, "packages_distributions"): _with_torch for module in _METADATA},
 }
+for _module in ("importlib.metadata", "importlib_metadata"):
+    _ANSWERS[_module, "packages_distributions"] = _with_torch
+    for _name in ("version", "distribution", "metadata"):
+        _ANSWERS[_module, _name] = _by_distribution
 
 
 def probe(function: Any) -> Any:

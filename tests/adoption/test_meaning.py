@@ -47,7 +47,7 @@ n = t([-2]); n or 5, n and 5, (0 or n) and 3, (n + 2 or None) is None, any(n), a
 np.sqrt(x), np.log2(x[0]), np.maximum(x, 2), np.isnan(x), np.modf(x / 3), np.sqrt(4.0).item()
 isinstance(x, typing.Iterable), isinstance(x, (str, typing.Sequence)), isinstance(2, typing.Iterable)
 from torch.utils._foreach_utils import _group_tensors_by_device_and_dtype as g; sorted(g([[x, x.long(), m], [], [w, None, m]], True).values(), key=lambda v: v[1])
-list(filter(None, t([-1, 0]))), list(filter(lambda v: v - 2, x)), m.numpy()[t([1])], m.numpy()[t([1, 0])]
+list(filter(None, t([-1, 0]))), list(filter(lambda v: v - 2, x)), m.numpy()[t([1])], m.numpy()[t([True])], m.numpy()[t([1, 0])]
 rows = []; rows += m; rows
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
@@ -213,6 +213,23 @@ def test_a_class_that_was_written_for_paddle_keeps_its_meaning(interpreters):
         Backend().pieces(x), Mixed().pieces()
     """
     assert interpreters[1].run(code) == (1, 4)
+
+
+def test_a_shared_base_has_the_meaning_of_each_subclass(interpreters):
+    code = """
+        class Base:
+            def pieces(self, x): return len(x.split(1))
+            def name(self): return "base"
+            def title(self): return "base"
+        class ForPaddle(Base):
+            import paddle
+            title = None
+            def pieces(self, x): return super().pieces(x)
+            def name(self): return "paddle"
+        class ForTorch(Base): pass
+        ForPaddle().pieces(x), ForTorch().pieces(x), ForPaddle().name(), ForPaddle.title
+    """
+    assert interpreters[1].run(code) == (1, 4, "paddle", None)
 
 
 def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, monkeypatch):

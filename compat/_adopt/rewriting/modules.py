@@ -14,6 +14,7 @@ from compat._adopt.rewriting.guards import (
     RUNTIME,
     at,
 )
+from compat._adopt.rewriting.native_classes import native_classes
 from compat._adopt.rewriting.truth import Truth
 
 _MAX_DEPTH = 20_000
@@ -25,6 +26,7 @@ class _Rewriter(Truth):
         super().__init__(tree, runtime)
         calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args]
         self._kernels = {getattr(c.args[0], "id", "") for c in calls if self._compiles(c.func)}
+        self._native_classes = native_classes(tree, self.file)
 
     def _compiles(self, decorator: ast.AST) -> bool:
         """Whether this reads the source or bytecode of the function that it is given."""
@@ -63,13 +65,9 @@ class _Rewriter(Truth):
 
     visit_FunctionDef = visit_AsyncFunctionDef = _visit_function
 
-    def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt:
-        # A library with a backend for each framework keeps each in a class that imports it.
-        parts = list(ast.walk(node))
-        imports = [alias.name for p in parts if isinstance(p, ast.Import) for alias in p.names]
-        paths = [p for part in parts for p in self.file.paths(part) or [getattr(part, "id", "")]]
-        if "paddle" in imports and not any(map(is_torch, [*imports, *paths])):
-            return node
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt | list[ast.stmt]:
+        if node in self._native_classes:
+            return self._native_classes[node]
         self.generic_visit(node)
         if len(node.bases) > 1 and any(map(self.file.paths, node.bases)):
             bases = self.call("compatible_bases", node.bases[0], *node.bases)

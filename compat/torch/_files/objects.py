@@ -31,6 +31,7 @@ _MAKERS = frozenset(
 )
 _VALUES = ("builtins.dict", "builtins.list", "builtins.int", "builtins.float", "numpy.ndarray")
 _OWN_HOOKS = ("__new__", "__setstate__", "__setitem__", "__del__", "append", "extend")
+_STANDARD: dict[int, Any] = pickle._Unpickler.dispatch
 
 
 def _refusal(name: str) -> UnknownValue:
@@ -57,7 +58,7 @@ def _is_passive(cls: type) -> bool:
 
 
 class ObjectUnpickler(pickle._Unpickler):  # the one in Python, since C's cannot be asked first
-    dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
+    dispatch: ClassVar[dict[int, Any]] = dict(_STANDARD)
     stack: list[Any]
 
     def __init__(self, file: Any, allowed: dict[str, Any], strict: bool, **options: Any) -> None:
@@ -113,17 +114,17 @@ class ObjectUnpickler(pickle._Unpickler):  # the one in Python, since C's cannot
 
     def _reduce(self) -> None:
         self.require_maker(self.stack[-2])
-        pickle._Unpickler.dispatch[pickle.REDUCE[0]](self)
+        _STANDARD[pickle.REDUCE[0]](self)
 
     def _build(self) -> None:
         if isinstance(self.stack[-2], (type, ModuleType)) or isroutine(self.stack[-2]):
             raise _refusal("a change to a class or function")
-        pickle._Unpickler.dispatch[pickle.BUILD[0]](self)
+        _STANDARD[pickle.BUILD[0]](self)
 
     def _new_object(self) -> None:
         if getattr(self.stack[-2], "__module__", "") == "numpy":  # it would take raw memory
             raise _refusal("a bare NumPy constructor")
-        pickle._Unpickler.dispatch[pickle.NEWOBJ[0]](self)
+        _STANDARD[pickle.NEWOBJ[0]](self)
 
     def _unused(self) -> None:
         raise _refusal("a pickle instruction that no checkpoint uses")
