@@ -127,6 +127,8 @@ def in_float32(function: Callable[..., Tensor], *operands: Any) -> Tensor:
 
 def require_compatible(*tensors: Tensor) -> None:
     """After a kernel has raised: name the cause if it is two frameworks or two devices."""
+    if len(tensors) == 1:
+        return
     adapter = adapter_of(tensors[0])
     require_same_framework(adapter, tensors)
     devices = {adapter.devices.locate(x) for x in tensors}

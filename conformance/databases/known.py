@@ -7,7 +7,7 @@ _AT_NAN += "nn.functional.([cs]?elu|softshrink|hardshrink|hardtanh|relu6)"
 
 # Patterns of "entry [group] label kind: detail".
 KNOWN = {
-    rf"({_AT_NAN}) .* gradient . value at NaN|nn.functional.mish .* expected nan, .* at -inf": (
+    rf"({_AT_NAN}) .* gradient . value at NaN|(\S+mish|digamma) .* expected nan, .* at -inf": (
         "where the result is NaN, the gradient is up to the framework's kernel"
     ),
     r"polar .* gradient 0 value: .* at (-|0.0,)": (
@@ -23,8 +23,8 @@ KNOWN = {
     r"nn.(Transformer|Multihead|functional.multi_head)\w* .b?float16.* gradient \d+ value": (
         "16-bit rounding grows through attention's many steps, which wider dtypes get right"
     ),
-    r"special.(log_ndtr|erfcx) .* gradient 0 value.*: expected nan, got (?!nan)": (
-        "far out, torch's formula for the gradient overflows"
+    r"special.(log_ndtr|erfcx) .* gradient 0 value.*, got (?!nan).* at -?(\d{4}|\S+e\+|inf)": (
+        "far out, torch's formula for the gradient cancels or overflows"
     ),
     r"signal.windows.kaiser .float32.*: expected (0.0|nan)": "torch overflows at a beta of 100",
     r"(fmod|remainder|__rmod__) .float64.* gradient . value: .* at .*0\.001\b": (

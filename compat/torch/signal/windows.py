@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compat._typing import Tensor
-from compat.torch._functions import windows
+from compat.torch._functions import windows as _windows
 from compat.torch._modules import complete
 from compat.torch._table import spelled
 
@@ -17,43 +17,43 @@ def general_cosine(M: int, *, a: Sequence[float], sym: bool = True, **options: A
     """Return a sum of cosines, with the coefficients `a` in alternating signs."""
     if a is None or not len(a):
         raise ValueError("general_cosine needs at least one coefficient in a")
-    return windows.cosine_sum(M, not sym, a, options)
+    return _windows.cosine_sum(M, not sym, a, options)
 
 
 @spelled
 def general_hamming(M: int, *, alpha: float = 0.54, sym: bool = True, **options: Any) -> Tensor:
     """Return the window `alpha - (1 - alpha) * cos(2 * pi * t)`."""
-    return windows.hamming_window(M, not sym, alpha, 1 - alpha, **options)
+    return _windows.hamming_window(M, not sym, alpha, 1 - alpha, **options)
 
 
 @spelled
 def hamming(M: int, *, sym: bool = True, **options: Any) -> Tensor:
     """Return Hamming's window."""
-    return windows.hamming_window(M, not sym, **options)
+    return _windows.hamming_window(M, not sym, **options)
 
 
 @spelled
 def hann(M: int, *, sym: bool = True, **options: Any) -> Tensor:
     """Return the window `sin(pi * t) ** 2`."""
-    return windows.hann_window(M, not sym, **options)
+    return _windows.hann_window(M, not sym, **options)
 
 
 @spelled
 def blackman(M: int, *, sym: bool = True, **options: Any) -> Tensor:
     """Return Blackman's window, a sum of three cosines."""
-    return windows.blackman_window(M, not sym, **options)
+    return _windows.blackman_window(M, not sym, **options)
 
 
 @spelled
 def nuttall(M: int, *, sym: bool = True, **options: Any) -> Tensor:
     """Return Nuttall's window, a sum of four cosines."""
-    return windows.cosine_sum(M, not sym, (0.3635819, 0.4891775, 0.1365995, 0.0106411), options)
+    return _windows.cosine_sum(M, not sym, (0.3635819, 0.4891775, 0.1365995, 0.0106411), options)
 
 
 @spelled
 def bartlett(M: int, *, sym: bool = True, **options: Any) -> Tensor:
     """Return a triangular window."""
-    return windows.bartlett_window(M, not sym, **options)
+    return _windows.bartlett_window(M, not sym, **options)
 
 
 @spelled
@@ -61,7 +61,7 @@ def kaiser(M: int, *, beta: float = 12.0, sym: bool = True, **options: Any) -> T
     """Return Kaiser's window, which a larger `beta` makes narrower."""
     if beta < 0:
         raise ValueError(f"beta cannot be negative, as {beta} is")
-    return windows.kaiser_window(M, not sym, beta, **options)
+    return _windows.kaiser_window(M, not sym, beta, **options)
 
 
 def _span(M: int, sym: bool) -> int:
@@ -73,7 +73,7 @@ def _span(M: int, sym: bool) -> int:
 def cosine(M: int, *, sym: bool = True, **options: Any) -> Tensor:
     """Return one arch of a sine, whose zeros lie half a step outside."""
     span = _span(M, sym)
-    return windows.window(
+    return _windows.window(
         M, not sym, lambda np, t: np.sin(np.pi * (t * span + 0.5) / (span + 1)), options
     )
 
@@ -84,7 +84,7 @@ def gaussian(M: int, *, std: float = 1.0, sym: bool = True, **options: Any) -> T
     if std <= 0:
         raise ValueError(f"std must be positive, not {std}")
     scale = _span(M, sym) / std
-    return windows.window(
+    return _windows.window(
         M, not sym, lambda np, t: np.exp(-(((t - 0.5) * scale) ** 2) / 2), options
     )
 
@@ -104,7 +104,7 @@ def exponential(
     def curve(np: Any, t: Any) -> Any:
         return np.exp(-abs(t * span - peak) / tau)
 
-    return windows.window(M, not sym, curve, options, single=math.exp(-abs(peak) / tau))
+    return _windows.window(M, not sym, curve, options, single=math.exp(-abs(peak) / tau))
 
 
 __getattr__ = complete(__name__)
