@@ -17,7 +17,8 @@ made to fail. A program agrees if every output and gradient has torch's shape, d
 Weights and inputs come from `torch.manual_seed(0)` on both sides.
 
 **{working} of {libraries} libraries agree in every program**, and {same} of {programs} programs do.
-Measured on the CPU with {frameworks}.
+Measured on the CPU with {frameworks}. No program calls a compiled operator of its library, such as
+torchvision's `nms`: those cannot run on Paddle.
 
 - *Difference* is the largest one in any tensor, as a share of that tensor's largest magnitude. The
   limit is 1e-4 unless the row gives another. A gradient counts as no smaller than a hundredth of
