@@ -20,8 +20,8 @@ KNOWN = {
     r"nn.functional.poisson_nll_loss .* gradient 1 value: expected nan": (
         "at a target of 0, torch differentiates Stirling's term although it leaves it out"
     ),
-    r"nn.(Transformer|Multihead|functional.multi_head)\w* .b?float16.* gradient \d+ value": (
-        "16-bit rounding grows through attention's many steps, which wider dtypes get right"
+    r"nn.(Transformer|Multihead|functional.multi_head|GRU)\w* .bfloat16.* gradient \d+ value": (
+        "16-bit rounding grows through many steps, which wider dtypes get right"
     ),
     r"special.(log_ndtr|erfcx) .* gradient 0 value.*, got (?!nan).* at -?(\d{4}|\S+e\+|inf)": (
         "far out, torch's formula for the gradient cancels or overflows"
