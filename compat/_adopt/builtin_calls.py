@@ -55,8 +55,12 @@ def _on_truths(function: Callable[[Iterable[Any]], bool]) -> Callable[[Iterable[
     return lambda items, /: function(map(truth, rows(items)))
 
 
+def _passes(test: Callable[[Any], Any], item: Any) -> Any:
+    return truth(test(item))
+
+
 def _filter(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterable[Any]:
-    return filter(truth if test is None else lambda item: truth(test(item)), rows(items))
+    return filter(truth if test is None else partial(_passes, test), rows(items))
 
 
 def _ufunc(function: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
