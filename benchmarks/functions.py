@@ -47,6 +47,30 @@ NATIVE_NAMES = {
 }
 """First guesses, where a framework's name is not the standard's."""
 
+_VIEW = "a view or no work at any size, so the ratio is that of a tiny call"
+PAID_FOR = {
+    "torch": {
+        "asarray broadcast_to conj real reshape squeeze expand_dims unsqueeze": _VIEW,
+        "moveaxis permute permute_dims linalg.diagonal": _VIEW,
+        "sign": "torch gives 0 for NaN",
+        "remainder": "torch gives a zero the sign of the dividend",
+        "floor_divide": "torch gives NaN for an infinite dividend, where the standard has infinity",
+        "take_along_axis": "negative indices, which gather refuses, are counted from the front",
+        "topk": "equal values are put in the order of their indices",
+        "linalg.cross": "16-bit products are taken in float32",
+        "linalg.eigvals": "input that is not finite, which LAPACK may not end on, is refused",
+        "fft.ihfft fft.hfft": "the result is conjugated in memory, and not only flagged",
+    },
+    "paddle": {
+        "squeeze unsqueeze linalg.diagonal": _VIEW,
+        "sqrt": "Paddle's float32 roots are not correctly rounded",
+        "argmax argmin": "Paddle's kernels skip NaN",
+        "topk": "equal values are put in the order of their indices",
+        "linalg.qr": "Paddle's float32 kernel overflows and underflows, so it runs in float64",
+    },
+}
+"""The functions that may be over `LIMIT` at a working size, and what the time is spent on."""
+
 
 class BoundedDraw(Draw):
     """Draws two axes where it may, and gives up on an array that would be too large."""
@@ -148,6 +172,14 @@ def is_timed(name, backend):
     return not in_place and not (name.startswith("torch.") and backend.name == "torch")
 
 
+def explain(slow, reasons):
+    for names, reason in reasons.items():
+        if listed := [name for name in slow if name in names.split()]:
+            print(f"  {', '.join(listed)}: {reason}")
+    unlisted = [name for name in slow if name not in " ".join(reasons).split()]
+    print(f"  {len(unlisted)} of them are not listed: {', '.join(unlisted)}")
+
+
 def report(backend, pattern="", rounds=7):
     print(f"\n{backend.name} {backend.version}: time over the native call's, tiny and at size")
     print(" " * 44 + "".join(f"{dtype:>16}" for dtype in DTYPES))
@@ -163,7 +195,8 @@ def report(backend, pattern="", rounds=7):
             tiny = geometric_mean([cell[0] for cells in table.values() for cell in cells if cell])
             slow = [n for n, cells in table.items() if any(c[1:] and c[1] > LIMIT for c in cells)]
             print(f"{title}: {len(table)} functions, whose tiny calls average {tiny:.2f}")
-            print(f"  {len(slow)} are over {LIMIT} at size: {', '.join(slow)}")
+            print(f"  {len(slow)} are over {LIMIT} at size")
+            explain(slow, PAID_FOR.get(backend.name, {}))
     return found
 
 

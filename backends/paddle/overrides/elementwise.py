@@ -36,7 +36,7 @@ from compat._ops.checks import REFUSALS
 
 from .. import elementwise as primitives
 from ..broadcasting import adding, broadcasting, on_one_device
-from ..dtypes import COMPLEX, HAS_DEVICES, require_one_device
+from ..dtypes import COMPLEX, HAS_DEVICES, is_readable, require_one_device
 from ..tracing import is_tracing
 from . import overrides
 from ._elementwise import (
@@ -298,6 +298,13 @@ def where(condition: Any, x1: Any, x2: Any) -> Any:
     return _C_ops.where(condition, x, other) if x is x1 else _C_ops.where(condition, other, x)
 
 
+def _as_number(bound: Any, dtype: Any) -> Any:
+    """Read a constant bound without axes, where that is free: broadcasting it is slower."""
+    if type(bound) is Tensor and not bound.shape and bound.stop_gradient and is_readable(bound):
+        return bound.item() if bound.dtype is dtype else bound
+    return bound
+
+
 def _is_constant_bound(bound: Any, dtype: Any) -> bool:
     if isinstance(bound, Tensor):
         return bound.dtype is dtype and bound.stop_gradient
@@ -308,6 +315,7 @@ def _is_constant_bound(bound: Any, dtype: Any) -> bool:
 def clip(x: Any, min: Any, max: Any) -> Any:
     if isinstance(x, Tensor) and (dtype := x.dtype) in WIDE and not mode.on:
         limit = math.inf if dtype in FLOATS else 2**63 - 1 if dtype is int64 else 2**31 - 1
+        min, max = _as_number(min, dtype), _as_number(max, dtype)
         if (min is None or fits(min, dtype)) and (max is None or fits(max, dtype)):
             low = min if min is not None else -limit if dtype in FLOATS else -limit - 1
             high = limit if max is None else max

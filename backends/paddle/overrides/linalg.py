@@ -11,12 +11,14 @@ from paddle import Tensor, _C_ops
 from compat._grad.higher_order import mode
 from compat._ops import fourier
 from compat._ops.checks import REFUSALS
-from compat._ops.linalg import decompositions, determinants, eigen, norms, singular, solving
+from compat._ops.linalg import basics, decompositions, determinants, eigen, norms, singular, solving
 
 from ..dtypes import COMPLEX, FLOATS, is_on_host, is_surely_finite, require_one_device
 from ..tracing import is_tracing
 from . import overrides
 from .reductions import euclidean_norm
+
+_CROSSED = (paddle.float32, paddle.int64, paddle.float64)
 
 
 def _is_plain(x: Any, dtypes: tuple[Any, ...] = FLOATS) -> bool:
@@ -82,6 +84,17 @@ def svdvals(x: Any) -> Any:
 @overrides(norms.vector_norm)
 def vector_norm(x: Any, axis: Any, keepdims: bool, ord: Any) -> Any:
     return euclidean_norm(x, axis, keepdims) if ord == 2 else NotImplemented
+
+
+@overrides(basics.cross)
+def cross(x1: Any, x2: Any, axis: Any) -> Any:
+    if _is_plain(x1, _CROSSED) and _is_plain(x2, (x1.dtype,)) and type(axis) is int:
+        shape, ndim = x1.shape, x1.ndim
+        is_constant = x1.stop_gradient and x2.stop_gradient
+        if is_constant and x2.shape == shape and -ndim <= axis < ndim and shape[axis] == 3:
+            require_one_device(x1, x2)
+            return _tried(_C_ops.cross, x1, x2, axis % ndim)
+    return NotImplemented
 
 
 def _is_whole_transform(x: Any, dtypes: tuple[Any, ...], n: Any, axis: Any, norm: Any) -> bool:

@@ -98,6 +98,8 @@ def expand_dims(x: Any, axis: Any) -> Any:
 
 @overrides(shapes.squeeze)
 def squeeze(x: Any, axis: Any) -> Any:
+    if type(axis) is tuple and len(axis) == 1:
+        (axis,) = axis
     if isinstance(x, Tensor) and type(axis) is int and not is_tracing():
         shape = x.shape
         if -len(shape) <= axis < len(shape) and shape[axis] == 1:

@@ -16,6 +16,7 @@ from compat._ops.nn import correlation
 from compat._ops.nn.grids import aligned
 
 from . import overrides
+from ._elementwise import REAL
 from ._trying import Kernel, is_mixed, tried
 
 _kernels: Any = torch._C._nn  # past the wrappers of torch.nn.functional
@@ -30,7 +31,7 @@ for _function in (
     *(nn.lp_pool1d, nn.lp_pool2d, nn.lp_pool3d, nn.fractional_max_pool2d, nn.fractional_max_pool3d),
     *(nn.adaptive_avg_pool1d, nn.adaptive_avg_pool2d, nn.adaptive_avg_pool3d),
     *(nn.adaptive_max_pool1d, nn.adaptive_max_pool2d, nn.adaptive_max_pool3d),
-    *(nn.pad, nn.fold, nn.unfold, nn.pixel_shuffle, nn.pixel_unshuffle, nn.channel_shuffle),
+    *(nn.pad, nn.fold, nn.unfold, nn.channel_shuffle),
     *(nn.local_response_norm, nn.cosine_similarity, nn.pairwise_distance),
     nn.dropout2d,
 ):
@@ -44,6 +45,8 @@ for _function in (
     nn.multi_head_attention_forward,
 ):
     tried(_function, repeatable=False)(getattr(functional, _function.__name__))
+tried(nn.pixel_shuffle, dtypes=REAL)(functional.pixel_shuffle)
+tried(nn.pixel_unshuffle, dtypes=REAL)(functional.pixel_unshuffle)
 tried(nn.rms_norm, repeatable=False, promotes=True)(functional.rms_norm)
 
 
@@ -91,9 +94,9 @@ def log_softmax(x: Any, dim: Any, dtype: Any) -> Any:
 @overrides(nn.linear)
 def linear(x: Any, weight: Any, bias: Any) -> Any:
     try:
-        if (bias is None or bias.shape == weight.shape[:-1]) and not (
-            is_compiling() and is_mixed(x, (weight, bias))
-        ):
+        # torch would broadcast any bias. Slicing a shape is slow.
+        fits = bias is None or (len(shape := weight.shape) == 2 and bias.shape == (shape[0],))
+        if fits and not (is_compiling() and is_mixed(x, (weight, bias))):
             return _kernels.linear(x, weight, bias)
     except REFUSALS:
         pass
