@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         nn as nn,
         optim as optim,
         testing as testing,
+        torch as torch,
         xpu as xpu,
     )
     from compat._api import *  # noqa: F403
@@ -59,6 +60,14 @@ else:
             pass  # it is kept, and raised by the first call that needs that framework
         selection.follow(_bind_dtypes)
 
+    class _Unimported(type(__import__("sys"))):
+        """Holds a submodule's place, and imports it at the first use of one of its names."""
+
+        def __getattr__(self, name):
+            if name.startswith("__") and name not in ("__version__", "__all__"):
+                raise AttributeError(name)
+            return getattr(__import__(self.__name__, fromlist=["__name__"]), name)
+
     def _bind_dtypes(dtypes):
         """Hold the active backend's dtypes, or with `None` let their first use choose one."""
         namespace = globals()
@@ -70,6 +79,7 @@ else:
         if dtypes:
             # With this hook in place, Python would look up every name of the package slowly.
             __import__("compat.data")
+            namespace.setdefault("torch", _Unimported("compat.torch"))
             namespace.pop("__getattr__", None)
         else:
             namespace["__getattr__"] = _first_use
@@ -77,8 +87,8 @@ else:
     def _first_use(name):
         if name[0] != "_" or name in ("__all__", "__array_namespace_info__"):
             _publish()
-        if name == "data":
-            __import__("compat.data")  # only now, since it imports NumPy
+        if name in ("data", "torch"):
+            __import__(f"compat.{name}")  # only now, since they are large and import NumPy
         elif name in _DTYPES:
             from compat._dtypes import native_dtype
 
@@ -89,6 +99,6 @@ else:
 
     def __dir__():
         _publish()
-        return sorted({*globals(), *_DTYPES, "data"})
+        return sorted({*globals(), *_DTYPES, "data", "torch"})
 
     __getattr__ = _first_use

@@ -6,7 +6,6 @@ from operator import attrgetter
 import pytest
 
 import compat
-import compat.torch
 from tests.helpers import ROOT, needs_both, paddle_before, run_script
 
 PAGES = [

@@ -285,3 +285,14 @@ def test_the_report(compat_backend):
     assert report["devices"][0]["device"] == "cpu"
     assert 0 < report["devices"][0]["reserved"] < report["devices"][0]["total_memory"]
     assert f"Backend: {compat_backend.name} " in run("-m", "compat", **options).stdout
+
+
+def test_compat_torch_needs_no_import_of_its_own(compat_backend):
+    code = """
+        import sys, compat
+        compat.get_backend()
+        print("compat.torch" in sys.modules, compat.torch.Size([2]), compat.torch.__version__ > "2")
+        assert compat.torch is sys.modules["compat.torch"]
+    """
+    printed = run_script(code, env={"COMPAT_BACKEND": compat_backend.name})
+    assert printed == "False torch.Size([2]) True"
