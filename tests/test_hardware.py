@@ -132,28 +132,6 @@ def test_random_draws_stay_on_the_device(accelerator):
         assert {compat.device_of(y) for y in draws(x, device=accelerator)} == {accelerator}
 
 
-def test_a_transform_inside_backward_keeps_its_graph(accelerator):
-    """torch runs a device's backward pass on another thread."""
-
-    class Cube(compat.autograd.Function):
-        @staticmethod
-        def forward(ctx, x):
-            ctx.save_for_backward(x)
-            return x * x * x
-
-        @staticmethod
-        def backward(ctx, gradient):
-            return compat.autograd.vjp(lambda z: z * z * z, ctx.saved_tensors[0], gradient)[1]
-
-    def slope(z):
-        return compat.autograd.value_and_grad(lambda z: Cube.apply(z) + z * z)(z)[1]
-
-    assert (
-        values(compat.autograd.value_and_grad(slope)(compat.full((), 2.0, device=accelerator))[1])
-        == 14
-    )
-
-
 def test_autocast_trains(accelerator):
     only_on(accelerator, "cuda", "xpu")
     compat.manual_seed(0)

@@ -35,7 +35,7 @@ def test_statistics_follow_a_tensor(compat_device):
 
 @pytest.mark.old_paddle_may_refuse
 def test_statistics_by_torchs_keys(compat_device):
-    start = compat.memory_stats(compat_device)["allocated_bytes.all.current"]
+    start = compat.memory_allocated(compat_device)
     kept = block(32, compat_device)
     now = compat.memory_stats(compat.device_of(kept))["allocated_bytes.all.current"]
     assert now - start == pytest.approx(32 * MIB, rel=0.05)
