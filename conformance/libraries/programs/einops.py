@@ -8,7 +8,6 @@ from ._common import through
 
 PINS = ["einops==0.8.2"]
 ADOPT = ["einops"]
-EXCLUDE = ["einops._backends"]  # it has code for Paddle there
 
 
 def functions():
