@@ -32,7 +32,8 @@ def any_batch(x):
 
 def needs_the_batch_size(x):
     rows = compat.reshape(x, (x.shape[0], -1))
-    return compat.sum(compat.diff(rows, axis=0)) + compat.var(x) + compat.unstack(x)[-1]
+    last = compat.unstack(x)[-1] + compat.split(x, size=1)[-1]
+    return compat.sum(compat.diff(rows, axis=0)) + compat.var(x) + last
 
 
 FUNCTIONS = [ten_calls, layers_and_mixed_dtypes]

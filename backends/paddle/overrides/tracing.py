@@ -19,13 +19,15 @@ from compat._ops import (
     sorting,
     torch_spellings,
 )
+from compat._ops.joining import cut
 from compat._ops.reshaping import swap_axes
 
+# Not `split` and `unstack`: the tracer would keep their count of results when a size changes.
 MARKED = (
     *(shapes.reshape, shapes.permute_dims, shapes.matrix_transpose, shapes.moveaxis, swap_axes),
     *(shapes.expand_dims, shapes.squeeze, shapes.broadcast_arrays, shapes.tile),
     *(shapes.flip, shapes.roll, shapes.tril, shapes.triu),
-    *(shapes.concat, shapes.stack, shapes.split, shapes.unstack),
+    *(shapes.concat, shapes.stack, cut),
     *(creation.zeros_like, creation.ones_like, creation.full_like),
     *(indexing.take, indexing.take_along_axis, indexing.put_along_axis, indexing.index_add),
     *(indexing.repeat, padding.pad, torch_spellings.gather, torch_spellings.index_select),
