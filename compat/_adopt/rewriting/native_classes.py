@@ -44,7 +44,7 @@ def native_classes(tree: ast.AST, file: Bindings) -> dict[ast.ClassDef, list[ast
     """Return those that import `paddle` and never name torch, with the statements for each."""
     classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
     native = [node for node in classes if _imports_paddle(node) and not _names_torch(node, file)]
-    found = {}
+    found: dict[ast.ClassDef, list[ast.stmt]] = {}
     for node in native:
         name = getattr(node.bases[0], "id", None) if len(node.bases) == 1 else None
         bases = [other for other in classes if other.name == name and other not in native]
