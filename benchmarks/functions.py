@@ -58,8 +58,7 @@ PAID_FOR = {
         "take_along_axis": "negative indices, which gather refuses, are counted from the front",
         "topk": "equal values are put in the order of their indices",
         "linalg.cross": "16-bit products are taken in float32",
-        "linalg.eigvals": "input that is not finite, which LAPACK may not end on, is refused",
-        "fft.ihfft fft.hfft": "the result is conjugated in memory, and not only flagged",
+        "fft.ihfft fft.hfft": "a conjugate is written to memory, and not only flagged",
     },
     "paddle": {
         "squeeze unsqueeze linalg.diagonal": _VIEW,
