@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import compat
-from compat._devices.accelerators import Card, features_of, find_card
+from compat._devices.accelerators import AcceleratorDevice, features_of, find_accelerator
 from compat._errors import BackendError
 from compat._registry.probe import FRAMEWORKS, probe
 from compat._registry.selection import active_adapter
@@ -51,7 +51,7 @@ def _describe(device: compat.Device, unsupported: list[str]) -> dict[str, Any]:
 
     properties = attempt("device_properties", compat.device_properties)
     free, _ = attempt("mem_get_info", compat.mem_get_info) or (None, None)
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     attempt("autocast", lambda _: _try_autocast(accelerator))
     attempt("track_memory", _try_tracking)
     if accelerator is not None:
@@ -69,7 +69,7 @@ def _describe(device: compat.Device, unsupported: list[str]) -> dict[str, Any]:
     }
 
 
-def _try_autocast(accelerator: Card | None) -> None:
+def _try_autocast(accelerator: AcceleratorDevice | None) -> None:
     if accelerator is None:
         block = active_adapter().amp.host_autocast("bfloat16", True)
     else:

@@ -12,6 +12,8 @@ from tests import datasets
 from tests.datasets import Numbers
 from tests.helpers import dtype_of, run, values
 
+pytestmark = pytest.mark.old_paddle_may_refuse
+
 
 @pytest.fixture(autouse=True)
 def _no_worker_is_left():

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import compat
-from compat._devices.accelerators import find_card
+from compat._devices.accelerators import find_accelerator
 from tests.helpers import leaf, values
 
 
@@ -148,7 +148,7 @@ def test_only_trees_are_moved(compat_backend):
 
 def test_a_type_alone_follows_the_current_device(accelerator):
     before = compat.device_of(compat.ones(1, device=accelerator.type))
-    kind, index = find_card(compat.get_backend()._adapter, accelerator)
+    kind, index = find_accelerator(compat.get_backend()._adapter, accelerator)
     with kind.selected(index):
         assert compat.device_of(compat.ones(1, device=accelerator.type)) == accelerator
     assert compat.device_of(compat.ones(1, device=accelerator.type)) == before

@@ -11,7 +11,7 @@ import pytest
 
 import compat
 from compat import distributed as dist, nn
-from compat._devices.accelerators import Card
+from compat._devices.accelerators import AcceleratorDevice
 from compat._distributed import group
 from compat._distributed.launchers import launched_layout
 from compat.testing import assert_close
@@ -118,7 +118,7 @@ def test_ranks_that_are_absent_late_or_dead_are_errors(joinable, tmp_path):
 
 def test_falling_back_to_the_cpu_beside_a_device_warns(compat_backend, monkeypatch):
     kind = mock.Mock(type="cuda", **{"usable.return_value": [0], "count.return_value": 1})
-    monkeypatch.setattr(group, "find_card", lambda *_: Card(kind, 0))
+    monkeypatch.setattr(group, "find_accelerator", lambda *_: AcceleratorDevice(kind, 0))
     monkeypatch.setattr(compat_backend._adapter.distributed, "start", start := mock.Mock())
     monkeypatch.setattr(group, "_joined", None)
     monkeypatch.setattr("compat._errors._warned", set())

@@ -9,8 +9,9 @@ from scipy import special, stats
 
 import compat
 import compat.torch as ours
-from tests.helpers import dtype_of, leaf, native_torch, values
+from tests.helpers import dtype_of, leaf, native_torch, paddle_before, values
 
+pytestmark = pytest.mark.old_paddle_may_refuse
 D = ours.distributions
 LOC, LOW, HIGH = [[-0.5], [1.0]], [0.3, 1.5, 2.5], [[4.5], [9.0]]
 CHANCES, WEIGHTS = [0.1, 0.5, 0.8], [[1.0, 2.0, 0.5], [0.2, 0.1, 3.0]]
@@ -291,6 +292,8 @@ def test_the_gamma_cdf_is_scipys():
 
 
 def test_masked_categories_at_a_real_size():
+    if paddle_before(3, 3):
+        pytest.xfail("compat.torch is for Paddle 3.3 and later")
     logits = compat.concat([compat.zeros((8, 40_000)), compat.full((8, 10_000), -math.inf)], axis=1)
     d = D.Categorical(logits=compat.set_requires_grad(logits))
     x = d.sample((300,))

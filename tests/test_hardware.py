@@ -9,7 +9,7 @@ import pytest
 
 import compat
 import compat.nn.functional as F
-from compat._devices.accelerators import features_of, find_card
+from compat._devices.accelerators import features_of, find_accelerator
 from tests import simulators
 from tests.helpers import MIB, ROOT, dtype_of, paddle_before, run_script, values
 from tests.test_memory import block
@@ -105,7 +105,7 @@ def test_nan_and_infinities_come_through(accelerator, dtype):
 
 
 def test_it_computes_what_it_says_it_has(accelerator):
-    has = features_of(find_card(compat.get_backend()._adapter, accelerator))
+    has = features_of(find_accelerator(compat.get_backend()._adapter, accelerator))
     names = ["int64", *["float64"] * has.float64, *["complex64"] * has.complex, *has.half_kernels]
     for name in names:  # integer products are composed where they are lacking
         x = compat.ones((2, 3), dtype=name, device=accelerator)

@@ -5,7 +5,7 @@ import pytest
 
 import compat as xp
 from compat._registry import overrides
-from tests.helpers import leaf, values
+from tests.helpers import leaf, paddle_before, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 
@@ -20,6 +20,8 @@ def test_ties_share_the_gradient_of_a_long_maximum():
 
 @pytest.mark.parametrize("length", [3, 3000])
 def test_nan_spoils_the_gradient_of_its_own_line_alone(length):
+    if paddle_before(3, 2):
+        pytest.xfail("an older Paddle gives a line with NaN a gradient of 0")
     data = np.tile(np.arange(length, dtype="float32"), (2, 1))
     data[0, 1] = np.nan
     x = leaf(data, "float32")
@@ -70,6 +72,8 @@ def test_composed_reductions_of_float16_do_not_overflow_on_the_way(function, dat
 
 
 def test_the_maximum_of_minus_infinity_with_a_kernel_like_cudas(compat_backend, monkeypatch):
+    if paddle_before(3, 2):
+        pytest.xfail("an older Paddle has a repair of its own")
     if compat_backend.name != "paddle":
         pytest.skip("the fault is Paddle's")
     from compat.backends.paddle import reductions

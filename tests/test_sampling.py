@@ -13,8 +13,9 @@ import compat
 import compat.torch as ours
 from compat._registry import overrides
 from compat.torch._table import METHODS
-from tests.helpers import dtype_of, native_torch, run_script, values
+from tests.helpers import dtype_of, native_torch, paddle_before, run_script, values
 
+pytestmark = pytest.mark.old_paddle_may_refuse
 FLOATS = ("float32", "float64", "float16", "bfloat16")
 COMPLEX = ("complex64", "complex128")
 WHOLE = ("int64", "int32", "int16", "uint8", "bool", *FLOATS)
@@ -335,6 +336,8 @@ def noisy(x):
 
 @pytest.mark.parametrize("full_graph", [True, False])
 def test_a_traced_draw_is_not_frozen(compat_backend, full_graph):
+    if paddle_before(3, 3):
+        pytest.xfail("tracing is for Paddle 3.3 and later")
     if compat_backend.name != "paddle":
         pytest.skip("torch's compiler has its own generator")
     ours.manual_seed(0)

@@ -10,6 +10,7 @@ import compat as xp
 from compat._ops import indexing, scatter, slicing
 from compat._registry import overrides
 from compat.autograd import higher_order
+from tests.helpers import paddle_before
 
 pytestmark = [pytest.mark.usefixtures("compat_backend", "mode"), pytest.mark.old_paddle_may_refuse]
 
@@ -110,6 +111,8 @@ def uses_of(reference, shape):
 @pytest.mark.parametrize("ndim", [3, 7, 9])
 @pytest.mark.parametrize("transposed", [False, True])
 def test_any_rank_and_layout(name, ndim, transposed):
+    if ndim > 6 and paddle_before(3, 0):
+        pytest.xfail("Paddle 2.6 raises past 6 axes")
     function, reference = LINEAR[name]
     array = np.random.default_rng(0).random((*[1] * (ndim - 3), 1, 3, 4))
     x = leaf(array.swapaxes(-1, -2) if transposed else array)

@@ -19,7 +19,7 @@ from .versions import VERSION, too_old
 Kernel = Callable[..., Any]
 
 # The first version in which each of these is known to be right.
-_RIGHT_FROM = {"argsort": (3, 0), "nextafter": (3, 0), "round": (3, 2)}
+_RIGHT_FROM = {"argsort": (3, 0), "gammaincc": (3, 0), "nextafter": (3, 0), "round": (3, 2)}
 
 
 def _holds(test: Callable[[Tensor], bool], value: object) -> bool:
@@ -103,8 +103,23 @@ def _pow(kernel: Kernel) -> Kernel:
             return kernel(x1, x2)
         x1, x2 = x1 * paddle.ones_like(x2), x2 * paddle.ones_like(x1)
         zero = paddle.abs(x1) <= 0
-        x1 = paddle.where(zero & (paddle.abs(x2) <= 0), x1.detach(), x1)
-        return kernel(x1, paddle.where(zero & (x2 >= 0), x2.detach(), x2))
+        # Each kernel gets only harmless values, since `where` lets a NaN gradient through.
+        one, at_zero = paddle.ones_like(x1), zero & (x2 > 0)
+        by_base = kernel(paddle.where(at_zero, x1, one), x2.detach())
+        return paddle.where(at_zero, by_base, kernel(paddle.where(zero & (x2 >= 0), one, x1), x2))
+
+    return call
+
+
+def _atan2(kernel: Kernel) -> Kernel:
+    """Paddle's gradient is NaN at the origin, even under `where`."""
+
+    def call(x1: Tensor, x2: Tensor) -> Tensor:
+        if x1.stop_gradient and x2.stop_gradient:
+            return kernel(x1, x2)
+        origin = paddle.abs(x1) + paddle.abs(x2) <= 0
+        moved = kernel(x1 + origin.astype(x1.dtype), x2)
+        return paddle.where(origin, kernel(x1.detach(), x2.detach()), moved)
 
     return call
 
@@ -122,6 +137,7 @@ def _index_add(kernel: Kernel) -> Kernel:
 
 
 _REPAIRS_BEFORE_3_2: dict[str, Callable[[Kernel], Kernel]] = {
+    "atan2": _atan2,
     "clip": _clip,
     "gather": _checked,
     "index_add": _index_add,

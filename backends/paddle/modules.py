@@ -176,8 +176,7 @@ class Base:
         """Paddle would call the module's state-dict hooks with other arguments than torch's."""
         state = OrderedDict() if destination is None else destination
         options = include_sublayers, structured_name_prefix, include_non_persistable_buffer
-        Native._state_dict_impl(self, state, *options, False, *args, **kwargs)
-        return state
+        return Native._state_dict_impl(self, state, *options, False, *args, **kwargs)
 
     def _apply(self, fn: Callable[..., Tensor], recurse: Any = True, *native: Any) -> Any:
         if not native:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from compat._contract.devices import Accelerator
 
 
-class Card(NamedTuple):
+class AcceleratorDevice(NamedTuple):
     """An accelerator that is present and usable."""
 
     kind: Accelerator
@@ -29,7 +29,7 @@ class Card(NamedTuple):
 
 class Resolved(NamedTuple):
     adapter: Adapter
-    accelerator: Card | None
+    accelerator: AcceleratorDevice | None
     device: Device
     place: Place
     follows_current: bool
@@ -39,11 +39,11 @@ class Resolved(NamedTuple):
 _resolved: dict[str, Resolved] = {}
 
 
-def device_name(accelerator: Card | None) -> Device:
+def device_name(accelerator: AcceleratorDevice | None) -> Device:
     return CPU if accelerator is None else accelerator.device
 
 
-def features_of(accelerator: Card | None) -> DeviceFeatures:
+def features_of(accelerator: AcceleratorDevice | None) -> DeviceFeatures:
     """Return what the device can compute. One that does not say is taken to have it all."""
     if accelerator is None or not hasattr(accelerator.kind, "features"):
         return DeviceFeatures()
@@ -54,11 +54,11 @@ def present_kinds(adapter: Adapter) -> list[Accelerator]:
     return [kind for kind in adapter.devices.accelerators().values() if kind.count()]
 
 
-def find_card(adapter: Adapter, spec: DeviceLike) -> Card | None:
+def find_accelerator(adapter: Adapter, spec: DeviceLike) -> AcceleratorDevice | None:
     """Return the device that `spec` names, the best one for `None`, or `None` for the CPU."""
     if spec is None:
         kinds = present_kinds(adapter)
-        return Card(kinds[0], kinds[0].current()) if kinds else None
+        return AcceleratorDevice(kinds[0], kinds[0].current()) if kinds else None
     return resolve(adapter, spec).accelerator
 
 
@@ -88,7 +88,7 @@ def resolve(adapter: Adapter, spec: DeviceLike) -> Resolved:
     return known
 
 
-def _checked(adapter: Adapter, device: Device) -> Card:
+def _checked(adapter: Adapter, device: Device) -> AcceleratorDevice:
     kind = adapter.devices.accelerators().get(device.type)
     if kind is None or device.index not in (None, *range(kind.count())) or not kind.count():
         present = [f"{k.type}:{i}" for k in present_kinds(adapter) for i in k.usable()]
@@ -103,12 +103,12 @@ def _checked(adapter: Adapter, device: Device) -> Card:
             f"{device} is left out by this process's FLAGS_selected_* variable, which allows "
             f"{', '.join(map(str, kind.usable()))}. Use one of those devices, or unset it."
         )
-    return Card(kind, index)
+    return AcceleratorDevice(kind, index)
 
 
 def best_device() -> Device:
     """Return the current accelerator, or the CPU if there is none."""
-    return device_name(find_card(active_adapter(), None))
+    return device_name(find_accelerator(active_adapter(), None))
 
 
 def device_count(type: DeviceLike = None) -> int:
@@ -125,7 +125,7 @@ def device_properties(device: DeviceLike = None) -> DeviceProperties:
 
     "xpu" is an Intel GPU in torch and a Kunlunxin device in Paddle; `.vendor` says which.
     """
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     return (
         host.properties()
         if accelerator is None
@@ -135,6 +135,6 @@ def device_properties(device: DeviceLike = None) -> DeviceProperties:
 
 def synchronize(device: DeviceLike = None) -> None:
     """Wait for all work on `device`, by default `best_device()`."""
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     if accelerator is not None:
         accelerator.kind.synchronize(accelerator.number)

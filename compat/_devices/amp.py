@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from compat._devices.accelerators import device_name, find_card
+from compat._devices.accelerators import device_name, find_accelerator
 from compat._dtypes import dtype_name
 from compat._errors import UnsupportedError, warn_once
 from compat._registry.selection import active_adapter
@@ -27,7 +27,7 @@ def autocast(
     on Paddle's CPU, this warns once and the block runs in full precision.
     """
     adapter = active_adapter()
-    accelerator = find_card(adapter, device)
+    accelerator = find_accelerator(adapter, device)
     name = dtype_name(dtype) if dtype is not None else "float16" if accelerator else "bfloat16"
     if name not in HALVES:
         raise ValueError(f"autocast takes float16 or bfloat16, not {name}")
@@ -68,7 +68,7 @@ class GradScaler:
         self._scaler = None
         if enabled:
             adapter = active_adapter()
-            self._scaler = adapter.amp.scaler(device_name(find_card(adapter, device)).type)
+            self._scaler = adapter.amp.scaler(device_name(find_accelerator(adapter, device)).type)
             self._scaler.load_state_dict(
                 {
                     "scale": float(init_scale),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from compat._devices.accelerators import device_name, features_of, find_card, resolve
+from compat._devices.accelerators import device_name, features_of, find_accelerator, resolve
 from compat._devices.spec import CPU, Device, named
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.selection import active_adapter
@@ -22,7 +22,7 @@ chosen: Device | None = None  # None stands for the CPU, which keeps the usual p
 
 def default_device() -> Device:
     """Return where compat puts new tensors: the CPU, until you change it."""
-    return CPU if chosen is None else device_name(find_card(active_adapter(), chosen))
+    return CPU if chosen is None else device_name(find_accelerator(active_adapter(), chosen))
 
 
 def set_default_device(device: DeviceLike) -> None:
@@ -31,7 +31,9 @@ def set_default_device(device: DeviceLike) -> None:
     The frameworks' own defaults are left alone.
     """
     global chosen
-    on_cpu = device is None or Device(device) == CPU or not find_card(active_adapter(), device)
+    on_cpu = (
+        device is None or Device(device) == CPU or not find_accelerator(active_adapter(), device)
+    )
     chosen = None if on_cpu else Device(device)
 
 
@@ -64,7 +66,7 @@ def device_of(x: Tensor) -> Device:
 
 def features_at(x: Tensor) -> DeviceFeatures:
     """Return what the device of `x` can compute."""
-    return features_of(find_card(adapter_of(x), device_of(x)))
+    return features_of(find_accelerator(adapter_of(x), device_of(x)))
 
 
 def to_device(tree: Tree, device: DeviceLike, *, non_blocking: bool = False) -> Tree:

@@ -11,25 +11,25 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, TypeVar
 
-from compat._devices.accelerators import Card, device_name, find_card
+from compat._devices.accelerators import AcceleratorDevice, device_name, find_accelerator
 from compat._devices.spec import Device, named
 from compat._errors import DeviceError, UnsupportedError
 from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike, Tensor
 
 AnyStream = TypeVar("AnyStream", bound="Stream")
-_default_streams: dict[Card, Any] = {}
+_default_streams: dict[AcceleratorDevice, Any] = {}
 """The stream that each device had before compat first changed it."""
 
 
-def accelerator_of_type(kind: str | None, device: DeviceLike) -> Card | None:
-    """Like `find_card`, but with a `kind` an int is an index and other kinds are refused."""
+def accelerator_of_type(kind: str | None, device: DeviceLike) -> AcceleratorDevice | None:
+    """Like `find_accelerator`, but with a `kind` an int is an index and other kinds are refused."""
     if kind is not None:
         if device is None or isinstance(device, int):
             device = named(kind, device)
         elif Device(device).type != kind:
             raise DeviceError(f"compat.{kind} takes {kind} devices only, not {Device(device)}.")
-    return find_card(active_adapter(), device)
+    return find_accelerator(active_adapter(), device)
 
 
 class Stream:
@@ -47,12 +47,12 @@ class Stream:
             else None,
         )
 
-    def _bind(self, accelerator: Card | None, native: Any) -> None:
+    def _bind(self, accelerator: AcceleratorDevice | None, native: Any) -> None:
         self._accelerator, self._native = accelerator, native
         self._entered: list[AbstractContextManager[object]] = []
 
     @classmethod
-    def _current(cls: type[AnyStream], accelerator: Card | None) -> AnyStream:
+    def _current(cls: type[AnyStream], accelerator: AcceleratorDevice | None) -> AnyStream:
         stream = cls.__new__(cls)
         has_streams = accelerator is not None and accelerator.kind.has_streams()
         stream._bind(
@@ -64,7 +64,7 @@ class Stream:
         return stream
 
     @classmethod
-    def _default(cls: type[AnyStream], accelerator: Card | None) -> AnyStream:
+    def _default(cls: type[AnyStream], accelerator: AcceleratorDevice | None) -> AnyStream:
         stream = cls._current(accelerator)
         if accelerator in _default_streams:
             stream._native = _default_streams[accelerator]
@@ -122,10 +122,10 @@ class Stream:
         """Make later work on this stream wait for the work now queued on `stream`."""
         self.wait_event(stream.record_event())
 
-    def _shares_kind(self, accelerator: Card) -> bool:
+    def _shares_kind(self, accelerator: AcceleratorDevice) -> bool:
         return self._accelerator is not None and self._accelerator.kind is accelerator.kind
 
-    def _identity(self) -> tuple[Card | None, int]:
+    def _identity(self) -> tuple[AcceleratorDevice | None, int]:
         # Paddle makes a new, unequal object for the same stream at each call.
         return self._accelerator, 0 if self._native is None else self.handle
 
@@ -157,7 +157,7 @@ class Event:
         if self._type is not None:
             accelerator_of_type(self._type, None)
         self._timing = enable_timing
-        self._accelerator: Card | None = None
+        self._accelerator: AcceleratorDevice | None = None
         self._native: Any = None
         self._recorded = False
         self._host_time: float | None = None
@@ -215,10 +215,10 @@ class Event:
 
 def current_stream(device: DeviceLike = None) -> Stream:
     """Return the stream that work on `device` goes to, by default on `best_device()`."""
-    return Stream._current(find_card(active_adapter(), device))
+    return Stream._current(find_accelerator(active_adapter(), device))
 
 
-def _exchange(accelerator: Card, native: Any) -> Any:
+def _exchange(accelerator: AcceleratorDevice, native: Any) -> Any:
     previous = accelerator.kind.current_stream(accelerator.number)
     _default_streams.setdefault(accelerator, previous)
     accelerator.kind.set_stream(native)

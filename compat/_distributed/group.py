@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from compat._contract.distributed import Layout
-from compat._devices.accelerators import Card, device_name, find_card
+from compat._devices.accelerators import AcceleratorDevice, device_name, find_accelerator
 from compat._devices.spec import CPU, Device
 from compat._distributed.launchers import launched_layout, launched_rank, launched_size
 from compat._errors import CompatError, DeviceError, warn_once
@@ -45,7 +45,7 @@ def running_group() -> Group | None:
             adapter = backend._adapter
             if running := adapter.distributed.running():
                 rank, size, on_host = running
-                device = CPU if on_host else device_name(find_card(adapter, None))
+                device = CPU if on_host else device_name(find_accelerator(adapter, None))
                 return Group(adapter, rank, size, device)
     return None
 
@@ -95,15 +95,15 @@ def join(layout: Layout, device: DeviceLike, timeout: float | None = None) -> No
     _joined = Group(adapter, layout.rank, layout.size, name)
 
 
-def _own_device(adapter: Adapter, layout: Layout, device: DeviceLike) -> Card | None:
-    found = find_card(adapter, device)
+def _own_device(adapter: Adapter, layout: Layout, device: DeviceLike) -> AcceleratorDevice | None:
+    found = find_accelerator(adapter, device)
     if found is None or (device is not None and Device(device).index is not None):
         return found
     usable = found.kind.usable()
     if len(usable) == 1 < found.kind.count():  # Paddle's launcher has chosen
-        return Card(found.kind, usable[0])
+        return AcceleratorDevice(found.kind, usable[0])
     if len(usable) >= layout.local_size > layout.local_rank:
-        return Card(found.kind, usable[layout.local_rank])
+        return AcceleratorDevice(found.kind, usable[layout.local_rank])
     kind = found.kind.type
     shortage = (
         f"{layout.local_size} processes on this machine cannot each have one of the {len(usable)} "

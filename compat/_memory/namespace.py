@@ -8,7 +8,7 @@ from typing import cast
 
 from compat._contract.devices import DeviceProperties
 from compat._devices import accelerators, streams
-from compat._devices.accelerators import Card
+from compat._devices.accelerators import AcceleratorDevice
 from compat._memory import stats
 from compat._typing import DeviceLike
 
@@ -19,8 +19,8 @@ class DeviceNamespace:
     def __init__(self, kind: str, stream_class: type[streams.Stream]) -> None:
         self._kind, self._stream_class = kind, stream_class
 
-    def _accelerator(self, device: DeviceLike = None) -> Card:
-        return cast("Card", streams.accelerator_of_type(self._kind, device))
+    def _accelerator(self, device: DeviceLike = None) -> AcceleratorDevice:
+        return cast("AcceleratorDevice", streams.accelerator_of_type(self._kind, device))
 
     def _statistic(self, read: Callable[[DeviceLike], int], device: DeviceLike) -> int:
         return read(self._accelerator(device).device) if self.is_available() else 0

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from compat._devices import host
-from compat._devices.accelerators import device_name, find_card, present_kinds
+from compat._devices.accelerators import device_name, find_accelerator, present_kinds
 from compat._errors import UnsupportedError, warn_once
 from compat._memory import heap, tracking
 from compat._registry.selection import active_adapter
@@ -33,7 +33,7 @@ def empty_cache(device: DeviceLike = None) -> int:
     The result is 0 where the framework has no statistics. Where it lacks the call, this warns once.
     """
     adapter = active_adapter()
-    accelerator = find_card(adapter, device)
+    accelerator = find_accelerator(adapter, device)
     if accelerator is None:
         return heap.trim()
     return sum(map(_empty, present_kinds(adapter) if device is None else [accelerator.kind]))
@@ -60,7 +60,7 @@ def _empty(kind: Accelerator) -> int:
 
 
 def _read(statistic: Statistic, device: DeviceLike) -> int:
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     if accelerator is None:
         return heap.process.read(statistic)
     return max(
@@ -99,7 +99,7 @@ def memory_stats(device: DeviceLike = None) -> dict[str, int]:
     >>> compat.memory_stats("cpu")["reserved_bytes.all.current"] > 0
     True
     """
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     statistics: dict[str, int] = {}
     if accelerator is not None and hasattr(accelerator.kind, "allocator_statistics"):
         statistics.update(accelerator.kind.allocator_statistics(accelerator.number))
@@ -112,7 +112,7 @@ def memory_stats(device: DeviceLike = None) -> dict[str, int]:
 def memory_summary(device: DeviceLike = None, abbreviated: bool = False) -> str:
     """Return `memory_stats` as a table to print. `abbreviated` leaves out the other counters."""
     statistics = memory_stats(device)
-    title = f"Memory of {device_name(find_card(active_adapter(), device))}"
+    title = f"Memory of {device_name(find_accelerator(active_adapter(), device))}"
     lines = [f"{title:<24}{'current':>16}{'peak':>16}"]
     for key in _KEYS if abbreviated else statistics:
         counter, found, _ = key.partition(".all.current")
@@ -131,7 +131,7 @@ def _cell(value: int | None, in_bytes: bool) -> str:
 
 def reset_peak_memory_stats(device: DeviceLike = None) -> None:
     """Start both peaks again from the present statistics."""
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     if accelerator is None:
         heap.process.reset_peaks()
     else:
@@ -140,7 +140,7 @@ def reset_peak_memory_stats(device: DeviceLike = None) -> None:
 
 def mem_get_info(device: DeviceLike = None) -> tuple[int, int]:
     """Return the free and the total bytes of the device, over all processes."""
-    accelerator = find_card(active_adapter(), device)
+    accelerator = find_accelerator(active_adapter(), device)
     return (
         host.free_and_total()
         if accelerator is None

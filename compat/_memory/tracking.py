@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
-from compat._devices.accelerators import Card, find_card
+from compat._devices.accelerators import AcceleratorDevice, find_accelerator
 from compat._registry.selection import active_adapter
 from compat._typing import DeviceLike
 
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 _PEAKS: tuple[Statistic, ...] = ("max_memory_allocated", "max_memory_reserved")
 _lock = threading.RLock()
 _open: list[MemoryUsage] = []
-_hidden_peaks: dict[tuple[Card, Statistic], int] = {}
+_hidden_peaks: dict[tuple[AcceleratorDevice, Statistic], int] = {}
 
 
 class _DeviceMeter(NamedTuple):
-    accelerator: Card
+    accelerator: AcceleratorDevice
 
     def allocated(self) -> int:
         return self.accelerator.kind.memory("memory_allocated", self.accelerator.number)
@@ -70,7 +70,7 @@ class MemoryUsage:
         return f"MemoryUsage(net={self.net}, peak={self.peak})"
 
 
-def hidden_peak(accelerator: Card, statistic: Statistic) -> int:
+def hidden_peak(accelerator: AcceleratorDevice, statistic: Statistic) -> int:
     """Return the peak that trackers have erased from the device's own counter."""
     return _hidden_peaks.get((accelerator, statistic), 0)
 
@@ -81,7 +81,7 @@ def _reset(meter: Meter) -> None:
     meter.reset_peak()
 
 
-def reset_peaks(accelerator: Card) -> None:
+def reset_peaks(accelerator: AcceleratorDevice) -> None:
     with _lock:
         _reset(_DeviceMeter(accelerator))
         for statistic in _PEAKS:
@@ -96,7 +96,7 @@ def track_memory(device: DeviceLike = None) -> Iterator[MemoryUsage]:
     sees only the tensors that this thread makes inside the block.
     """
     adapter = active_adapter()
-    accelerator = find_card(adapter, device)
+    accelerator = find_accelerator(adapter, device)
     with (
         adapter.devices.host_meter()
         if accelerator is None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from compat import _dtypes
-from compat._devices.accelerators import features_of, find_card, present_kinds
+from compat._devices.accelerators import features_of, find_accelerator, present_kinds
 from compat._devices.placement import default_device, to_device
 from compat._devices.spec import CPU, Device, named
 from compat._dtypes import BITS, CATEGORY, dtype_name, name_in, name_of, native_dtype
@@ -158,7 +158,7 @@ class Inspection:
     def dtypes(self, *, device: DeviceLike = None, kind: Any = None) -> dict[str, DType]:
         """Return the standard's dtypes of `kind` that `device` has. No 16-bit float is one."""
         has = features_of(
-            find_card(active_adapter(), default_device() if device is None else device)
+            find_accelerator(active_adapter(), default_device() if device is None else device)
         )
         lacks = {
             **{"float16": True, "bfloat16": True, "float64": not has.float64},

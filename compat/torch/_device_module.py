@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from compat._devices import accelerators, streams
-from compat._devices.accelerators import Card
+from compat._devices.accelerators import AcceleratorDevice
 from compat._devices.placement import device_of
 from compat._memory.namespace import DeviceNamespace
 from compat._ops.conversion import from_array_in
@@ -52,9 +52,9 @@ class DeviceModule(DeviceNamespace):
         names = names_in(module.removeprefix("compat."))
         return {name: getattr(self, name) for name in dir(type(self)) if name in names}
 
-    def _accelerators(self) -> list[Card]:
+    def _accelerators(self) -> list[AcceleratorDevice]:
         kind = self._accelerator().kind if self.is_available() else None
-        return [Card(kind, index) for index in kind.usable()] if kind else []
+        return [AcceleratorDevice(kind, index) for index in kind.usable()] if kind else []
 
     def init(self) -> None:
         """Raise unless a device of this kind is present. It starts by itself when it is used."""

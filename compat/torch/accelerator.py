@@ -1,6 +1,6 @@
 """`torch.accelerator`: the accelerator of this machine, whatever its kind."""
 
-from compat._devices.accelerators import Card, best_device
+from compat._devices.accelerators import AcceleratorDevice, best_device
 from compat._errors import DeviceError
 from compat._typing import DeviceLike
 from compat.torch import _streams, _types
@@ -16,7 +16,7 @@ class _Present(DeviceModule):
     def _kind(self) -> str:  # type: ignore[override]
         return best_device().type
 
-    def _accelerator(self, device: DeviceLike = None) -> Card:
+    def _accelerator(self, device: DeviceLike = None) -> AcceleratorDevice:
         if self._kind == "cpu":
             raise DeviceError(
                 "there is no accelerator. Ask torch.accelerator.is_available() first."

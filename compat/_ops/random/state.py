@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from compat._devices.accelerators import Card, present_kinds
+from compat._devices.accelerators import AcceleratorDevice, present_kinds
 from compat._ops.random import seeding
 from compat._ops.random.generators import Generator, state_tensor
 from compat._ops.random.streams import TorchStream
@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     from compat._contract import Adapter
 
 
-def _accelerators(adapter: Adapter) -> dict[str, Card]:
-    usable = [Card(kind, i) for kind in present_kinds(adapter) for i in kind.usable()]
+def _accelerators(adapter: Adapter) -> dict[str, AcceleratorDevice]:
+    usable = [AcceleratorDevice(kind, i) for kind in present_kinds(adapter) for i in kind.usable()]
     return {str(accelerator.device): accelerator for accelerator in usable}
 
 
 def saved_state(adapter: Adapter) -> dict[str, Any]:
     """Return the state as plain values. Users store it, so its keys stay as they are."""
-    in_use = [Card(kind, i) for kind in present_kinds(adapter) for i in kind.cards_in_use()]
+    in_use = [
+        AcceleratorDevice(kind, i) for kind in present_kinds(adapter) for i in kind.cards_in_use()
+    ]
     portable = seeding.portable_generator(adapter)
     stream = seeding.last.torch_stream if seeding.is_current(adapter) else None
     return {
