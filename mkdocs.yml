@@ -12,6 +12,7 @@ plugins:
       handlers:
         python:
           options:
+            extensions: [docs/examples.py]
             heading_level: 3
             show_root_heading: true
             separate_signature: true

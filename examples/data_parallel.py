@@ -56,7 +56,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--nprocs", type=int, help="start this many processes; not with a launcher")
     parser.add_argument("--steps", type=int, default=100)
-    parser.add_argument("--device", default="cpu", help="cpu, or a kind of card such as cuda")
+    parser.add_argument("--device", default="cpu", help="cpu, or an accelerator such as cuda")
     parser.add_argument("--save", metavar="PATH", help="write the trained weights here")
     options = parser.parse_args()
     job = (options.steps, options.device, options.save)

@@ -32,7 +32,8 @@ def erfinv(x: Tensor, /) -> Tensor:
     y, near = paddle.erfinv(x * side) * side, size < 0.5
     start = _or(near, y, 0)
     step = (paddle.erf(start) - _or(near, x, 0)) * paddle.exp(start * start)
-    return y - step * (math.sqrt(math.pi) / 2)
+    slope = math.sqrt(math.pi) / 2
+    return paddle.where(size <= 0, x * paddle.full_like(x, slope), y - step * slope)  # keeps -0.0
 
 
 def _is_positive(x: Tensor) -> bool:

@@ -151,7 +151,7 @@ class Inspection:
         }
 
     def devices(self) -> tuple[Device, ...]:
-        """Return the CPU and every usable card."""
+        """Return the CPU and every usable accelerator."""
         kinds = present_kinds(active_adapter())
         return (CPU, *(named(kind.type, index) for kind in kinds for index in kind.usable()))
 

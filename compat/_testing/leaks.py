@@ -20,7 +20,7 @@ def assert_no_leak(
 ) -> None:
     """Assert that calling `step()` again and again holds on to no more and more.
 
-    After `warmup` calls, memory on the CPU and each card in use is read five times over `steps`
+    After `warmup` calls, memory on the CPU and each device in use is read five times over `steps`
     calls. It is a leak if it grows by more than `tolerance` bytes a step every time, so a cache
     that fills once is none. If `step` returns its state, a graph that keeps growing behind
     those tensors is a leak too, however small.
