@@ -282,20 +282,18 @@ def test_a_mistake_is_named_by_compat(error, source):
 READING = ("ctc_loss", "embedding_bag", "pdist", "bytes]")
 
 
-def test_a_device_gives_the_results_of_the_cpu_without_waiting(compat_device, monkeypatch):
-    if compat_device.type == "cpu":
-        pytest.skip("needs an accelerator")
+def test_a_device_gives_the_results_of_the_cpu_without_waiting(accelerator, monkeypatch):
     native = compat.get_backend().native
     for name, row in TORCH_ROWS.items():
         if not name.startswith("nn.functional."):
             continue
         arguments = row.draw(Draw(random.Random(0), row.dtypes[0], smooth=True))
         expected = row.actual(*as_tensors(arguments, row.dtypes[0], "cpu"))
-        moved = as_tensors(arguments, row.dtypes[0], compat_device)
+        moved = as_tensors(arguments, row.dtypes[0], accelerator)
         with monkeypatch.context() as patch:
             for method in () if name.endswith(READING) else ("item", "tolist", "numpy", "__bool__"):
                 patch.setattr(native.Tensor, method, None)
             actual = row.actual(*moved)
         for got, want in zip(results_of(actual), results_of(expected), strict=True):
-            assert compat.device_of(got) == compat_device, name
+            assert compat.device_of(got) == accelerator, name
             np.testing.assert_allclose(*map(compat.to_numpy, (got, want)), 1e-3, 1e-3, err_msg=name)

@@ -18,6 +18,10 @@ MODULES += [".optim", ".optim.differentiable", ".optim.lr_scheduler"]
 _MARKS = {"POSITIONAL_ONLY": "/", "KEYWORD_ONLY": ":", "VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
 
 
+def shown(default):
+    return f"<function {default.__name__}>" if inspect.isfunction(default) else repr(default)
+
+
 def parameters(function):
     """Return each parameter as text: a mark for its kind, its name, and its default."""
     try:
@@ -25,7 +29,9 @@ def parameters(function):
     except (TypeError, ValueError):
         return []
     return [
-        _MARKS.get(p.kind.name, "") + p.name + ("" if p.default is p.empty else f"={p.default!r}")
+        _MARKS.get(p.kind.name, "")
+        + p.name
+        + ("" if p.default is p.empty else f"={shown(p.default)}")
         for p in found
     ]
 

@@ -6,7 +6,7 @@ Each name stands for `compat.f`, `torch.f` and `x.f` alike. Their tests are in f
 _BY_REASON = {
     "they make tensors from other data, or other data from tensors": """
         arange empty empty_like eye full linspace ones zeros fftfreq rfftfreq assign convert
-        from_dlpack from_numpy to_numpy numpy save load broadcast_shapes
+        from_dlpack to_dlpack from_numpy to_numpy numpy save load broadcast_shapes
     """,
     "their results are random": """
         rand randn randint randperm rand_like randn_like randint_like normal bernoulli multinomial

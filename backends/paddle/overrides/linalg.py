@@ -91,6 +91,8 @@ def cross(x1: Any, x2: Any, axis: Any) -> Any:
     if _is_plain(x1, _CROSSED) and _is_plain(x2, (x1.dtype,)) and type(axis) is int:
         shape, ndim = x1.shape, x1.ndim
         is_constant = x1.stop_gradient and x2.stop_gradient
+        if not is_on_host(x1):  # an XPU has no such kernel
+            return NotImplemented
         if is_constant and x2.shape == shape and -ndim <= axis < ndim and shape[axis] == 3:
             require_one_device(x1, x2)
             return _tried(_C_ops.cross, x1, x2, axis % ndim)
