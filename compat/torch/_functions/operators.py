@@ -90,7 +90,6 @@ def _remainder(a: Operand, b: Operand) -> Tensor:
 
 
 @method()
-@shares_kernels(arithmetic.floored_remainder)
 def __mod__(a: Operand, b: Operand, /) -> Tensor:
     if _are_plain_floats(a, b):
         return arithmetic.floored_remainder(a, b)
