@@ -80,7 +80,11 @@ class Guards(ast.NodeTransformer):
         return at(ast.IfExp(all_of(tests, guard), plain, guard), guard)
 
     def has_type_in(self, types: str, x: ast.expr) -> ast.expr:
-        return at(ast.Compare(self.call("type", x, x), [ast.In()], [self.helper(types, x)]), x)
+        # The builtin is a lookup quicker, but text given to `eval` may run with no builtins.
+        builtin = name_at("type", x)
+        is_there = isinstance(self.runtime, ast.Name) and self.file.builtin(builtin)
+        kind = at(ast.Call(builtin, [x], []), x) if is_there else self.call("type", x, x)
+        return at(ast.Compare(kind, [ast.In()], [self.helper(types, x)]), x)
 
     def wrapped(self, helper: str, node: ast.expr) -> ast.expr:
         """Visit `node`, and pass it through a helper that returns all but tensors as they are."""
