@@ -7,7 +7,7 @@ import compat
 import compat.torch as torch
 from tests.helpers import leaf, values
 
-pytestmark = pytest.mark.usefixtures("compat_backend")
+pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 
 GOOD, BAD = np.diag([4.0, 1, 16]), np.array([[1.0, 2, 0], [2, 4, 0], [0, 0, 1]])
 

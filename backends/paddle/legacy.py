@@ -59,13 +59,19 @@ def _pairwise(kernel: Kernel) -> Kernel:
     return call
 
 
-def _extreme(sharing_ties: Kernel) -> Callable[[Kernel], Kernel]:
+def _extreme(extreme: Kernel) -> Callable[[Kernel], Kernel]:
     """Paddle's max and min drop NaN, and give each tie the whole gradient."""
 
     def call(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
-        found = sharing_ties(x, axis, keepdims)
+        found = extreme(x.detach(), axis, keepdims)
         if not paddle.is_floating_point(x):
             return found
+        if not x.stop_gradient:  # by hand, since amax too is wrong along an axis of size 1
+            top = extreme(x.detach(), axis, True)
+            ties = ((x >= top) & (x <= top)).astype(x.dtype)
+            shares = ties / paddle.sum(ties, axis, keepdim=True).clip(1)
+            zeros = paddle.where(paddle.isfinite(x), x - x.detach(), paddle.zeros_like(x))
+            found = found + paddle.sum(zeros * shares, axis, keepdim=keepdims)
         has_nan = paddle.any(paddle.isnan(x), axis, keepdims)
         return paddle.where(has_nan, paddle.full_like(found, math.nan), found)
 

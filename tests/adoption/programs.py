@@ -103,19 +103,23 @@ def check_program(random):
     writer, real, ours = Writer(random), Interpreter("torch"), Interpreter("paddle")
     lines, names = [SETUP.format(writer.shape(), writer.shape())], ["a", "b"]
     real.run(lines[0])
+    on_torch = lines.copy()
     for step in range(random.randint(2, 8)):
         x, is_new = random.choice(names), random.random() < 0.5
         shape = tuple(real.names[x].shape)
         line = f"v{step} = {writer.derived(x, shape)}" if is_new else writer.write(x, shape)
+        # torch refuses some writes only once a view's graph is looked at, which also changes it.
+        refresh = f"[x.grad_fn for x in ({', '.join(names)},)]"
         try:
             real.run(line)
             described([real.names[name] for name in names])
-            real.run(f"[x.grad_fn for x in ({', '.join(names)},)]")  # torch refuses some only now
+            real.run(refresh)
         except (RuntimeError, IndexError, TypeError, ValueError):
             real = Interpreter("torch")  # the failed statement may have written something
-            real.run("\n".join(lines))
+            real.run("\n".join(on_torch))
             continue
         lines.append(line)
+        on_torch += [line, refresh]
         names += [f"v{step}"] * is_new
     everything = f"[{', '.join(names)}]"
     gradients = f"""
