@@ -290,14 +290,18 @@ def _set_values(x: Tensor, value: Tensor) -> None:
 
 
 def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
-    if not _is_grad_enabled() and _needs_grad(x) and isinstance(x, _Eager) and not x.is_leaf:
-        with paddle.enable_grad():  # or its gradient would have the old shape
-            return become(x, change)
     old = _other_handle(x)
     changed = change(old)
     if changed is old:
         return
     keeps_graph = _needs_grad(x) and not _is_grad_enabled()
+    if keeps_graph and isinstance(x, _Eager) and not x.is_leaf:
+        if base_of(changed) is not None:  # torch would send its gradient back in the old layout
+            raise GradError(
+                "the shape of a computed tensor cannot change in place under no_grad(), since its "
+                "gradient would not follow. Do it outside that block, or on detach()."
+            )
+        keeps_graph = False  # it is being detached
     if isinstance(x, _Eager) and x.is_leaf and _needs_grad(changed):
         _require_writable(x, x, None)
     # Made again once `old` stands where `x` did, so that it joins that family.
