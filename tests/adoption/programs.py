@@ -3,6 +3,7 @@
 python -m tests.adoption.programs 10000     runs many, and lists the reasons for refusing
 """
 
+import re
 import sys
 from collections import Counter
 
@@ -98,6 +99,16 @@ class Writer:
         return f"with torch.no_grad(): {statement}" if self.random.random() < 0.1 else statement
 
 
+LAYOUT = "DIFFERS, as documented: torch kept a transposed layout through a computation"
+
+
+def _depends_on_a_computed_layout(real, lines):
+    asked = re.findall(r"= (\w+)\.(?:contiguous|reshape|flatten)\(", "\n".join(lines))
+    computed = re.findall(r"^(v\d+) = (\w+)(?: [*+]|\.clone|\.flip|\[)", "\n".join(lines), re.M)
+    made = [real.names[name] for name, _ in computed]
+    return bool(asked) and any(x._base is None and not x.is_contiguous() for x in made)
+
+
 def check_program(random):
     """Return why compat refused the program, or `None` if it gave torch's answers."""
     writer, real, ours = Writer(random), Interpreter("torch"), Interpreter("paddle")
@@ -131,7 +142,12 @@ def check_program(random):
         ours.run(note)
     except (RuntimeError, compat.UnsupportedError) as error:
         return f"{error}"[:150]
-    assert_same(described(ours.run(everything)), described(real.run(everything)), note)
+    try:
+        assert_same(described(ours.run(everything)), described(real.run(everything)), note)
+    except AssertionError:
+        if not _depends_on_a_computed_layout(real, lines):
+            raise
+        return LAYOUT
     try:
         expected = described(real.run(gradients))
         if ".data" in note:  # which hides the overwriting from torch, and gives a wrong gradient

@@ -245,6 +245,7 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
     [
         ("'%s' % x.dtype", "torch.float32", "paddle.float32"),
         ("0 in [t(1e-20)]", False, True),
+        ("y = m.T * 1; z = y.contiguous(); z += 1; y[0, 0].item()", 1, 2),
         ("y = w * 1; z = y.exp(); z.data[0] = w[0] * 0; grad(z)[0].item() > 0", False, True),
         ("len(eval(compile('x.split(1)', '', 'eval')))", 4, 1),
     ],
