@@ -47,9 +47,19 @@ def _shares(view: Tensor, x: Tensor) -> bool:
     return isinstance(view, _Eager) and isinstance(x, _Eager) and view._is_shared_buffer_with(x)
 
 
+def _is_dense(x: Tensor) -> bool:
+    """Paddle's `is_contiguous` minds the stride of an axis of size 1, and torch's does not."""
+    expected = 1
+    for size, stride in zip(reversed(x.shape), reversed(x.strides), strict=True):
+        if size != 1 and stride != expected:
+            return bool(x.is_contiguous())
+        expected *= size
+    return True
+
+
 def _maybe_viewed(result: Tensor, x: Tensor, step: tuple[Any, ...]) -> Tensor:
     shares = _shares(result, x)
-    if not shares and isinstance(x, _Eager) and not x.is_contiguous():
+    if not shares and isinstance(x, _Eager) and not _is_dense(x):
         return result
     source = members.get(id(x))
     if source is not None and source.steps is not None and source.key in source.family.copies:
@@ -116,7 +126,7 @@ def is_contiguous(x: Tensor, /) -> bool:
         return True
     member = members.get(id(x))
     if member is None or member.key not in member.family.copies:
-        return bool(x.is_contiguous())
+        return _is_dense(x)
     memory = _memory_of(member.family)
     return memory.dtype is not x.dtype or doubts.is_dense_on_torch(memory, member.steps)
 

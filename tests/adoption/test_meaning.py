@@ -62,6 +62,7 @@ w.data -= 1; w.data = m[0]; m += 1; w
 with torch.no_grad(): w -= 1; w[0] = 5
 y = w * 1; F.relu(y.sub_(1.5), inplace=True); y, grad(y)
 b = torch.zeros(8); b.data.chunk(4)[1].fill_(1); b
+v = x[None][:, :2]; c = v.contiguous(); v.zero_(); c, v.is_contiguous()
 e = x.expand(2, 4).contiguous(); e += 1; x, e
 y = x.clone(); y[[0, 0, 1]] += 1; y.index_put_((t([0, 0]),), t(1.0), accumulate=True)
 y = torch.zeros(3); y[t([2, 0])] = w; y[1] = w.prod(); y, grad(y * t([1, 2, 3]))
