@@ -128,7 +128,9 @@ def leaf_tensors(nodes: Sequence[Any], /) -> list[Tensor]:
     wanted = {leaf for node in nodes for leaf in leaves(node)}
     found = []
     for x in _live_tensors():
-        if x.is_leaf and not x.stop_gradient and (leaf := leaf_identity(x)) in wanted:
+        # Any live tensor comes by here, and one that is in no graph may have no node.
+        takes_part = x.is_leaf and not x.stop_gradient and _grad_fn(x) is not None
+        if takes_part and (leaf := leaf_identity(x)) in wanted:
             wanted.remove(leaf)
             found.append(x)
         if not wanted:
