@@ -14,6 +14,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from operator import attrgetter
 from pathlib import Path
@@ -36,6 +37,8 @@ LIMIT = 1.25  # for the ratio at a working size
 NATIVE_NAMES = {
     "bitwise_invert": "bitwise_not",
     "concat": "cat",
+    "cumulative_prod": "cumprod",
+    "cumulative_sum": "cumsum",
     "equal": "eq",
     "expand_dims": "unsqueeze",
     "max": "amax",
@@ -46,6 +49,7 @@ NATIVE_NAMES = {
     "unstack": "unbind",
 }
 """First guesses, where a framework's name is not the standard's."""
+NATIVE_KEYWORDS = {"keepdims": "keepdim", "k": "diagonal"}
 
 _VIEW = "a view or no work at any size, so the ratio is that of a tiny call"
 PAID_FOR = {
@@ -97,9 +101,10 @@ def _agree(ours, theirs):
 
 def _native_call(backend, name, args, kwargs, expected):
     path = name.partition("[")[0].removeprefix("torch.")
-    for candidate in (NATIVE_NAMES.get(path, path), path):
+    renamed = {NATIVE_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
+    for candidate, keywords in product((NATIVE_NAMES.get(path, path), path), (kwargs, renamed)):
         try:
-            call = partial(attrgetter(candidate)(backend.native), *args, **kwargs)
+            call = partial(attrgetter(candidate)(backend.native), *args, **keywords)
             if _agree(expected, call()):
                 return call
         except Exception:

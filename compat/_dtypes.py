@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from compat._errors import UnsupportedError
+from compat._registry.overrides import overridable
 from compat._registry.selection import active_adapter
 from compat._typing import DType, Tensor
 
@@ -68,6 +69,7 @@ def name_in(adapter: Adapter, dtype: DType) -> str:
         return dtype_name(dtype)
 
 
+@overridable
 def name_of(adapter: Adapter, x: Tensor) -> str:
     try:
         return adapter.dtypes.NAMES[x.dtype]  # not get(), which splits Paddle's traced graph

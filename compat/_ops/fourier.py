@@ -36,7 +36,8 @@ OPPOSITE: dict[str, Norm] = {"backward": "forward", "forward": "backward"}
 """The norm with which an inverse transform scales as a forward one does."""
 
 
-def _transform(x: Tensor, s: Sizes, axes: Sizes, norm: str, *, inverse: bool, half: bool) -> Tensor:
+@overridable
+def transform(x: Tensor, s: Sizes, axes: Sizes, norm: str, *, inverse: bool, half: bool) -> Tensor:
     """`half` says that the signal is real, and its spectrum cut to the half that is enough."""
     one_of("norm", norm, ("backward", "ortho", "forward"))
     from_real, to_real = half and not inverse, half and inverse
@@ -79,49 +80,49 @@ def fft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "bac
     >>> compat.abs(compat.fft.fft(compat.ones(4))).tolist()
     [4.0, 0.0, 0.0, 0.0]
     """
-    return _transform(x, _points(n), (axis,), norm, inverse=False, half=False)
+    return transform(x, _points(n), (axis,), norm, inverse=False, half=False)
 
 
 @overridable
 def fftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
     """Return `fft` over several axes, of the sizes `s`."""
-    return _transform(x, s, axes, norm, inverse=False, half=False)
+    return transform(x, s, axes, norm, inverse=False, half=False)
 
 
 @overridable
 def ifft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
     """Return the inverse of `fft`, over `n` points along `axis`."""
-    return _transform(x, _points(n), (axis,), norm, inverse=True, half=False)
+    return transform(x, _points(n), (axis,), norm, inverse=True, half=False)
 
 
 @overridable
 def ifftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
     """Return `ifft` over several axes, of the sizes `s`."""
-    return _transform(x, s, axes, norm, inverse=True, half=False)
+    return transform(x, s, axes, norm, inverse=True, half=False)
 
 
 @overridable
 def rfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
     """Return the half of `fft` that is enough for real input, over `n` points along `axis`."""
-    return _transform(x, _points(n), (axis,), norm, inverse=False, half=True)
+    return transform(x, _points(n), (axis,), norm, inverse=False, half=True)
 
 
 @overridable
 def rfftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
     """Return `rfft` over several axes, of the sizes `s`."""
-    return _transform(x, s, axes, norm, inverse=False, half=True)
+    return transform(x, s, axes, norm, inverse=False, half=True)
 
 
 @overridable
 def irfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
     """Return the real signal that has this `rfft`, over `n` points along `axis`."""
-    return _transform(x, _points(n), (axis,), norm, inverse=True, half=True)
+    return transform(x, _points(n), (axis,), norm, inverse=True, half=True)
 
 
 @overridable
 def irfftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
     """Return `irfft` over several axes, of the sizes `s`."""
-    return _transform(x, s, axes, norm, inverse=True, half=True)
+    return transform(x, s, axes, norm, inverse=True, half=True)
 
 
 def hfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:

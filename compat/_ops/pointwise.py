@@ -37,7 +37,7 @@ def _unary(slot: Slot, definition: Callable[..., Tensor]) -> Callable[..., Tenso
         if (
             kernel is not None
             and isinstance(x, kernel.types)
-            and x.dtype in kernel.dtypes
+            and ((dtype := x.dtype) is kernel.commonest or dtype in kernel.dtypes)
             and (kernel.any_order or not mode.on)
         ):
             call = kernel.call  # quicker than a method call, which Python cannot cache here
@@ -55,7 +55,7 @@ def _binary(slot: Slot, definition: Callable[..., Tensor]) -> Callable[..., Tens
         try:
             if kernel is not None and isinstance(x2, kernel.types) and isinstance(x1, kernel.types):
                 dtype = x1.dtype
-                if dtype is x2.dtype and dtype in kernel.dtypes:  # noqa: SIM102
+                if dtype is x2.dtype and (dtype is kernel.commonest or dtype in kernel.dtypes):  # noqa: SIM102
                     if kernel.any_order or not mode.on:
                         call = kernel.call
                         return call(x1, x2)

@@ -59,6 +59,7 @@ def unfold(x: Tensor, axis: int, size: int, step: int) -> Tensor:
     return moveaxis(windows, axis + 1, -1)
 
 
+@overridable
 def diagonal(x: Tensor, offset: int = 0, axis1: int = -2, axis2: int = -1) -> Tensor:
     """Return a diagonal of two axes of `x`, as the last axis."""
     adapter = adapter_of(x)

@@ -32,6 +32,8 @@ class Kernel:
     dtypes: Container[Any]
     any_order: bool
     """Whether its derivatives are right at every order, so that `higher_order` may use it."""
+    commonest: Any = None
+    """The one of `dtypes` that is recognised without a search."""
 
 
 class Slot:

@@ -1,7 +1,4 @@
-"""Registers Paddle's elementwise kernels, with their cases for numbers, masks and 16 bits.
-
-Dtypes are listed with the commonest first, since comparing two of Paddle's is slow.
-"""
+"""Registers Paddle's elementwise kernels, with their cases for numbers, masks and 16 bits."""
 
 from __future__ import annotations
 
@@ -20,11 +17,8 @@ from paddle import (
     float32,
     float64,
     in_dynamic_mode,
-    int8,
-    int16,
     int32,
     int64,
-    uint8,
 )
 
 from compat import _dtypes
@@ -34,14 +28,10 @@ from compat._registry.overrides import Kernel
 from ..creation import CPU
 from ..dtypes import HAS_DEVICES, has_half_kernels
 from . import overrides
+from ._dtype_sets import FLOATS, DTypes
 
 Function = Callable[..., Any]
 
-FLOATS = (float32, float64)
-WIDE = (float32, int64, float64, int32)
-INTEGERS = (int64, int32, uint8, int8, int16)
-REAL = (float32, int64, bfloat16, float64, float16, bool_, int32, uint8, int8, int16)
-HALVES = (bfloat16, float16)
 _NUMBERS = (float, int)
 
 
@@ -52,17 +42,24 @@ def whole_in_traces(function: Function) -> Function:
     return function
 
 
-def _register(
-    function: Function, call: Function, dtypes: tuple[Any, ...], *, any_order: bool = False
-) -> None:
-    overrides.kernel(whole_in_traces(function), Kernel(call, Tensor, dtypes, any_order))
+def _register(function: Function, call: Function, dtypes: DTypes, any_order: bool) -> None:
+    commonest = next(iter(dtypes))
+    overrides.kernel(whole_in_traces(function), Kernel(call, Tensor, dtypes, any_order, commonest))
 
 
 def unary(
-    function: Function, call: Function, dtypes: tuple[Any, ...] = FLOATS, *, any_order: bool = False
+    function: Function,
+    call: Function,
+    dtypes: DTypes = FLOATS,
+    *,
+    any_order: bool = False,
+    on_cpu: tuple[Any, ...] = (),
 ) -> None:
-    _register(function, call, dtypes, any_order=any_order)
-    lifts_integers = float32 in dtypes and int64 not in dtypes
+    """Register `call`. The CPU also has it for the dtypes `on_cpu`, but with no backward pass."""
+    _register(function, call, dtypes, any_order)
+    takes_floats = float32 in dtypes
+    lifts_integers = takes_floats and int64 not in dtypes
+    direct = frozenset(() if HAS_DEVICES else map(id, on_cpu))
 
     @overrides(function)
     def through_float32(x: Any) -> Any:
@@ -70,14 +67,13 @@ def unary(
             return NotImplemented
         dtype = x.dtype
         if dtype is int64 and lifts_integers and _dtypes.default == "float32":
-            return call(_C_ops.cast(x, float32))
-        if (
-            (dtype is bfloat16 or dtype is float16)
-            and float32 in dtypes
-            and not has_half_kernels(x)
-        ):
-            result = call(_C_ops.cast(x, float32))
-            return _C_ops.cast(result, dtype) if result.dtype is float32 else result
+            return call(x if id(dtype) in direct else _C_ops.cast(x, float32))
+        if (dtype is bfloat16 or dtype is float16) and takes_floats:
+            if id(dtype) in direct and x.stop_gradient:
+                return call(x)
+            if not has_half_kernels(x):
+                result = call(_C_ops.cast(x, float32))
+                return _C_ops.cast(result, dtype) if result.dtype is float32 else result
         return NotImplemented
 
 
@@ -109,20 +105,22 @@ def constant(number: float, x: Any, dtype: Any) -> Any:
 def binary(
     function: Function,
     call: Function,
-    dtypes: tuple[Any, ...],
+    dtypes: DTypes,
     *,
     any_order: bool = False,
+    on_cpu: tuple[Any, ...] = (),
     by_number: Function | None = None,
     of_number: Function | None = None,
 ) -> None:
     """Register `call` for two tensors, and for a tensor with a number or a mask.
 
     `by_number(x, number)` and `of_number(x, number)` are quicker kernels for a number that comes
-    second or first. They are right at any order.
+    second or first. They are right at any order. `on_cpu` is as for `unary`.
     """
-    _register(function, call, dtypes, any_order=any_order)
-    taken = {id(dtype) for dtype in dtypes}
-    masks = (bool_, int64) if bool_ in dtypes else (int64,)
+    _register(function, call, dtypes, any_order)
+    taken, takes_floats = dtypes.identities, float32 in dtypes
+    masks = DTypes(bool_, int64) if bool_ in dtypes else DTypes(int64)
+    direct = frozenset(() if HAS_DEVICES else map(id, on_cpu))
 
     @overrides(function)
     def mixed(x1: Any, x2: Any) -> Any:
@@ -142,13 +140,15 @@ def binary(
             return NotImplemented
         if not (isinstance(x1, Tensor) and isinstance(x2, Tensor)):
             return NotImplemented
-        if (mode.on and not any_order) or float32 not in dtypes:
+        if (mode.on and not any_order) or not takes_floats:
             return NotImplemented
         dtype, other = x1.dtype, x2.dtype
         if dtype is float32 and other in masks:
             return call(x1, _C_ops.cast(x2, float32))
         if other is float32 and dtype in masks:
             return call(_C_ops.cast(x1, float32), x2)
+        if dtype is other and id(dtype) in direct and x1.stop_gradient and x2.stop_gradient:
+            return call(x1, x2)
         if dtype is other and (dtype is bfloat16 or dtype is float16) and not has_half_kernels(x1):
             result = call(_C_ops.cast(x1, float32), _C_ops.cast(x2, float32))
             return _C_ops.cast(result, dtype) if result.dtype is float32 else result

@@ -16,11 +16,11 @@ from compat._ops.checks import MAX_AXES, REFUSALS
 from compat._registry.selection import active_adapter
 
 from ..creation import CPU, from_numpy, whole_range
-from ..dtypes import BY_NAME, FLOATS
+from ..dtypes import BY_NAME
 from ..tracing import is_tracing
 from . import overrides
+from ._dtype_sets import FLOATS, WIDE
 
-_EYE_DTYPES = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32])
 _SHORT_RANGE = 4096  # up to here NumPy's is quicker than Paddle's four kernels
 
 
@@ -104,6 +104,6 @@ def eye(rows: Any, columns: Any, k: Any, dtype: Any, device: Any, requires_grad:
     columns = rows if columns is None else columns
     if type(rows) is type(columns) is type(k) is int and not (k or requires_grad or is_tracing()):
         native = _native(dtype)
-        if min(rows, columns) > 0 and rows * columns < 2**31 and native in _EYE_DTYPES:
+        if min(rows, columns) > 0 and rows * columns < 2**31 and native in WIDE:
             return _C_ops.eye(rows, columns, native, _place(device))
     return NotImplemented

@@ -9,7 +9,9 @@ from typing import Any
 from paddle import (
     Tensor,
     _C_ops,
+    bfloat16,
     bool as bool_,
+    float16,
     float32,
     float64,
     int32,
@@ -36,24 +38,18 @@ from compat._ops.checks import REFUSALS
 
 from .. import elementwise as primitives
 from ..broadcasting import adding, broadcasting, on_one_device
-from ..dtypes import COMPLEX, HAS_DEVICES, is_readable, require_one_device
+from ..dtypes import HAS_DEVICES, is_readable, require_one_device
 from ..tracing import is_tracing
 from . import overrides
-from ._elementwise import (
-    FLOATS,
-    HALVES,
-    INTEGERS,
-    REAL,
-    WIDE,
-    Function,
-    binary,
-    constant,
-    fits,
-    unary,
-    whole_in_traces,
-)
+from ._dtype_sets import COMPLEX, FLOATS, HALVES, INTEGERS, REAL, WIDE, DTypes
+from ._elementwise import Function, binary, constant, fits, unary, whole_in_traces
 
-_CASTABLE = {id(dtype) for dtype in REAL}  # hashing a dtype is slow
+_BITS = DTypes(bool_, *INTEGERS)
+_EXACT = DTypes(int64, bool_, int32)
+_WIDE_INTEGERS = DTypes(int64, int32)
+_WIDE_OR_BOOL = DTypes(*WIDE, bool_)
+_WIDE_OR_HALF = DTypes(*WIDE, *HALVES)
+_ROUNDED = DTypes(*FLOATS, int64)
 
 
 def _keeping_integers(call: Function) -> Function:
@@ -62,30 +58,36 @@ def _keeping_integers(call: Function) -> Function:
 
 
 unary(algebra.abs, lambda x: _C_ops.abs(x) if x.stop_gradient else primitives.abs(x), WIDE)
-unary(algebra.negative, lambda x: _C_ops.scale(x, -1, -0.0, True), WIDE, any_order=True)
+unary(
+    algebra.negative,
+    lambda x: _C_ops.scale(x, -1, -0.0, True),
+    WIDE,
+    any_order=True,
+    on_cpu=(*HALVES,),
+)
 unary(algebra.reciprocal, _C_ops.reciprocal)
 unary(algebra.rsqrt, _C_ops.rsqrt)
 unary(algebra.sign, _C_ops.sign, WIDE)
 unary(algebra.square, _C_ops.square, WIDE)
-unary(bits.bitwise_invert, _C_ops.bitwise_not, (bool_, *INTEGERS), any_order=True)
-unary(comparisons.isfinite, _C_ops.isfinite, (*WIDE, *HALVES), any_order=True)
-unary(comparisons.isinf, _C_ops.isinf, (*WIDE, *HALVES), any_order=True)
-unary(comparisons.isnan, _C_ops.isnan, (*WIDE, *HALVES), any_order=True)
-unary(exponentials.exp, _C_ops.exp, any_order=True)
-unary(exponentials.expm1, _C_ops.expm1)
-unary(exponentials.log, _C_ops.log)
-unary(exponentials.log10, _C_ops.log10)
-unary(exponentials.log1p, _C_ops.log1p)
-unary(exponentials.log2, _C_ops.log2)
+unary(bits.bitwise_invert, _C_ops.bitwise_not, _BITS, any_order=True)
+unary(comparisons.isfinite, _C_ops.isfinite, _WIDE_OR_HALF, any_order=True)
+unary(comparisons.isinf, _C_ops.isinf, _WIDE_OR_HALF, any_order=True)
+unary(comparisons.isnan, _C_ops.isnan, _WIDE_OR_HALF, any_order=True)
+unary(exponentials.exp, _C_ops.exp, any_order=True, on_cpu=(int64, float16))
+unary(exponentials.expm1, _C_ops.expm1, on_cpu=(int64, float16))
+unary(exponentials.log, _C_ops.log, on_cpu=(int64, *HALVES))
+unary(exponentials.log10, _C_ops.log10, on_cpu=(int64, *HALVES))
+unary(exponentials.log1p, _C_ops.log1p, on_cpu=(int64, *HALVES))
+unary(exponentials.log2, _C_ops.log2, on_cpu=(int64, *HALVES))
 unary(exponentials.sigmoid, _C_ops.sigmoid)
-unary(rounding.ceil, _C_ops.ceil, (float32, int64, *HALVES, float64))
-unary(rounding.floor, _C_ops.floor, (float32, int64, *HALVES, float64))
+unary(rounding.ceil, _C_ops.ceil, DTypes(*_ROUNDED, *HALVES))
+unary(rounding.floor, _C_ops.floor, DTypes(*_ROUNDED, *HALVES))
 unary(
     rounding.round,
     _keeping_integers(lambda x: _C_ops.round(x, 0)),
-    (*FLOATS, int64),
+    _ROUNDED,
 )
-unary(rounding.trunc, _keeping_integers(_C_ops.trunc), (*FLOATS, int64))
+unary(rounding.trunc, _keeping_integers(_C_ops.trunc), _ROUNDED)
 unary(special.digamma, primitives.digamma)
 unary(special.erf, _C_ops.erf)
 unary(special.lgamma, _C_ops.lgamma)
@@ -133,31 +135,39 @@ binary(
     broadcasting(_C_ops.subtract),
     WIDE,
     any_order=True,
+    on_cpu=(bfloat16,),
     by_number=lambda x, number: _C_ops.scale(x, 1, -number if number else -float(number), True),
     of_number=lambda x, number: _C_ops.scale(x, -1, number, True),
 )
 binary(
     algebra.multiply,
     broadcasting(_C_ops.multiply),
-    (*WIDE, bool_),
+    _WIDE_OR_BOOL,
     any_order=True,
+    on_cpu=(bfloat16,),
     by_number=_scaled,
     of_number=_scaled,
 )
 binary(algebra.divide, broadcasting(_C_ops.divide), FLOATS, by_number=operator.truediv)
-binary(algebra.copysign, broadcasting(_C_ops.copysign), FLOATS)
-binary(arithmetic.tensor_power, broadcasting(_C_ops.elementwise_pow), FLOATS)
-binary(arithmetic.floored_quotient, on_one_device(_C_ops.floor_divide), WIDE, any_order=True)
-binary(selection.maximum, broadcasting(_C_ops.maximum), WIDE, any_order=True)
-binary(selection.minimum, broadcasting(_C_ops.minimum), WIDE, any_order=True)
+binary(algebra.copysign, broadcasting(_C_ops.copysign), FLOATS, on_cpu=(bfloat16,))
+binary(arithmetic.tensor_power, broadcasting(_C_ops.elementwise_pow), FLOATS, on_cpu=(bfloat16,))
+binary(
+    arithmetic.floored_quotient,
+    on_one_device(_C_ops.floor_divide),
+    WIDE,
+    any_order=True,
+    on_cpu=(bfloat16,),
+)
+binary(selection.maximum, broadcasting(_C_ops.maximum), WIDE, any_order=True, on_cpu=(bfloat16,))
+binary(selection.minimum, broadcasting(_C_ops.minimum), WIDE, any_order=True, on_cpu=(bfloat16,))
 binary(trigonometry.atan2, primitives.atan2, FLOATS)
 
 for _function, _call, _dtypes in (
-    (bits.bitwise_and, _C_ops.bitwise_and, (bool_, *INTEGERS)),
-    (bits.bitwise_or, _C_ops.bitwise_or, (bool_, *INTEGERS)),
-    (bits.bitwise_xor, _C_ops.bitwise_xor, (bool_, *INTEGERS)),
-    (bits.bitwise_left_shift, lambda a, b: _C_ops.bitwise_left_shift(a, b, True), (int64, int32)),
-    (bits.bitwise_right_shift, lambda a, b: _C_ops.bitwise_right_shift(a, b, True), (int64, int32)),
+    (bits.bitwise_and, _C_ops.bitwise_and, _BITS),
+    (bits.bitwise_or, _C_ops.bitwise_or, _BITS),
+    (bits.bitwise_xor, _C_ops.bitwise_xor, _BITS),
+    (bits.bitwise_left_shift, lambda a, b: _C_ops.bitwise_left_shift(a, b, True), _WIDE_INTEGERS),
+    (bits.bitwise_right_shift, lambda a, b: _C_ops.bitwise_right_shift(a, b, True), _WIDE_INTEGERS),
     (comparisons.less, _C_ops.less_than, REAL),
     (comparisons.less_equal, _C_ops.less_equal, REAL),
     (comparisons.greater, _C_ops.greater_than, REAL),
@@ -166,18 +176,15 @@ for _function, _call, _dtypes in (
     binary(_function, on_one_device(_call), _dtypes, any_order=True)
 
 
-# Paddle's own == takes floats less than 1e-15 apart for equal.
-_EXACT = {id(dtype) for dtype in (bool_, int64, int32)}
-
-
 def _equal(x1: Any, x2: Any) -> Any:
-    if id(x1.dtype) in _EXACT:
+    # Paddle's own == takes floats less than 1e-15 apart for equal.
+    if x1.dtype in _EXACT:
         return _C_ops.equal(x1, x2)
     return _C_ops.bitwise_and(_C_ops.less_equal(x1, x2), _C_ops.greater_equal(x1, x2))
 
 
 def _not_equal(x1: Any, x2: Any) -> Any:
-    if id(x1.dtype) in _EXACT:
+    if x1.dtype in _EXACT:
         return _C_ops.not_equal(x1, x2)
     return _C_ops.bitwise_not(_equal(x1, x2))
 
@@ -219,7 +226,7 @@ def pow(x1: Any, x2: Any) -> Any:
         return NotImplemented
     dtype = x1.dtype
     if isinstance(x2, Tensor):
-        is_floating = dtype is x2.dtype and dtype in FLOATS
+        is_floating = dtype is x2.dtype and (dtype in FLOATS or dtype in HALVES)
         return arithmetic.tensor_power(x1, x2) if is_floating else NotImplemented
     if not fits(x2, dtype):
         return NotImplemented
@@ -236,7 +243,7 @@ def _by_safe_integer(function: Function, call: Function) -> None:
     def divided(x1: Any, x2: Any) -> Any:
         if isinstance(x1, Tensor) and type(x2) is int and x2 > 0:
             dtype = x1.dtype
-            if dtype in (int64, int32) and fits(x2, dtype):
+            if dtype in _WIDE_INTEGERS and fits(x2, dtype):
                 return call(x1, constant(x2, x1, dtype))
         return NotImplemented
 
@@ -256,12 +263,21 @@ def floored_remainder(x1: Any, x2: Any) -> Any:
     return NotImplemented
 
 
+@overrides(whole_in_traces(arithmetic.nextafter))
+def nextafter(x1: Any, x2: Any) -> Any:
+    if isinstance(x1, Tensor) and isinstance(x2, Tensor) and not HAS_DEVICES:
+        dtype = x1.dtype
+        if dtype is x2.dtype and dtype in FLOATS and x1.shape == x2.shape and 0 not in x1.shape:
+            return _C_ops.nextafter(x1.detach(), x2.detach())
+    return NotImplemented
+
+
 def _logical(function: Function, call: Function) -> None:
     @overrides(whole_in_traces(function))
     def logical(x1: Any, x2: Any) -> Any:
         if isinstance(x1, Tensor) and isinstance(x2, Tensor):
             dtype = x1.dtype
-            if dtype is x2.dtype and (dtype is bool_ or dtype in WIDE):
+            if dtype is x2.dtype and dtype in _WIDE_OR_BOOL:
                 try:
                     return call(x1, x2)
                 except REFUSALS:
@@ -276,7 +292,7 @@ _logical(logic.logical_xor, on_one_device(_C_ops.logical_xor))
 
 @overrides(whole_in_traces(logic.logical_not))
 def logical_not(x: Any) -> Any:
-    if isinstance(x, Tensor) and x.dtype in (bool_, *WIDE):
+    if isinstance(x, Tensor) and x.dtype in _WIDE_OR_BOOL:
         return _C_ops.logical_not(x)
     return NotImplemented
 
@@ -334,15 +350,15 @@ def clamp(x: Any, min: Any, max: Any) -> Any:
 
 @overrides(datatypes.astype)
 def astype(x: Any, dtype: Any, copy: Any, device: Any) -> Any:
-    if device is None and isinstance(x, Tensor) and id(dtype) in _CASTABLE and not is_tracing():
+    if device is None and isinstance(x, Tensor) and dtype in REAL and not is_tracing():
         source = x.dtype
         # Paddle lets a gradient flow through a cast to integers.
-        if source is not dtype and id(source) in _CASTABLE and (x.stop_gradient or dtype in FLOATS):
+        if source is not dtype and source in REAL and (x.stop_gradient or dtype in FLOATS):
             return _C_ops.cast(x, dtype)
     return NotImplemented
 
 
-def _is_plain(x: Any, dtypes: tuple[Any, ...]) -> bool:
+def _is_plain(x: Any, dtypes: DTypes) -> bool:
     """Paddle's views of another dtype misread strided and empty tensors."""
     return isinstance(x, Tensor) and x.dtype in dtypes and x.is_contiguous() and 0 not in x.shape
 

@@ -13,19 +13,20 @@ from compat._ops import indexing, padding, scatter
 from compat._ops.checks import REFUSALS
 from compat._ops.reshaping import broadcast_to
 
-from ..dtypes import FLOATS, HAS_DEVICES, require_one_device
+from ..dtypes import HAS_DEVICES, require_one_device
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
 from . import overrides
+from ._dtype_sets import FLOATS, WIDE, DTypes
 from .shapes import plain_shape
 
-_NUMBERS = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32])
+_GATHERED = WIDE if HAS_DEVICES else DTypes(*WIDE, paddle.bfloat16)
 _FEW = 32  # indices that Python goes through quicker than NumPy starts
 _SHORT_SLICE = 8  # index_add spends on each index what put_along_axis does on so many elements
 
 
-def _plain_shape(x: Any, *others: Any) -> Any:
-    shape = plain_shape(x, _NUMBERS)
+def _plain_shape(x: Any, *others: Any, dtypes: DTypes = WIDE) -> Any:
+    shape = plain_shape(x, dtypes)
     if HAS_DEVICES and shape:
         require_one_device(x, *[other for other in others if isinstance(other, Tensor)])
     return shape
@@ -55,7 +56,8 @@ def bounds_of(indices: Any) -> Any:
 
 @overrides(indexing.take)
 def take(x: Any, indices: Any, axis: Any) -> Any:
-    if type(axis) is int and (shape := _plain_shape(x, indices)) and _is_line(indices):
+    shape = _plain_shape(x, indices, dtypes=_GATHERED)
+    if shape and type(axis) is int and _is_line(indices):
         ndim = len(shape)
         try:
             if -ndim <= axis < ndim and (x.stop_gradient or not HAS_DEVICES):

@@ -17,20 +17,23 @@ from compat._ops.reductions import scans, statistics
 from compat._ops.reductions.basic import extreme_rule
 
 from .. import reductions as kernels
-from ..dtypes import FLOATS, is_readable, is_surely_finite
+from ..dtypes import is_readable, is_surely_finite, require_one_device
 from ..reductions import LONGEST_IN_FLOAT32
 from ..tracing import is_tracing
 from . import overrides
-from ._fusing import least, values_of
+from ._dtype_sets import FLOATS, HALVES, DTypes
+from ._fusing import largest, least, values_of
 
-_WIDE = (paddle.float32, paddle.int64, paddle.float64)
+_WIDE = DTypes(paddle.float32, paddle.int64, paddle.float64)
 """The dtypes that have every kernel here, and that no reduction promotes."""
-_ORDERED = (*_WIDE, paddle.int32)
-_SUMMED = (paddle.float32, paddle.bool, paddle.int64, paddle.float64)
+_ORDERED = DTypes(*_WIDE, paddle.int32)
+_SELECTED = DTypes(*_ORDERED, *HALVES)
+_SUMMED = DTypes(*_WIDE, paddle.bool)
+_BOOL = DTypes(paddle.bool)
 _SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
 
 
-def _line_length(x: Any, axis: Any, dtypes: tuple[Any, ...]) -> int:
+def _line_length(x: Any, axis: Any, dtypes: DTypes) -> int:
     """Return how many values go into each result, or 0 to leave the call to its definition."""
     if not isinstance(x, Tensor) or x.dtype not in dtypes:
         return 0
@@ -51,7 +54,7 @@ def _line_length(x: Any, axis: Any, dtypes: tuple[Any, ...]) -> int:
     return length
 
 
-def _axis_length(x: Any, axis: Any, dtypes: tuple[Any, ...]) -> int:
+def _axis_length(x: Any, axis: Any, dtypes: DTypes) -> int:
     return _line_length(x, axis, dtypes) if type(axis) is int else 0
 
 
@@ -103,7 +106,7 @@ def _position(kernel: Reduction, nan_first: Reduction) -> Any:
     def find(x: Any, axis: Any, keepdims: bool) -> Any:
         if type(axis) is not int or not _line_length(x, axis, _ORDERED):
             return NotImplemented
-        if is_readable(x) and not math.isnan(least(values_of(x))):
+        if x.dtype not in FLOATS or (is_readable(x) and not math.isnan(least(values_of(x)))):
             return kernel(x, axis, bool(keepdims))
         return nan_first(x, axis, bool(keepdims))
 
@@ -112,7 +115,7 @@ def _position(kernel: Reduction, nan_first: Reduction) -> Any:
 
 def _truth(kernel: Reduction) -> Any:
     def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
-        if _line_length(x, axis, (paddle.bool,)):
+        if _line_length(x, axis, _BOOL):
             return kernel(x, axis, bool(keepdims))
         return NotImplemented
 
@@ -199,20 +202,36 @@ def argsort(x: Any, axis: Any, descending: bool, stable: bool) -> Any:
 
 @overrides(sorting.topk)
 def topk(x: Any, k: Any, axis: Any, largest: bool) -> Any:
-    length = _axis_length(x, axis, (*_ORDERED, paddle.bfloat16, paddle.float16))
+    length = _axis_length(x, axis, _SELECTED)
     if length >= _SHORTEST_TO_SELECT and type(k) is int and 0 < k < length // 2:
         return sorting.topk_by_selection(x, k, axis % x.ndim, bool(largest))
     return NotImplemented
 
 
+def _has_only_finite(x: Any) -> bool:
+    if not is_readable(x):
+        return False
+    values = values_of(x)
+    return math.isfinite(least(values)) and math.isfinite(largest(values))
+
+
 @overrides(sorting.bisect)
 def bisect(lines: Any, values: Any, right: bool) -> Any:
-    if not _line_length(lines, -1, _ORDERED) or 0 in values.shape:
+    if not _line_length(lines, -1, _ORDERED) or 0 in values.shape or is_tracing():
         return NotImplemented
     # Paddle puts every infinity at the end, and takes NaN in a line otherwise than torch.
-    if lines.dtype in FLOATS and not (is_surely_finite(values) and kernels.surely_lacks_nan(lines)):
+    if lines.dtype in FLOATS and not (_has_only_finite(values) and _has_only_finite(lines)):
         return NotImplemented
-    return paddle.searchsorted(lines, values, right=right)
+    return _C_ops.searchsorted(lines, values, False, right)
+
+
+@overrides(sorting.searchsorted)
+def searchsorted(x1: Any, x2: Any, side: Any, sorter: Any) -> Any:
+    if sorter is None and side in ("left", "right") and _line_length(x2, None, _ORDERED):  # noqa: SIM102
+        if isinstance(x1, Tensor) and x1.dtype is x2.dtype and len(x1.shape) == 1:
+            require_one_device(x1, x2)
+            return bisect(x1, x2, side == "right")
+    return NotImplemented
 
 
 @overrides(sorting.extremes_with_indices)

@@ -9,7 +9,7 @@ import paddle
 from paddle import Tensor, _C_ops
 
 from compat._grad.higher_order import mode
-from compat._ops import shapes
+from compat._ops import shapes, slicing
 from compat._ops.checks import MAX_AXES, REFUSALS
 from compat._ops.joining import cut
 from compat._ops.reshaping import swap_axes
@@ -18,17 +18,20 @@ from ..dtypes import HAS_DEVICES, require_one_device
 from ..shapes import LONG_SUM, SLICED_AXES, separate
 from ..tracing import is_tracing
 from . import overrides
+from ._dtype_sets import WIDE, DTypes
 
 _SEQUENCES = (tuple, list, paddle.Size)
 _FLOAT32, _BFLOAT16 = paddle.float32, paddle.bfloat16
-_EVERYWHERE = frozenset([paddle.float32, paddle.float64, paddle.int64, paddle.int32, paddle.bool])
+_EVERYWHERE = DTypes(*WIDE, paddle.bool)
+_EXPANDED = _EVERYWHERE if HAS_DEVICES else DTypes(*_EVERYWHERE, _BFLOAT16)
 
 
-def plain_shape(x: Any, dtypes: frozenset[Any] = _EVERYWHERE) -> Any:
+def plain_shape(x: Any, dtypes: DTypes = _EVERYWHERE) -> Any:
     """Return the shape of an eager tensor with axes and elements, of one of `dtypes`, or None."""
     if isinstance(x, Tensor) and not is_tracing():
         dtype = x.dtype
-        if dtype is _FLOAT32 or dtype in dtypes:  # hashing a dtype is slow
+        # On the CPU, bfloat16 has forward kernels at most.
+        if dtype is _FLOAT32 or (dtype in dtypes and (x.stop_gradient or dtype is not _BFLOAT16)):
             shape = x.shape
             if shape and 0 not in shape:
                 return shape
@@ -109,7 +112,7 @@ def squeeze(x: Any, axis: Any) -> Any:
 
 @overrides(shapes.broadcast_to)
 def broadcast_to(x: Any, shape: Any) -> Any:
-    if isinstance(shape, _SEQUENCES) and (own := plain_shape(x)):
+    if isinstance(shape, _SEQUENCES) and (own := plain_shape(x, _EXPANDED)):
         try:
             if len(shape) <= MAX_AXES and [*shape] == [*[1] * (len(shape) - len(own)), *own]:
                 return _C_ops.reshape(x, shape)  # a view, where Paddle's expand copies
@@ -140,20 +143,65 @@ def tile(x: Any, counts: Any) -> Any:
     return NotImplemented
 
 
+def are_axes(axes: Any, ndim: int) -> bool:
+    """Whether `axes` is a sequence of distinct axes, and not an empty one."""
+    if not isinstance(axes, _SEQUENCES):
+        return False
+    valid = {axis % ndim for axis in axes if type(axis) is int and -ndim <= axis < ndim}
+    return len(valid) == len(axes) > 0
+
+
 @overrides(shapes.flip)
 def flip(x: Any, axis: Any) -> Any:
-    if type(axis) is int and (shape := plain_shape(x)) and -len(shape) <= axis < len(shape):
-        return _C_ops.flip(x, [axis])
+    if shape := plain_shape(x):
+        if type(axis) is int and -len(shape) <= axis < len(shape):
+            return _C_ops.flip(x, [axis])
+        if are_axes(axis, len(shape)):
+            return _C_ops.flip(x, [*axis])
     return NotImplemented
 
 
 @overrides(shapes.roll)
 def roll(x: Any, shift: Any, axis: Any) -> Any:
-    if type(shift) is type(axis) is int and (shape := plain_shape(x)):
-        ndim = len(shape)
-        if -ndim <= axis < ndim and (x.stop_gradient or not mode.on):
+    if (shape := plain_shape(x)) and (x.stop_gradient or not mode.on):
+        if type(shift) is type(axis) is int and -len(shape) <= axis < len(shape):
             return _C_ops.roll(x, [shift % shape[axis]], [axis])
+        if are_axes(axis, len(shape)) and isinstance(shift, _SEQUENCES):
+            shifts = [n % shape[each] for n, each in zip(shift, axis) if type(n) is int]  # noqa: B905
+            if len(shifts) == len(shift) == len(axis):
+                return _C_ops.roll(x, shifts, [*axis])
     return NotImplemented
+
+
+@overrides(slicing.diagonal)
+def diagonal(x: Any, offset: Any, axis1: Any, axis2: Any) -> Any:
+    if type(offset) is type(axis1) is type(axis2) is int and _slices(x):
+        shape = x.shape
+        ndim = len(shape)
+        if (
+            -ndim <= axis1 < ndim
+            and -ndim <= axis2 < ndim
+            and (axis1 - axis2) % ndim
+            and -shape[axis1] < offset < shape[axis2]
+            and 0 not in shape
+            and (x.stop_gradient or (x.dtype in WIDE and not mode.on))
+        ):
+            return _C_ops.diagonal(x, offset, axis1 % ndim, axis2 % ndim)
+    return NotImplemented
+
+
+@overrides(shapes.meshgrid)
+def meshgrid(arrays: Any, indexing: Any) -> Any:
+    if indexing not in ("ij", "xy") or not 1 < len(arrays) <= SLICED_AXES or HAS_DEVICES:
+        return NotImplemented
+    for x in arrays:
+        shape = plain_shape(x, WIDE)
+        if not shape or len(shape) > 1 or not x.stop_gradient or x.dtype is not arrays[0].dtype:
+            return NotImplemented
+    if indexing == "ij":
+        return tuple(_C_ops.meshgrid([*arrays]))
+    second, first, *rest = _C_ops.meshgrid([arrays[1], arrays[0], *arrays[2:]])
+    return (first, second, *rest)
 
 
 def _triangle(kernel: Any) -> Any:
@@ -213,11 +261,12 @@ def _joining(kernel: Any, new_axes: int) -> Any:
             # Paddle skips an empty tensor instead of checking it.
             if 0 in shape or len(shape) + new_axes > MAX_AXES:
                 return NotImplemented
+            if not x.stop_gradient and x.dtype is _BFLOAT16:  # the CPU has no backward pass
+                return NotImplemented
         if HAS_DEVICES:
             require_one_device(*arrays)
         try:
-            # The kernel refuses mixed dtypes, and on the CPU has no backward pass for bfloat16.
-            return NotImplemented if arrays[0].dtype is _BFLOAT16 else kernel(arrays, axis)
+            return kernel(arrays, axis)  # which refuses mixed dtypes
         except REFUSALS:
             return NotImplemented
 

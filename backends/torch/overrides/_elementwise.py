@@ -43,10 +43,11 @@ def fits(number: object, dtype: torch.dtype) -> bool:
 
 
 def register(function: Function, call: Function, dtypes: DTypes) -> None:
-    overrides.kernel(function, Kernel(call, Tensor, dtypes, any_order=True))
+    commonest = torch.float32 if torch.float32 in dtypes else None
+    overrides.kernel(function, Kernel(call, Tensor, dtypes, True, commonest))
 
 
-def _has_our_default() -> bool:
+def has_our_default() -> bool:
     """Whether torch takes integers to the floating dtype that compat would."""
     return torch.get_default_dtype() is BY_NAME[_dtypes.default]
 
@@ -54,7 +55,7 @@ def _has_our_default() -> bool:
 def of_integers(function: Function, call: Function) -> None:
     @overrides(function)
     def lifted(x: Any) -> Any:
-        if isinstance(x, Tensor) and x.dtype in INTEGERS and _has_our_default():
+        if isinstance(x, Tensor) and x.dtype in INTEGERS and has_our_default():
             return call(x)
         return NotImplemented
 
@@ -62,6 +63,7 @@ def of_integers(function: Function, call: Function) -> None:
 def with_numbers(function: Function, call: Function, dtypes: DTypes, reflected: Function) -> None:
     """Register a kernel that also takes a number second, and `reflected` for one that is first."""
     register(function, call, dtypes)
+    lifts = dtypes == FLOATING
 
     @overrides(function)
     def mixed(x1: Any, x2: Any) -> Any:
@@ -69,9 +71,15 @@ def with_numbers(function: Function, call: Function, dtypes: DTypes, reflected: 
             dtype = x1.dtype
             if dtype in dtypes and (fits(x2, dtype) or _is_mask_for(x2, dtype, dtypes)):
                 return call(x1, x2)
+            if lifts and dtype is torch.int64 and _is_like(x2, dtype) and has_our_default():
+                return call(x1, x2)
         elif isinstance(x2, Tensor) and x2.dtype in dtypes and fits(x1, x2.dtype):
             return reflected(x2, x1)
         return NotImplemented
+
+
+def _is_like(other: object, dtype: torch.dtype) -> bool:
+    return other.dtype is dtype if isinstance(other, Tensor) else fits(other, dtype)
 
 
 def _is_mask_for(other: object, dtype: torch.dtype, dtypes: DTypes) -> bool:

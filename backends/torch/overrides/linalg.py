@@ -73,6 +73,11 @@ def solve(x1: Any, x2: Any) -> Any:
     return NotImplemented
 
 
+@overrides(solving.matrix_power)
+def matrix_power(x: Any, n: Any) -> Any:
+    return _tried(torch.linalg.matrix_power, x, n) if type(n) is int and n else NotImplemented
+
+
 @overrides(solving.matrix_exp)
 def matrix_exp(x: Any) -> Any:
     return _tried(torch.linalg.matrix_exp, x)

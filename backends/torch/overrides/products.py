@@ -17,11 +17,11 @@ _kernels: Any = torch._VF  # past the wrappers of torch.functional
 
 
 def _are_alike(x1: Any, x2: Any) -> bool:
-    """Whether both have one dtype, whose products every device has."""
+    """Whether both have one dtype, whose products their device has."""
     if not isinstance(x1, Tensor) or not isinstance(x2, Tensor):
         return False
     dtype = x1.dtype
-    return dtype is x2.dtype and dtype in FLOATING
+    return dtype is x2.dtype and (dtype in FLOATING or (dtype is torch.int64 and x1.is_cpu))
 
 
 @overrides(products.matmul)
@@ -39,8 +39,12 @@ def matmul(x1: Any, x2: Any) -> Any:
 
 @overrides(products.vecdot)
 def vecdot(x1: Any, x2: Any, axis: Any) -> Any:
-    if _are_alike(x1, x2) and x1.dtype.itemsize > 2 and x1.shape == x2.shape and x1.ndim:
+    if _are_alike(x1, x2) and x1.shape == x2.shape and x1.ndim:
         try:
+            if x1.dtype.itemsize == 2:  # torch rounds each product to 16 bits
+                return (x1.float() * x2).sum(axis).to(dtype=x1.dtype)
+            if x1.dtype is torch.int64:
+                return (x1 * x2).sum(axis)
             return torch.linalg.vecdot(x1, x2, dim=axis)
         except REFUSALS:
             pass

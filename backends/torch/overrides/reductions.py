@@ -20,7 +20,7 @@ from compat._ops.reductions.lines import count_along
 
 from ..dtypes import is_readable
 from . import overrides
-from ._elementwise import FLOATS, INTEGERS, REAL
+from ._elementwise import FLOATS, INTEGERS, REAL, has_our_default
 
 _SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
 
@@ -134,7 +134,11 @@ def _norm(x: Tensor, axis: Any, keepdims: bool) -> Any:
     return torch.linalg.vector_norm(x, 2, axis, keepdims)
 
 
-overrides(reductions.logsumexp)(_reduction(_logsumexp, Tensor.is_floating_point))
+def _has_logarithm(x: Tensor) -> bool:
+    return x.is_floating_point() or (x.dtype in INTEGERS and has_our_default() and x.numel() > 0)
+
+
+overrides(reductions.logsumexp)(_reduction(_logsumexp, _has_logarithm))
 overrides(statistics.euclidean_norm)(_reduction(_norm, Tensor.is_floating_point))
 
 

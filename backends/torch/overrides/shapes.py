@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from compat._ops import shapes
+from compat._ops import shapes, slicing
 from compat._ops.checks import MAX_AXES, REFUSALS
 
 from . import overrides
@@ -69,8 +69,9 @@ def squeeze(x: Any, axis: Any) -> Any:
             shape = x.shape
             if isinstance(axis, int):
                 return x.squeeze(axis) if shape[axis] == 1 else NotImplemented
-            if type(axis) is tuple and axis and all([shape[each] == 1 for each in axis]):
-                return torch.squeeze(x, axis)
+            if type(axis) is tuple and axis:
+                squeezed = x.squeeze(axis)  # which passes over an axis of another size
+                return squeezed if squeezed.ndim + len(axis) == len(shape) else NotImplemented
     except REFUSALS:
         pass
     return NotImplemented
@@ -142,6 +143,14 @@ def tril(x: Any, k: Any) -> Any:
 def triu(x: Any, k: Any) -> Any:
     try:
         return torch.triu(x, k) if abs(k) < 2**31 else NotImplemented
+    except REFUSALS:
+        return NotImplemented
+
+
+@overrides(slicing.diagonal)
+def diagonal(x: Any, offset: Any, axis1: Any, axis2: Any) -> Any:
+    try:
+        return torch.diagonal(x, offset, axis1, axis2) if abs(offset) < 2**31 else NotImplemented
     except REFUSALS:
         return NotImplemented
 

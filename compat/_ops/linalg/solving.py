@@ -93,6 +93,7 @@ def solve_or_flag(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return lu_solve(factors, pivots, b), first_zero_pivot(factors)
 
 
+@overridable
 def matrix_power(x: Tensor, n: int, /) -> Tensor:
     """Return `x` multiplied by itself `n` times. A negative `n` uses the inverse."""
     _, (x,) = promoted("matrix_power", NUMERIC, x)
@@ -105,7 +106,7 @@ def matrix_power(x: Tensor, n: int, /) -> Tensor:
 def _squaring(base: Tensor, n: int) -> Tensor:
     if n == 1:
         return positive(base)
-    half = _squaring(base, n // 2)
+    half = base if n < 4 else _squaring(base, n // 2)
     square = matmul(half, half)
     return matmul(square, base) if n % 2 else square
 
