@@ -102,3 +102,4 @@ else:
         return sorted({*globals(), *_DTYPES, "data", "torch"})
 
     __getattr__ = _first_use
+    __import__("compat._former_modules", fromlist=["stand_in"]).stand_in()

@@ -6,6 +6,8 @@ import dataclasses
 import io
 import json
 import os
+import pickle
+import pkgutil
 import resource
 import signal
 import threading
@@ -21,6 +23,7 @@ from compat._dtypes import CATEGORY
 from tests.helpers import dtype_of, needs_both, other, paddle_before, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
+FILES = Path(__file__).parent / "files"
 Pair = collections.namedtuple("Pair", "left right")
 
 
@@ -85,12 +88,34 @@ def test_plain_values_keep_their_types(path):
 
 
 def test_a_file_of_format_1_still_loads():
-    tree = compat.load(Path(__file__).parent / "files" / "format-1.safetensors")
+    tree = compat.load(FILES / "format-1.safetensors")
     assert described(tree.pop("tensors")) == described(every_tensor())
     first, second = tree.pop("tied")
     assert first is second
     assert tree.pop("classes")[0] == (1, ())
     assert tree == {key: value for key, value in PLAIN.items() if key != "classes"}
+
+
+def test_the_first_releases_pickles_find_its_functions_and_result_types():
+    functions, results = pickle.loads((FILES / "names.pickle").read_bytes())
+    assert len(functions) > 300
+    assert [name for name, f in functions.items() if f != pkgutil.resolve_name(name)] == []
+    for fields, result in results:
+        assert result._asdict() == {name: number for number, name in enumerate(fields)}
+
+
+def test_a_run_that_the_first_release_pickled_goes_on_as_it_did(compat_backend):
+    if paddle_before(3, 3):
+        pytest.skip("this Paddle cannot pickle tensors")
+    run, expected = pickle.loads((FILES / f"run-{compat_backend.name}.pickle").read_bytes())
+    model, optimizer, schedule, generator = pickle.loads(run)
+    for _ in range(3):
+        optimizer.zero_grad()
+        compat.backward(compat.sum(model[0].act(model(compat.randn((4, 3), generator=generator)))))
+        optimizer.step()
+        schedule.step()
+    for x, weights in zip(model.parameters(), expected, strict=True):
+        np.testing.assert_allclose(values(x), weights, atol=1e-3)
 
 
 def test_a_class_that_cannot_be_found_loses_no_values(path):

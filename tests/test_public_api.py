@@ -43,6 +43,9 @@ def members(cls):
     yield from ((f"<{base.__name__}>", None) for base in public)
     own = [base for base in ours if not any(base in other.__mro__ for other in public)]
     for name in sorted({name for base in own for name in vars(base)}):
+        wrapped = getattr(getattr(cls, name, None), "__wrapped__", cls)
+        if any(wrapped is getattr(base, name, None) for base in public):
+            continue  # an optimizer's class wraps the step that it inherits, at its first use
         if not name.startswith("_") or name in ("__init__", "__new__"):
             yield name, getattr(cls, name)
 

@@ -1,6 +1,6 @@
 """Writes the sample files, each with its framework's own `save`: python -m tests.files.make
 
-format-1.safetensors and module-*.pickle are never written again: they stand for what users have.
+format-1.safetensors and *.pickle are never written again: they stand for what users have.
 """
 
 import argparse
