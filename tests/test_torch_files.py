@@ -1,11 +1,15 @@
 """`compat.torch.save` and `load`, with real torch as the other reader and writer."""
 
 import collections
+import contextlib
 import dataclasses
 import enum
+import importlib
 import io
 import os
 import pickle
+import types
+import zipfile
 
 import numpy as np
 import pytest
@@ -15,6 +19,7 @@ import compat.torch as torch
 from compat import nn
 from compat._dtypes import CATEGORY
 from tests.helpers import dtype_of, native_torch, values
+from tests.test_foreign_files import archive, assert_loaded_or_refused, mutations
 
 pytestmark = pytest.mark.usefixtures("compat_backend")
 
@@ -122,6 +127,116 @@ def test_no_option_lets_a_file_run_code(kind, tmp_path):
     with pytest.raises(pickle.UnpicklingError, match="never runs code"):
         torch.load(file, weights_only=False)
     assert not os.path.exists(marker)
+
+
+class Options(dict):
+    def __setitem__(self, key, value):
+        raise AssertionError("a method of the program ran")
+
+
+class Tree:
+    @dataclasses.dataclass(frozen=True)
+    class Leaf:
+        size: int
+
+    __slots__ = ("children", "parent")
+
+
+def objects(api):
+    """Return a whole training run, and a program's own values."""
+    layer = api.nn.TransformerEncoderLayer(2, 1, 2, activation="gelu")
+    layer.spare = api.relu, api.nn.functional.silu, api.nn.Tanh
+    optimizer = api.optim.Adam(layer.parameters())
+    tree = Tree()
+    tree.parent = tree
+    tree.children = collections.defaultdict(list, {Tree.Leaf(1): [Stage.TRAIN, Options(a=b"")]})
+    (tagged := api.ones(2)).tag = np.float32
+    schedule = api.optim.lr_scheduler.StepLR(optimizer, 1, 0.5)
+    return layer, optimizer, schedule, tree, tagged, api.max(tagged, 0), api.Generator()
+
+
+@pytest.mark.filterwarnings("ignore:Detected call of")
+@pytest.mark.parametrize("protocol", [2, 4])
+@pytest.mark.parametrize("writer", ["ours", "torch"])
+def test_whole_objects_keep_their_ties_and_cycles(writer, protocol):
+    api = torch if writer == "ours" else native_torch()
+    file = saved(api, original := objects(api), pickle_protocol=protocol)
+    layer, optimizer, schedule, tree, tagged, best, generator = torch.load(file, weights_only=False)
+    assert layer.spare == (torch.relu, torch.nn.functional.silu, nn.Tanh)
+    assert tuple(layer(torch.ones(3, 1, 2)).shape) == (3, 1, 2)
+    assert [*map(id, optimizer.param_groups[0]["params"])] == [*map(id, layer.parameters())]
+    schedule.step()
+    assert optimizer.param_groups[0]["lr"] == 0.0005
+    assert (tree.parent, tree.children, tree.children[0]) == (
+        tree,
+        original[3].children | {0: []},
+        [],
+    )
+    assert type(tree.children[Tree.Leaf(1)][1]) is Options
+    assert (tagged.tag, values(best.values)) == (np.float32, 1)
+    expected = api.rand(3, generator=original[-1])
+    assert values(torch.rand(3, generator=generator)) == values(expected)
+
+
+@pytest.mark.parametrize("module", ["", ".nn.functional", ".special", ".linalg", ".fft"])
+def test_every_function_can_be_pickled(module):
+    namespace = vars(importlib.import_module(f"compat.torch{module}"))
+    for name, function in namespace.items():
+        if isinstance(function, types.FunctionType) and name[0] != "_":
+            assert pickle.loads(pickle.dumps(function)) is function
+
+
+class Launcher:
+    """A class of the program's, which acts when it is made or looped over."""
+
+    def __init__(self, marker):
+        os.mkdir(marker)
+
+    def __iter__(self):
+        return iter([os.mkdir(self.marker)])
+
+
+def reducing_to(*recipe):
+    return type("Payload", (), {"__reduce__": lambda self: recipe})()
+
+
+@pytest.mark.parametrize("kind", ["extend", "set", "deque", "loop in a state", "base", "bomb"])
+def test_a_file_cannot_have_its_values_called(kind, tmp_path):
+    marker = str(tmp_path / "ran")
+    (loop := object.__new__(Launcher)).marker = marker
+    trap = types.SimpleNamespace(append=Launcher, __setstate__=Launcher)
+    payload = {
+        "set": reducing_to(set, (loop,)),
+        "deque": reducing_to(collections.deque, (loop,)),
+        "loop in a state": reducing_to(
+            nn.Conv1d._blank, (compat.get_backend().name,), {"kernel_size": (1,), "padding": loop}
+        ),
+        "base": reducing_to(
+            compat.optim.SGD._blank, (), {"param_groups": [], "_compat_base": trap}
+        ),
+        "bomb": reducing_to(set, (range(2**60),)),
+    }.get(kind)
+    content = saved(torch, payload).getvalue()
+    if kind == "extend":  # Python's unpickler would call the namespace's own `append`
+        pickled = pickle.dumps(trap, 2)[:-1] + pickle.dumps(marker, 2)[2:-1] + pickle.APPEND
+        content = archive(pickled + pickle.STOP)
+    with pytest.raises(compat.CheckpointError):
+        torch.load(io.BytesIO(content), weights_only=False)
+    assert not os.path.exists(marker)
+
+
+@pytest.mark.filterwarnings("ignore::Warning")
+@pytest.mark.parametrize("protocol", [2, 4])
+def test_fuzzed_objects_load_or_raise_checkpoint_error(protocol):
+    def load(content):
+        with contextlib.suppress(compat.DeviceError):  # a damaged name of a device
+            torch.load(io.BytesIO(content), weights_only=False)
+
+    layer, *rest = objects(torch)
+    with zipfile.ZipFile(saved(torch, [layer.norm1, *rest[2:5]], pickle_protocol=protocol)) as file:
+        parts = {name.partition("/")[2]: file.read(name) for name in file.namelist()}
+    pickled = parts.pop("data.pkl")
+    assert_loaded_or_refused(load, (archive(p, **parts) for p in mutations(pickled, protocol)))
 
 
 def test_only_the_classes_that_a_program_names_are_made(tmp_path):

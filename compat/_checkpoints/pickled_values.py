@@ -35,6 +35,7 @@ _FROM_ARGUMENTS: dict[str, Callable[..., object]] = {
     **{"pathlib.PurePosixPath": PurePosixPath, "pathlib.PureWindowsPath": PureWindowsPath},
 }
 _NUMBERS = {np.dtype(code).str[1:] for code in "?bBhHiIqQefdFD"}
+_SCALAR_TYPES = {f"numpy.{np.dtype(code).name}": np.dtype(code).type for code in _NUMBERS}
 _TEXT = re.compile(r"[US]\d{1,6}")
 
 
@@ -49,6 +50,8 @@ def refuse(name: str) -> UnknownValue:
 class Builder:
     """A subclass adds the tensors of one framework."""
 
+    max_depth = MAX_DEPTH + 3  # a tensor takes three levels of its own
+
     def __init__(self, destination: Destination) -> None:
         self.destination = destination
         self._built: dict[int, Any] = {}
@@ -59,7 +62,7 @@ class Builder:
             return node
         if id(node) not in self._built:
             self._depth += 1
-            if self._depth > MAX_DEPTH + 3:  # a tensor takes three levels of its own
+            if self._depth > self.max_depth:
                 raise CheckpointError(f"{TOO_DEEP}, or contains itself")
             value: Any
             try:
@@ -74,6 +77,8 @@ class Builder:
         return self._built[id(node)]
 
     def name(self, name: str) -> Any:
+        if name in _SCALAR_TYPES:
+            return _SCALAR_TYPES[name]
         raise refuse(name)
 
     def array(self, array: Any) -> Any:
@@ -117,6 +122,8 @@ class Builder:
     def _listed(self, args: tuple[Any, ...]) -> Any:
         """Return the nodes in a call's first argument, which is a list or a tuple."""
         first = args[0] if args else ()
+        if isinstance(first, Call) and first.name != "builtins.list":
+            raise refuse(f"collection made from a {first.name}")
         nodes = first if isinstance(first, tuple) else first.items
         self.destination.charge(8 * len(nodes))
         return nodes

@@ -26,12 +26,14 @@ class Name(str):
 class Call:
     """An object that unpickling would make by calling `name`, and then fill."""
 
-    __slots__ = ("args", "is_new", "items", "name", "state")
+    __slots__ = ("args", "function", "is_new", "items", "name", "state")
 
     def __init__(self, name: str, args: tuple[Any, ...] = (), is_new: bool = False) -> None:
         self.name, self.args = name, args
         self.is_new = is_new
         """Whether only the class's `__new__` would be called."""
+        self.function: Any = None
+        """What would be called: a `Name`, or the `Call` that would compute it."""
         self.items: list[Any] = []
         """What was appended. For a mapping, keys and values take turns."""
         self.state: Any = None
@@ -116,9 +118,11 @@ def _use_top(code: str, stack: list[Any]) -> None:
         stack.append(dotted_name(*take(2)))
     elif code in ("REDUCE", "NEWOBJ", "NEWOBJ_EX"):
         name, args = take(3 if code == "NEWOBJ_EX" else 2)[:2]
-        if not (isinstance(name, Name) and isinstance(args, tuple)) or code == "NEWOBJ_EX":
+        function = name if isinstance(args, tuple) and code != "NEWOBJ_EX" else None
+        if not isinstance(function, Name):
             name = f"call of {name if isinstance(name, Name) else 'a computed function'}"
         stack.append(Call(name, args, code == "NEWOBJ"))
+        stack[-1].function = function
     elif code == "BUILD":
         (state,) = take(1)
         stack[-1].state = state

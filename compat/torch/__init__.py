@@ -33,3 +33,4 @@ globals().update(
     **memory_format.__members__,
     **_tensor_class.typed_tensors(__name__, "cpu"),
 )
+_modules.make_picklable(__name__)

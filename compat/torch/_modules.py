@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from compat.torch import _markers, _names
@@ -48,9 +48,22 @@ class _RestOfTorch:
                 namespace[name] = vars(sys.modules[f"compat.{where}"])[alias]
 
 
+def make_picklable(module_name: str) -> None:
+    """Name after a module each of its functions that pickle would not find: the wrappers."""
+    namespace = vars(sys.modules[module_name])
+    for key, f in namespace.items():
+        if isinstance(f, FunctionType) and not key.startswith("_"):
+            home = getattr(sys.modules.get(f.__module__), "__dict__", {})
+            if home.get(f.__qualname__) is not f and f.__module__.startswith("compat."):
+                own = f.__name__
+                f.__module__ = module_name
+                f.__qualname__ = own if namespace.get(own) is f else key
+
+
 def complete(module_name: str) -> Callable[[str], Any]:
     """Open a module to torch's submodules, and return its `__getattr__` for torch's other names."""
     namespace = vars(sys.modules[module_name])
+    make_picklable(module_name)
     sys.path_importer_cache.setdefault(_REST_OF_TORCH, _RestOfTorch())
     namespace["__path__"] = [*namespace.get("__path__", ()), _REST_OF_TORCH]
     module = module_name.removeprefix("compat.")

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from compat._checkpoints.buffers import moved
 from compat._checkpoints.errors import UnknownValue
 from compat._checkpoints.pickles import Call, dotted_name
 from compat._checkpoints.torch_file import PARAMETERS, Contents, TorchBuilder
-from compat._dtypes import WIDER_SIGNED, dtype_name
 from compat._errors import DeviceError
 from compat._grad.flags import detach
-from compat._models.module import Module
 from compat._models.parameter import Parameter
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 from compat.torch import _types
-from compat.torch._files.objects import ObjectUnpickler
 
 trusted: dict[str, Any] = {}
 """The classes and functions that `add_safe_globals` has let files call, by their names."""
@@ -77,6 +74,11 @@ class WeightsBuilder(TorchBuilder):
     def call(self, call: Call) -> Any:
         if call.name.removeprefix("torch._utils.") in PARAMETERS:
             return _parameter(*self.build(call.args))
+        if call.name == "torch._tensor._rebuild_from_type_v2":  # a tensor with attributes
+            x, state = super().call(call), call.args[3]
+            if isinstance(state, Call):
+                x.__dict__.update(self.build(state))
+            return x
         if call.name == "torch.Size":
             return _types.Size(tuple.__iter__(self.build(call.args[0])))
         if call.name == "torch.device":
@@ -95,6 +97,7 @@ class WeightsBuilder(TorchBuilder):
     def _trusted(self, maker: Any, call: Call) -> Any:
         args = self.build(call.args)
         obj = maker.__new__(maker, *args) if call.is_new else maker(*args)
+        self._built[id(call)] = obj  # its state may lead back to it
         if call.items and hasattr(obj, "keys"):
             for key, value in self.pairs(call):
                 obj[key] = value
@@ -103,49 +106,3 @@ class WeightsBuilder(TorchBuilder):
         if call.state is not None:
             _set_state(obj, self.build(call.state))
         return obj
-
-
-def trusts_a_module() -> bool:
-    return any(isinstance(cls, type) and issubclass(cls, Module) for cls in trusted.values())
-
-
-def unpickle(contents: Contents, map_location: Any, strict: bool, options: Any) -> Any:
-    """Read a file's objects, with `compat.torch` wherever it names torch."""
-
-    def tensor(
-        storage: Any,
-        offset: int,
-        shape: Any,
-        strides: Any,
-        requires_grad: bool = False,
-        hooks: object = None,
-        flags: Any = None,
-        dtype: str | None = None,
-    ) -> Tensor:
-        x = contents.tensor(storage, (offset, shape, strides), dtype, flags)
-        return placed(map_location, x, storage[3], requires_grad)
-
-    def typed_tensor(*args: Any) -> Tensor:
-        dtype = args[6] if isinstance(args[6], str) else dtype_name(args[6])
-        return tensor(*args[:6], *args[7:8], dtype=dtype)  # type: ignore[misc]
-
-    def with_attributes(rebuild: Callable[..., Tensor], kind: object, args: Any, state: Any) -> Any:
-        unpickler.require_maker(rebuild)
-        x = rebuild(*args)
-        x.__dict__.update(state if isinstance(state, dict) else {})
-        return x
-
-    rebuilders: dict[str, Any] = {
-        **dict.fromkeys(("_rebuild_tensor", "_rebuild_tensor_v2"), tensor),
-        **dict.fromkeys(PARAMETERS, _parameter),
-        "_rebuild_tensor_v3": typed_tensor,
-    }
-    allowed = {
-        **{f"torch._utils.{name}": rebuild for name, rebuild in rebuilders.items()},
-        **{f"torch.{dtype}": dtype for dtype in WIDER_SIGNED},
-        "torch._tensor._rebuild_from_type_v2": with_attributes,
-        **trusted,
-    }
-    options = {"encoding": "utf-8", **options}
-    unpickler = ObjectUnpickler(contents.open_pickle(), allowed, strict, **options)
-    return unpickler.load()

@@ -7,7 +7,7 @@ import math
 import pickle
 import zipfile
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from typing import IO, Any
 
 from compat._checkpoints.encoding import identity_of
@@ -72,12 +72,7 @@ class _Pickler(pickle._Pickler):
 
     def _parameter(self, x: Tensor) -> tuple[Any, ...]:
         args: Any = detach(x), requires_grad(x), OrderedDict()
-        usual = vars(Parameter(detach(x), requires_grad=False))
-        if own := {
-            name: value
-            for name, value in vars(x).items()
-            if name not in usual and not name.startswith("_compat_")
-        }:
+        if own := _attributes(x, vars(Parameter(detach(x), requires_grad=False))):
             return _Global("torch._utils._rebuild_parameter_with_state"), (*args, own)
         return _Global("torch._utils._rebuild_parameter"), args
 
@@ -88,7 +83,17 @@ class _Pickler(pickle._Pickler):
         kind = _Global(f"torch.{_STORAGE_OF[dtype_of(x)]}")
         storage = _Storage(("storage", kind, key, str(device_of(x)), math.prod(shape)))
         args: Any = storage, 0, shape, dense_strides(shape), requires_grad(x), OrderedDict()
-        return _Global("torch._utils._rebuild_tensor_v2"), args
+        rebuild = _Global("torch._utils._rebuild_tensor_v2")
+        if own := _attributes(x):
+            typed = rebuild, _Global("torch.Tensor"), args, own
+            return _Global("torch._tensor._rebuild_from_type_v2"), typed
+        return rebuild, args
+
+
+def _attributes(x: Tensor, usual: Container[str] = ()) -> dict[str, Any]:
+    """Return what a program has set on a tensor."""
+    names = [name for name in vars(x) if name not in usual and not name.startswith("_compat_")]
+    return {name: vars(x)[name] for name in names}
 
 
 def write(file: IO[bytes], obj: object, protocol: int) -> None:

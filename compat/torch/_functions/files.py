@@ -49,28 +49,20 @@ def load(
     """
     from compat._checkpoints import formats, torch_file
     from compat._checkpoints.buffers import Destination, Request
-    from compat.torch._files import reading
+    from compat.torch._files import objects, reading
 
     if weights_only and pickle_module is not None:
         raise RuntimeError("a pickle_module is for whole objects, which weights_only=True forbids")
     request = Request(active_adapter(), CPU)
     has_objects = weights_only is False or pickle_module is not None
     try:
-        with streams.reading(f) as stream:
-            with streams.blaming_the_file():
-                destination = Destination(request, streams.size_of(stream))
-                if not torch_file.starts_with(streams.first_bytes(stream)):
-                    tree = formats.read_from(stream, destination, formats.folder_of(f))
-                    return map_tensors(lambda x: reading.placed(map_location, x, "cpu"), tree)
-                contents = torch_file.contents_of(stream, destination)
-                if not has_objects:
-                    try:
-                        weights = reading.WeightsBuilder(map_location, contents)
-                        return weights.build(contents.parse())
-                    except UnknownValue:
-                        if not reading.trusts_a_module():  # ours are pickled by a call
-                            raise
-            return reading.unpickle(contents, map_location, not has_objects, pickle_load_args)
+        with streams.reading(f) as stream, streams.blaming_the_file():
+            destination = Destination(request, streams.size_of(stream))
+            if not torch_file.starts_with(streams.first_bytes(stream)):
+                tree = formats.read_from(stream, destination, formats.folder_of(f))
+                return map_tensors(lambda x: reading.placed(map_location, x, "cpu"), tree)
+            contents = torch_file.contents_of(stream, destination)
+            return objects.ObjectBuilder(map_location, contents, has_objects).read()
     except UnknownValue as error:
         raise UnknownValue(
             f"{error} For whole modules and plain objects, pass weights_only=False. If you trust "
