@@ -242,6 +242,12 @@ def index_add(x: Tensor, indices: Tensor, values: Tensor | Scalar, /, axis: int 
 
 
 @overridable
+def counts_of(indices: Tensor, length: int) -> Tensor:
+    """Return how often each integer below `length` occurs in the 1-d `indices`, which are such."""
+    return index_add(constant(indices, 0, (length,), "int64"), indices, 1)
+
+
+@overridable
 def argwhere(x: Tensor) -> Tensor:
     """Return a row with the indices of each value that is not zero. `x` has axes."""
     adapter = adapter_of(x)

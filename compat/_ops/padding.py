@@ -12,7 +12,7 @@ from compat._ops.creation import full_like, positions
 from compat._ops.indexing import take
 from compat._ops.promotion import constant, fitted
 from compat._ops.selection import clip, where
-from compat._ops.shapes import concat, narrow, tile
+from compat._ops.shapes import concat, narrow, reshape, tile
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
 from compat._typing import Scalar, Tensor
@@ -92,3 +92,21 @@ def _pad_sources(x: Tensor, length: int, before: int, after: int, mode: str) -> 
     period = {"wrap": length, "reflect": 2 * length - 2, "symmetric": 2 * length}[mode]
     places = remainder(places, period)
     return where(places < length, places, period - int(mode == "symmetric") - places)
+
+
+@overridable
+def on_diagonal(x: Tensor, offset: int) -> Tensor:
+    """Return square matrices of zeros, with the last axis of `x` on a diagonal."""
+    *batch, count = x.shape
+    size = known(count) + abs(offset)
+    kept = [(0, 0)] * len(batch)
+    if count:
+        # In the flattened matrix, `size` zeros follow each entry of a diagonal.
+        first = offset if offset >= 0 else -offset * size
+        spaced = pad(reshape(x, (*batch, count, 1)), [*kept, (0, 0), (0, size)])
+        line = reshape(spaced, (*batch, count * (size + 1)))
+        line = narrow(line, len(batch), 0, (count - 1) * (size + 1) + 1)
+    else:
+        first, line = 0, x
+    flat = pad(line, [*kept, (first, size**2 - first - line.shape[-1])])
+    return reshape(flat, (*batch, size, size))

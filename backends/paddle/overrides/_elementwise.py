@@ -109,6 +109,7 @@ def binary(
     *,
     any_order: bool = False,
     on_cpu: tuple[Any, ...] = (),
+    lifts_integers: bool = False,
     by_number: Function | None = None,
     of_number: Function | None = None,
 ) -> None:
@@ -147,6 +148,8 @@ def binary(
             return call(x1, _C_ops.cast(x2, float32))
         if other is float32 and dtype in masks:
             return call(_C_ops.cast(x1, float32), x2)
+        if lifts_integers and dtype is other is int64 and _dtypes.default == "float32":
+            return call(_C_ops.cast(x1, float32), _C_ops.cast(x2, float32))
         if dtype is other and id(dtype) in direct and x1.stop_gradient and x2.stop_gradient:
             return call(x1, x2)
         if dtype is other and (dtype is bfloat16 or dtype is float16) and not has_half_kernels(x1):

@@ -19,7 +19,8 @@ from ..creation import CPU, from_numpy, whole_range
 from ..dtypes import BY_NAME
 from ..tracing import is_tracing
 from . import overrides
-from ._dtype_sets import FLOATS, WIDE
+from ._dtype_sets import WIDE
+from ._elementwise import fits
 
 _SHORT_RANGE = 4096  # up to here NumPy's is quicker than Paddle's four kernels
 
@@ -70,9 +71,9 @@ overrides(creation.ones_like)(_filled_like(1.0))
 
 @overrides(creation.full_like)
 def full_like(x: Any, value: Any, dtype: Any, device: Any, requires_grad: Any) -> Any:
-    plain = type(value) is float and dtype is device is None and not requires_grad
-    if plain and isinstance(x, Tensor) and not is_tracing() and x.dtype in FLOATS:
-        return _C_ops.full(x.shape, value, x.dtype, x.place)
+    plain = dtype is device is None and not requires_grad
+    if plain and isinstance(x, Tensor) and not is_tracing() and fits(value, own := x.dtype):
+        return _C_ops.full(x.shape, value, own, x.place)
     return NotImplemented
 
 

@@ -148,7 +148,13 @@ binary(
     by_number=_scaled,
     of_number=_scaled,
 )
-binary(algebra.divide, broadcasting(_C_ops.divide), FLOATS, by_number=operator.truediv)
+binary(
+    algebra.divide,
+    broadcasting(_C_ops.divide),
+    FLOATS,
+    lifts_integers=True,
+    by_number=operator.truediv,
+)
 binary(algebra.copysign, broadcasting(_C_ops.copysign), FLOATS, on_cpu=(bfloat16,))
 binary(arithmetic.tensor_power, broadcasting(_C_ops.elementwise_pow), FLOATS, on_cpu=(bfloat16,))
 binary(
@@ -266,8 +272,8 @@ def floored_remainder(x1: Any, x2: Any) -> Any:
 @overrides(whole_in_traces(arithmetic.nextafter))
 def nextafter(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor) and isinstance(x2, Tensor) and not HAS_DEVICES:
-        dtype = x1.dtype
-        if dtype is x2.dtype and dtype in FLOATS and x1.shape == x2.shape and 0 not in x1.shape:
+        dtype, shape = x1.dtype, x1.shape
+        if dtype is x2.dtype and dtype in FLOATS and x2.shape in (shape, []) and 0 not in shape:
             return _C_ops.nextafter(x1.detach(), x2.detach())
     return NotImplemented
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from paddle import Tensor, _C_ops
+from paddle import Tensor, _C_ops, complex64, complex128, float32
 
 from compat._grad.higher_order import mode
 from compat._ops import fourier
@@ -39,7 +39,7 @@ def transform(x: Any, s: Any, axes: Any, norm: Any, inverse: bool, half: bool) -
     if not 0 < ndim <= SLICED_AXES or 0 in shape or not are_axes(axes, ndim):
         return NotImplemented
     to_real = half and inverse
-    if not (not to_real if is_real else dtype in COMPLEX and (to_real or not half)):
+    if not is_real and (dtype not in COMPLEX or (half and not inverse)):
         return NotImplemented
     axes = [axis % ndim for axis in axes]
     points = 2 * shape[axes[-1]] - 2
@@ -49,6 +49,8 @@ def transform(x: Any, s: Any, axes: Any, norm: Any, inverse: bool, half: bool) -
         points = s[-1]
         x = _resized(x, shape, axes, [*s[:-1], points // 2 + 1 if to_real else points])
     if to_real:
+        if is_real:
+            x = _C_ops.cast(x, complex64 if dtype is float32 else complex128)
         return _C_ops.fft_c2r(x, axes, norm, False, points) if points else NotImplemented
     if is_real:
         return _C_ops.fft_r2c(x, axes, norm, not inverse, half)

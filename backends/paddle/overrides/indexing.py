@@ -13,7 +13,7 @@ from compat._ops import indexing, padding, scatter
 from compat._ops.checks import REFUSALS
 from compat._ops.reshaping import broadcast_to
 
-from ..dtypes import HAS_DEVICES, require_one_device
+from ..dtypes import HAS_DEVICES, is_on_host, is_readable, require_one_device
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
 from . import overrides
@@ -127,4 +127,37 @@ def masked_fill(x: Any, mask: Any, value: Any) -> Any:
 def bordered(x: Any, pairs: Any, value: Any) -> Any:
     if _plain_shape(x) and len(pairs) <= SLICED_AXES and x.dtype in FLOATS and not mode.on:
         return _C_ops.pad(x, [width for pair in pairs for width in pair], value)
+    return NotImplemented
+
+
+@overrides(padding.on_diagonal)
+def on_diagonal(x: Any, offset: int) -> Any:
+    shape = plain_shape(x, WIDE)
+    if shape and len(shape) < SLICED_AXES and x.stop_gradient and abs(offset) < 2**15:
+        return _C_ops.diag_embed(x, offset, -2, -1) if is_on_host(x) else NotImplemented
+    return NotImplemented
+
+
+@overrides(indexing.counts_of)
+def counts_of(indices: Any, length: int) -> Any:
+    if _is_line(indices) and is_readable(indices):  # a device's kernel waits for the largest
+        return _C_ops.bincount(indices, None, length)
+    return NotImplemented
+
+
+@overrides(indexing.repeat)
+def repeat(x: Any, repeats: Any, axis: Any) -> Any:
+    shape = _plain_shape(x, repeats)
+    if not (shape and x.stop_gradient and is_on_host(x)):
+        return NotImplemented
+    if axis is None:
+        x, axis, shape = _C_ops.reshape(x, [-1]), 0, [math.prod(shape)]
+    if type(axis) is not int or not -len(shape) <= axis < len(shape):
+        return NotImplemented
+    if type(repeats) is int and 0 < repeats * math.prod(shape) < 2**31:
+        return _C_ops.repeat_interleave(x, repeats, axis % len(shape), -1)
+    if _is_line(repeats) and repeats.shape[0] == shape[axis]:
+        fewest, most = bounds_of(repeats)
+        if fewest >= 0 and 0 < most * math.prod(shape) < 2**31:
+            return _C_ops.repeat_interleave_with_tensor_index(x, repeats, axis % len(shape), -1)
     return NotImplemented

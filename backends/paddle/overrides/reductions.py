@@ -17,11 +17,11 @@ from compat._ops.reductions import scans, statistics
 from compat._ops.reductions.basic import extreme_rule
 
 from .. import reductions as kernels
-from ..dtypes import is_readable, is_surely_finite, require_one_device
+from ..dtypes import is_readable, require_one_device
 from ..reductions import LONGEST_IN_FLOAT32
 from ..tracing import is_tracing
 from . import overrides
-from ._dtype_sets import FLOATS, HALVES, DTypes
+from ._dtype_sets import FLOATS, HALVES, REAL, DTypes
 from ._fusing import largest, least, values_of
 
 _WIDE = DTypes(paddle.float32, paddle.int64, paddle.float64)
@@ -29,7 +29,6 @@ _WIDE = DTypes(paddle.float32, paddle.int64, paddle.float64)
 _ORDERED = DTypes(*_WIDE, paddle.int32)
 _SELECTED = DTypes(*_ORDERED, *HALVES)
 _SUMMED = DTypes(*_WIDE, paddle.bool)
-_BOOL = DTypes(paddle.bool)
 _SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
 
 
@@ -43,14 +42,16 @@ def _line_length(x: Any, axis: Any, dtypes: DTypes) -> int:
         return 0
     if type(axis) is int:
         return shape[axis] if -ndim <= axis < ndim else 0
-    if axis is not None and (type(axis) is not tuple or not axis):
+    if axis is None:
+        return math.prod(shape)
+    if type(axis) is not tuple or not axis:
         return 0
-    length, seen = 1, []
-    for position in range(ndim) if axis is None else axis:
-        if type(position) is not int or not -ndim <= position < ndim or position % ndim in seen:
+    length, left = 1, [*shape]
+    for position in axis:
+        if type(position) is not int or not -ndim <= position < ndim:
             return 0
-        length *= shape[position]
-        seen.append(position % ndim)
+        length *= left[position]
+        left[position] = 0  # so an axis that comes twice gives 0
     return length
 
 
@@ -58,15 +59,21 @@ def _axis_length(x: Any, axis: Any, dtypes: DTypes) -> int:
     return _line_length(x, axis, dtypes) if type(axis) is int else 0
 
 
+def _has_only_finite(x: Any) -> bool:
+    if not is_readable(x):
+        return False
+    values = values_of(x)
+    return math.isfinite(least(values)) and math.isfinite(largest(values))
+
+
 @overrides(reductions.sum)
 def sum(x: Any, axis: Any, dtype: Any, keepdims: bool) -> Any:
-    if dtype is not None:
+    if dtype is not None or not (length := _line_length(x, axis, _SUMMED)):
         return NotImplemented
-    if axis is None:
-        if isinstance(x, Tensor) and x.dtype in _SUMMED and 0 not in x.shape and not keepdims:
-            return paddle.sum(x)
-    elif 0 < _line_length(x, axis, _SUMMED) <= LONGEST_IN_FLOAT32:
+    if length <= LONGEST_IN_FLOAT32 or x.dtype is not paddle.float32:
         return paddle.sum(x, axis, None, bool(keepdims))
+    if axis is None or (type(axis) is tuple and len(axis) == len(x.shape)):  # which does not drift
+        return paddle.sum(x, None, None, bool(keepdims))
     return NotImplemented
 
 
@@ -115,9 +122,10 @@ def _position(kernel: Reduction, nan_first: Reduction) -> Any:
 
 def _truth(kernel: Reduction) -> Any:
     def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
-        if _line_length(x, axis, _BOOL):
-            return kernel(x, axis, bool(keepdims))
-        return NotImplemented
+        if not _line_length(x, axis, REAL):
+            return NotImplemented
+        mask = x if x.dtype is paddle.bool else paddle.cast(x.detach(), paddle.bool)
+        return kernel(mask, axis, bool(keepdims))
 
     return reduce
 
@@ -133,10 +141,11 @@ overrides(reductions.any)(_truth(paddle.any))
 @overrides(reductions.logsumexp)
 def logsumexp(x: Any, axis: Any, keepdims: bool) -> Any:
     # Paddle's has one derivative, takes four axes at most, and gives NaN for infinite lines.
-    short = 0 < _axis_length(x, axis, FLOATS) <= LONGEST_IN_FLOAT32
-    if short and x.stop_gradient and x.ndim <= 4 and is_readable(x):
-        result = _C_ops.logsumexp(x, [axis], bool(keepdims), x.ndim == 1)
-        if is_surely_finite(result):
+    short = 0 < _line_length(x, axis, FLOATS) <= LONGEST_IN_FLOAT32
+    if short and x.stop_gradient and (ndim := len(x.shape)) <= 4 and is_readable(x):
+        axes = [axis] if type(axis) is int else [*(axis or range(ndim))]
+        result = _C_ops.logsumexp(x, axes, bool(keepdims), len(axes) == ndim)
+        if _has_only_finite(result):
             return result
     return NotImplemented
 
@@ -206,13 +215,6 @@ def topk(x: Any, k: Any, axis: Any, largest: bool) -> Any:
     if length >= _SHORTEST_TO_SELECT and type(k) is int and 0 < k < length // 2:
         return sorting.topk_by_selection(x, k, axis % x.ndim, bool(largest))
     return NotImplemented
-
-
-def _has_only_finite(x: Any) -> bool:
-    if not is_readable(x):
-        return False
-    values = values_of(x)
-    return math.isfinite(least(values)) and math.isfinite(largest(values))
 
 
 @overrides(sorting.bisect)

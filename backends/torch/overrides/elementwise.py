@@ -5,6 +5,7 @@ What is left to the definitions is promotion, where the array API standard diffe
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import torch
@@ -203,10 +204,18 @@ def pow(x1: Any, x2: Any) -> Any:
     return NotImplemented
 
 
+def _is_modest(number: object) -> bool:
+    return isinstance(number, (int, float)) and 1e-30 < abs(number) < 1e30
+
+
 @overrides(arithmetic.floor_divide)
 def floor_divide(x1: Any, x2: Any) -> Any:
     if isinstance(x1, Tensor) and x1.dtype in INTEGERS and fits(x2, x1.dtype) and x2 > 0:
         return x1.floor_divide(x2)
+    if isinstance(x1, Tensor) and x1.dtype in FULL and _is_modest(x2) and is_readable(x1):
+        quotient = x1.detach().floor_divide(x2)
+        if not math.isnan(quotient.sum().item()):  # torch's answer for an infinite dividend
+            return quotient
     return NotImplemented
 
 
@@ -220,7 +229,7 @@ def remainder(x1: Any, x2: Any) -> Any:
     if isinstance(x2, Tensor):
         is_plain = x2.dtype is dtype and dtype in FLOATS and not x2.requires_grad
     else:
-        is_plain = dtype in FULL and fits(x2, dtype) and 1e-30 < abs(x2) < 1e30
+        is_plain = dtype in FULL and fits(x2, dtype) and _is_modest(x2)
     if not is_plain or is_compiling():
         return NotImplemented
     try:

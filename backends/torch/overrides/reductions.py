@@ -169,10 +169,18 @@ def cumulative_argextreme(x: Any, axis: int, largest: bool) -> Any:
 
 @overrides(reductions.diff)
 def diff(x: Any, axis: Any, n: int, prepend: Any, append: Any) -> Any:
-    if prepend is append is None and _has_axis(x, axis) and not _is_bool(x):  # noqa: SIM102
-        if type(n) is int and (n == 1 or 1 < n < x.shape[axis]):
-            return x.diff(n, axis)
-    return NotImplemented
+    if not _has_axis(x, axis) or _is_bool(x) or type(n) is not int or n < 1:
+        return NotImplemented
+    length = x.shape[axis]
+    for edge in (prepend, append):
+        if edge is not None:
+            if not _has_axis(edge, axis) or edge.dtype is not x.dtype or not edge.numel():
+                return NotImplemented
+            length += edge.shape[axis]
+    try:
+        return x.diff(n, axis, prepend, append) if n == 1 or n < length else NotImplemented
+    except REFUSALS:
+        return NotImplemented
 
 
 def _is_sortable(x: Any, axis: Any) -> bool:

@@ -199,6 +199,9 @@ def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Scalar = 
 def _interpolated(start: Tensor, end: Tensor, weight: Operand) -> Tensor:
     # From the nearer end, so that weights of 0 and 1 give the ends exactly.
     step = algebra.subtract(end, start)
+    is_single = is_tensor(weight) and not weight.ndim and not records(weight)
+    if is_single and adapter_of(weight).dtypes.is_readable(weight):
+        weight = weight.item()
     if not is_tensor(weight):
         origin, share = (
             (start, weight) if math.hypot(weight.real, weight.imag) < 0.5 else (end, weight - 1)

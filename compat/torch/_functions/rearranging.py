@@ -132,19 +132,9 @@ def triu(input: Tensor, diagonal: int = 0) -> Tensor:
 @export()
 def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
     """Return square matrices, in the axes `dim1` and `dim2`, with `input` on a diagonal."""
-    *batch, count = shape_of(with_axis(input))
-    size = known(count) + abs(index(offset))
-    kept = [(0, 0)] * len(batch)
-    if count:
-        # In the flattened matrix, `size` zeros follow each entry of a diagonal.
-        first = offset if offset >= 0 else -offset * size
-        spaced = padding.pad(shapes.reshape(input, (*batch, count, 1)), [*kept, (0, 0), (0, size)])
-        line = shapes.reshape(spaced, (*batch, count * (size + 1)))
-        line = shapes.narrow(line, len(batch), 0, (count - 1) * (size + 1) + 1)
-    else:
-        first, line = 0, input
-    flat = padding.pad(line, [*kept, (first, size**2 - first - line.shape[-1])])
-    return shapes.moveaxis(shapes.reshape(flat, (*batch, size, size)), (-2, -1), (dim1, dim2))
+    return shapes.moveaxis(
+        padding.on_diagonal(with_axis(input), index(offset)), (-2, -1), (dim1, dim2)
+    )
 
 
 @export()

@@ -15,7 +15,7 @@ from compat._ops.copying import positive
 from compat._ops.creation import positions
 from compat._ops.datatypes import astype
 from compat._ops.elementwise import add, divide, minimum, multiply, not_equal, subtract
-from compat._ops.indexing import index_add, nonzero, put_along_axis, take
+from compat._ops.indexing import counts_of, index_add, nonzero, put_along_axis, take
 from compat._ops.promotion import ONLY_FLOATING, category_of, constant, promoted
 from compat._ops.reductions.lines import flattened_last
 from compat._ops.selection import where
@@ -103,11 +103,11 @@ def bincount(input: Tensor, weights: Tensor = None, minlength: int = 0) -> Tenso
         return constant(input, 0, as_shape(minlength), "int64")
     if int(reductions.min(input)) < 0:
         raise ValueError("bincount takes no negative values")
-    name = "int64"
-    if weights is not None:
-        name = "float32" if name_of(adapter_of(weights), weights) == "float32" else "float64"
-    totals = constant(input, 0, as_shape(max(int(reductions.max(input)) + 1, minlength)), name)
-    return index_add(totals, input, 1 if weights is None else astype(detach(weights), name))
+    (length,) = as_shape(max(int(reductions.max(input)) + 1, minlength))
+    if weights is None:
+        return counts_of(input, length)
+    name = "float32" if name_of(adapter_of(weights), weights) == "float32" else "float64"
+    return index_add(constant(input, 0, (length,), name), input, astype(detach(weights), name))
 
 
 def _range_of(x: Tensor, given: Sequence[float] | None) -> tuple[float, float]:
@@ -122,8 +122,11 @@ def _range_of(x: Tensor, given: Sequence[float] | None) -> tuple[float, float]:
 
 def _tally(places: Tensor, inside: Tensor, count: int, weight: Tensor, like: Tensor) -> Tensor:
     """Add up in `count` bins. What lies outside goes to one more, which is dropped."""
-    totals = constant(like, 0, (count + 1,), "int64" if weight is None else "")
-    totals = index_add(totals, where(inside, places, count), 1 if weight is None else weight)
+    places = where(inside, places, count)
+    if weight is None:
+        totals = counts_of(places, count + 1)
+    else:
+        totals = index_add(constant(like, 0, (count + 1,)), places, weight)
     return astype(narrow(totals, 0, 0, count), like.dtype)
 
 

@@ -66,6 +66,8 @@ def logit(input: Tensor, eps: float | None = None) -> Tensor:
             p = where(less(p, eps), eps, where(greater(p, 1 - eps), 1 - eps, p))
         elif records(p):  # where there is no value there is no gradient either
             p = p * where(bitwise_or(less(p, 0), greater(p, 1)), math.nan, detach(p) * 0 + 1)
+        if not records(p):  # one logarithm is quicker, but has no gradient at 1
+            return exponentials.log(algebra.divide(p, algebra.subtract(1, p)))
         return exponentials.log(p) - exponentials.log1p(algebra.negative(p))
 
     return computed(log_odds, input, floating=True)
