@@ -16,16 +16,16 @@ Operand: TypeAlias = Any
 """A tensor, or a Python or NumPy scalar."""
 
 
-class TensorLike(Protocol):
-    """What a parameter asks of a tensor, so that a type checker refuses a list or a string."""
-
-    @property
-    def shape(self) -> Any: ...
-    @property
-    def dtype(self) -> Any: ...
+class SupportsBool(Protocol):
+    def __bool__(self) -> bool: ...
 
 
-OperandLike: TypeAlias = TensorLike | complex
+TensorLike: TypeAlias = SupportsBool | None
+"""What a parameter asks of a tensor: enough for a checker to refuse a list, a string or a module.
+
+Numbers and `None` pass, since a checker takes a running total for what it started as.
+"""
+OperandLike: TypeAlias = TensorLike
 Shape: TypeAlias = tuple[int, ...]
 ShapeLike: TypeAlias = int | Sequence[int]
 Axes: TypeAlias = int | Sequence[int] | None

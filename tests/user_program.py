@@ -73,3 +73,18 @@ def main(folder: Path) -> float:
     assert_type(compat.xpu.empty_cache(), int)
     assert_type(compat.get_backend().name, str)
     return assert_type(accuracy(model.eval(), batch), float)
+
+
+def length(tensors: list[compat.Tensor]) -> compat.Tensor:
+    total = 0.0  # which a checker goes on taking for a float
+    for x in tensors:
+        total += compat.sum(compat.square(x))
+    return compat.sqrt(total)
+
+
+def mistakes(model: Classifier, x: compat.Tensor) -> None:
+    """Never called. mypy reports a comment that ignores no error."""
+    compat.sum([1.0, 2.0])  # type: ignore[arg-type]
+    compat.mean(model)  # type: ignore[arg-type]
+    compat.concat([x, "y"])  # type: ignore[list-item]
+    compat.fft.fft(x, norm="orthogonal")  # type: ignore[arg-type]

@@ -19,7 +19,7 @@ from compat._ops.promotion import (
     constant,
 )
 from compat._ops.selection import maximum, where
-from compat._typing import Operand, OperandLike, Tensor, TensorLike
+from compat._typing import OperandLike, Tensor, TensorLike
 
 
 @elementwise(ANY, float32_for="scalars")
@@ -134,7 +134,7 @@ def root(x: Tensor) -> Tensor:
     rule=lambda g, y, x1, x2: (g * divide(x1, y), g * divide(x2, y)),
     float32_for="all",
 )
-def hypot(x1: Operand, x2: Operand, /) -> Tensor:
+def hypot(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `sqrt(x1**2 + x2**2)`, without overflow."""
     kernel = kernels(x1).hypot
     if kernel is not None:

@@ -29,7 +29,7 @@ from compat._ops.promotion import (
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Operand, Tensor
+from compat._typing import Operand, OperandLike, Tensor
 
 
 def _pow_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
@@ -142,7 +142,7 @@ def _safe_divisor(given: Operand, divisor: Tensor) -> tuple[Tensor, Tensor | Non
 
 
 @overridable
-def floor_divide(x1: Operand, x2: Operand, /) -> Tensor:
+def floor_divide(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1 // x2`, which has no gradient. With an infinity it is `x1 / x2`.
 
     Raises:
@@ -159,7 +159,7 @@ def floor_divide(x1: Operand, x2: Operand, /) -> Tensor:
 
 
 @overridable
-def remainder(x1: Operand, x2: Operand, /) -> Tensor:
+def remainder(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1 % x2`, which has the sign of `x2`.
 
     Raises:
@@ -174,7 +174,7 @@ def remainder(x1: Operand, x2: Operand, /) -> Tensor:
 
 
 @overridable
-def nextafter(x1: Operand, x2: Operand, /) -> Tensor:
+def nextafter(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return the float32 or float64 value next to `x1` towards `x2`, with no gradient."""
     adapter, (start, goal) = promoted("nextafter", REAL_FLOATING, detach(x1), detach(x2))
     if start.dtype not in adapter.FLOATS:

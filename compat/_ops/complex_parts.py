@@ -7,7 +7,7 @@ from compat._ops.derivatives import Kernel, Rule, in_higher_order, with_rule
 from compat._ops.promotion import Domain, category_of, constant, promoted
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 _ONLY_COMPLEX = Domain("complex", (COMPLEX,))
 
@@ -31,19 +31,19 @@ _complex = _ruled(
 
 
 @overridable
-def real(x: Tensor, /) -> Tensor:
+def real(x: TensorLike, /) -> Tensor:
     """Return the real part."""
     return _real(x) if category_of(x) == COMPLEX else x
 
 
 @overridable
-def imag(x: Tensor, /) -> Tensor:
+def imag(x: TensorLike, /) -> Tensor:
     """Return the imaginary part of a complex tensor."""
     return _imag(*promoted("imag", _ONLY_COMPLEX, x)[1])
 
 
 @overridable
-def conj(x: Tensor, /) -> Tensor:
+def conj(x: TensorLike, /) -> Tensor:
     """Return the complex conjugate."""
     return _conj(x) if category_of(x) == COMPLEX else x
 

@@ -20,7 +20,7 @@ from compat._ops.promotion import ANY, cast, fitted, promoted
 from compat._ops.shapes import broadcast_to, reshape, stack
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._registry.selection import active_adapter
-from compat._typing import DeviceLike, DType, Tensor
+from compat._typing import DeviceLike, DType, Tensor, TensorLike
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -193,7 +193,7 @@ def from_array_in(adapter: Adapter, array: Any) -> Tensor:
     return adapter.creation.from_numpy(plain.copy() if min(plain.strides, default=0) < 0 else plain)
 
 
-def to_numpy(x: Tensor, /) -> NDArray[Any]:
+def to_numpy(x: TensorLike, /) -> NDArray[Any]:
     """Return a copy of `x` as a NumPy array, from any device. bfloat16 becomes float32."""
     adapter = adapter_of(x)
     if name_of(adapter, x) == "bfloat16":
@@ -223,12 +223,12 @@ def from_dlpack(x: object, /, *, device: DeviceLike = None, copy: bool | None = 
     return asarray(shared, device=device, copy=copy)
 
 
-def contiguous(x: Tensor, /) -> Tensor:
+def contiguous(x: TensorLike, /) -> Tensor:
     """Return `x` if its elements lie in C order without gaps, or else such a copy."""
     return adapter_of(x).creation.contiguous(x)
 
 
-def data_ptr(x: Tensor, /) -> int:
+def data_ptr(x: TensorLike, /) -> int:
     """Return the address of the first element of `x`."""
     return adapter_of(x).creation.data_ptr(x)
 

@@ -18,7 +18,15 @@ from compat._ops.promotion import cast, constant, fitted
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable, overridable_creation
 from compat._registry.selection import active_adapter
-from compat._typing import DeviceLike, DType, Place, Scalar, ShapeLike, Tensor
+from compat._typing import (
+    DeviceLike,
+    DType,
+    Place,
+    Scalar,
+    ShapeLike,
+    Tensor,
+    TensorLike,
+)
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
@@ -103,7 +111,7 @@ def full(
 
 @overridable
 def empty_like(
-    x: Tensor, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
+    x: TensorLike, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
 ) -> Tensor:
     """Return a tensor like `x` whose values are not set."""
     if dtype is None and device is None and not requires_grad:
@@ -113,7 +121,7 @@ def empty_like(
 
 @overridable
 def zeros_like(
-    x: Tensor, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
+    x: TensorLike, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
 ) -> Tensor:
     """Return zeros with the shape, and by default the dtype and device, of `x`."""
     if dtype is None and device is None and not requires_grad:
@@ -123,7 +131,7 @@ def zeros_like(
 
 @overridable
 def ones_like(
-    x: Tensor, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
+    x: TensorLike, /, *, dtype: DType = None, device: DeviceLike = None, requires_grad: bool = False
 ) -> Tensor:
     """Return ones with the shape, and by default the dtype and device, of `x`."""
     if dtype is None and device is None and not requires_grad:

@@ -15,7 +15,7 @@ from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.overrides import overridable
 from compat._registry.probe import FRAMEWORKS
 from compat._registry.selection import active_adapter
-from compat._typing import DeviceLike, DType, Scalar, Tensor
+from compat._typing import DeviceLike, DType, Scalar, Tensor, TensorLike
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
@@ -67,7 +67,9 @@ def _owner(*values: object) -> Adapter:
 
 
 @overridable
-def astype(x: Tensor, dtype: DType, /, *, copy: bool = True, device: DeviceLike = None) -> Tensor:
+def astype(
+    x: TensorLike, dtype: DType, /, *, copy: bool = True, device: DeviceLike = None
+) -> Tensor:
     """Return `x` cast to `dtype`. A cast to integers or bool cuts the graph."""
     adapter = adapter_of(x)
     name = name_in(adapter, dtype)
@@ -80,12 +82,12 @@ def astype(x: Tensor, dtype: DType, /, *, copy: bool = True, device: DeviceLike 
     return adapter.dtypes.cast(result, adapter.dtypes.BY_NAME[name])
 
 
-def can_cast(from_: DType | Tensor, to: DType, /) -> bool:
+def can_cast(from_: DType | TensorLike, to: DType, /) -> bool:
     """Return whether promotion takes `from_` to `to`."""
     return _dtypes.promote(_name(from_), dtype_name(to)) == dtype_name(to)
 
 
-def result_type(*arrays_and_dtypes: Tensor | DType | Scalar) -> DType:
+def result_type(*arrays_and_dtypes: TensorLike | DType | Scalar) -> DType:
     """Return the dtype that promotion gives for these tensors, dtypes and scalars."""
     scalars = [v for v in arrays_and_dtypes if isinstance(v, (int, float, complex))]
     names = [_name(v) for v in arrays_and_dtypes if not isinstance(v, (int, float, complex))]
@@ -109,7 +111,7 @@ def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
     return dtype_name(dtype) == dtype_name(kind)
 
 
-def finfo(type: DType | Tensor, /) -> FloatInfo:
+def finfo(type: DType | TensorLike, /) -> FloatInfo:
     """Return the limits of a floating dtype, or of the parts of a complex one."""
     name = _dtypes.real_of(_name(type))
     if name not in _REAL:
@@ -121,7 +123,7 @@ def finfo(type: DType | Tensor, /) -> FloatInfo:
     return FloatInfo(BITS[name], eps, largest, -largest, 2.0 ** (1 - top), dtype)
 
 
-def iinfo(type: DType | Tensor, /) -> IntegerInfo:
+def iinfo(type: DType | TensorLike, /) -> IntegerInfo:
     """Return the limits of an integer dtype."""
     name = _name(type)
     if name not in _KINDS["integral"]:

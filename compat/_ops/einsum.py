@@ -13,13 +13,13 @@ from compat._ops.shapes import permute_dims, reshape
 from compat._ops.slicing import diagonal
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 _ELLIPSIS_LABELS = "012345678"  # not letters, so they cannot clash with the user's
 
 
 @overridable
-def einsum(equation: str, /, *operands: Tensor) -> Tensor:
+def einsum(equation: str, /, *operands: TensorLike) -> Tensor:
     """Return the sum of products that `equation` spells, as in NumPy.
 
     >>> x = compat.asarray([[1, 2], [3, 4]])

@@ -19,7 +19,7 @@ from compat._ops.promotion import (
 )
 from compat._ops.selection import maximum, minimum, where
 from compat._ops.trigonometry import atan2, cos, sin
-from compat._typing import Operand, Tensor, TensorLike
+from compat._typing import OperandLike, Tensor, TensorLike
 
 
 @elementwise(FLOATING, slope=lambda x, y: y)
@@ -68,7 +68,7 @@ def _expm1_parts(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @elementwise(FLOATING, slope=lambda x, y: exp(x))
-def expm1(x: Tensor, /) -> Tensor:
+def expm1(x: TensorLike, /) -> Tensor:
     """Return `exp(x) - 1`, accurately for small `x`."""
     return _near_zero(x, kernels(x).expm1(x), _expm1_parts)
 
@@ -78,7 +78,7 @@ def _log1p_parts(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @elementwise(FLOATING, slope=lambda x, y: reciprocal(x + 1))
-def log1p(x: Tensor, /) -> Tensor:
+def log1p(x: TensorLike, /) -> Tensor:
     """Return `log(1 + x)`, accurately for small `x`."""
     return _near_zero(x, kernels(x).log1p(x), _log1p_parts)
 
@@ -94,7 +94,7 @@ def sigmoid(x: TensorLike, /) -> Tensor:
     rule=lambda g, y, x1, x2: (g * sigmoid(x1 - x2), g * sigmoid(x2 - x1)),
     float32_for="all",
 )
-def logaddexp(x1: Operand, x2: Operand, /) -> Tensor:
+def logaddexp(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `log(exp(x1) + exp(x2))`, without overflow."""
     kernel = kernels(x1).logaddexp
     if kernel is not None:

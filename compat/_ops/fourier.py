@@ -28,7 +28,7 @@ from compat._ops.selection import where
 from compat._ops.shapes import roll
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Axes, DeviceLike, DType, Tensor
+from compat._typing import Axes, DeviceLike, DType, Tensor, TensorLike
 
 Sizes = Sequence[int] | None
 Norm = Literal["backward", "ortho", "forward"]
@@ -74,7 +74,9 @@ def _points(n: int | None) -> Sizes:
 
 
 @overridable
-def fft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
+def fft(
+    x: TensorLike, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+) -> Tensor:
     """Return the discrete Fourier transform, over `n` points along `axis`.
 
     >>> compat.abs(compat.fft.fft(compat.ones(4))).tolist()
@@ -84,53 +86,71 @@ def fft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "bac
 
 
 @overridable
-def fftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
+def fftn(
+    x: TensorLike, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward"
+) -> Tensor:
     """Return `fft` over several axes, of the sizes `s`."""
     return transform(x, s, axes, norm, inverse=False, half=False)
 
 
 @overridable
-def ifft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
+def ifft(
+    x: TensorLike, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+) -> Tensor:
     """Return the inverse of `fft`, over `n` points along `axis`."""
     return transform(x, _points(n), (axis,), norm, inverse=True, half=False)
 
 
 @overridable
-def ifftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
+def ifftn(
+    x: TensorLike, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward"
+) -> Tensor:
     """Return `ifft` over several axes, of the sizes `s`."""
     return transform(x, s, axes, norm, inverse=True, half=False)
 
 
 @overridable
-def rfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
+def rfft(
+    x: TensorLike, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+) -> Tensor:
     """Return the half of `fft` that is enough for real input, over `n` points along `axis`."""
     return transform(x, _points(n), (axis,), norm, inverse=False, half=True)
 
 
 @overridable
-def rfftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
+def rfftn(
+    x: TensorLike, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward"
+) -> Tensor:
     """Return `rfft` over several axes, of the sizes `s`."""
     return transform(x, s, axes, norm, inverse=False, half=True)
 
 
 @overridable
-def irfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
+def irfft(
+    x: TensorLike, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+) -> Tensor:
     """Return the real signal that has this `rfft`, over `n` points along `axis`."""
     return transform(x, _points(n), (axis,), norm, inverse=True, half=True)
 
 
 @overridable
-def irfftn(x: Tensor, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward") -> Tensor:
+def irfftn(
+    x: TensorLike, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "backward"
+) -> Tensor:
     """Return `irfft` over several axes, of the sizes `s`."""
     return transform(x, s, axes, norm, inverse=True, half=True)
 
 
-def hfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
+def hfft(
+    x: TensorLike, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+) -> Tensor:
     """Return the real transform of a signal with Hermitian symmetry, given its first half."""
     return irfft(conj(x), n=n, axis=axis, norm=OPPOSITE.get(norm, norm))
 
 
-def ihfft(x: Tensor, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Tensor:
+def ihfft(
+    x: TensorLike, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+) -> Tensor:
     """Return the inverse of `hfft`."""
     return conj(rfft(x, n=n, axis=axis, norm=OPPOSITE.get(norm, norm)))
 
@@ -165,11 +185,11 @@ def _shifted(x: Tensor, axes: Axes, direction: int) -> Tensor:
     return roll(x, [direction * (known(x.shape[axis]) // 2) for axis in chosen], axis=chosen)
 
 
-def fftshift(x: Tensor, /, *, axes: Axes = None) -> Tensor:
+def fftshift(x: TensorLike, /, *, axes: Axes = None) -> Tensor:
     """Move the zero frequency to the middle."""
     return _shifted(x, axes, 1)
 
 
-def ifftshift(x: Tensor, /, *, axes: Axes = None) -> Tensor:
+def ifftshift(x: TensorLike, /, *, axes: Axes = None) -> Tensor:
     """Undo `fftshift`."""
     return _shifted(x, axes, -1)

@@ -38,7 +38,7 @@ from compat._ops.selection import where
 from compat._ops.shapes import broadcast_to, concat, narrow, reshape, tile, unstack
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Scalar, Tensor
+from compat._typing import Scalar, Tensor, TensorLike
 
 if TYPE_CHECKING:
     from compat._contract import Adapter
@@ -194,7 +194,7 @@ def _write(
 
 @overridable
 def put_along_axis(
-    x: Tensor, indices: Tensor, values: Tensor | Scalar, /, axis: int = -1
+    x: TensorLike, indices: TensorLike, values: TensorLike | Scalar, /, axis: int = -1
 ) -> Tensor:
     """Return a copy of `x` with `values` written where `take_along_axis` would read.
 

@@ -10,11 +10,11 @@ from compat._ops.promotion import ANY, promoted, require_compatible
 from compat._ops.reshaping import reshape
 from compat._registry.dispatch import adapter_of, require_same_framework, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 
 @overridable
-def concat(arrays: Sequence[Tensor], /, *, axis: int | None = 0) -> Tensor:
+def concat(arrays: Sequence[TensorLike], /, *, axis: int | None = 0) -> Tensor:
     """Join tensors along an existing axis. With `axis=None` they are flattened first.
 
     As in torch, a tensor of shape (0,) fits anywhere.
@@ -43,7 +43,7 @@ def concat(arrays: Sequence[Tensor], /, *, axis: int | None = 0) -> Tensor:
 
 
 @overridable
-def stack(arrays: Sequence[Tensor], /, *, axis: int = 0) -> Tensor:
+def stack(arrays: Sequence[TensorLike], /, *, axis: int = 0) -> Tensor:
     """Join tensors of one shape along a new axis.
 
     >>> compat.stack([compat.arange(2), compat.arange(2)], axis=1).tolist()

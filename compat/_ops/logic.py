@@ -11,7 +11,7 @@ from compat._ops.comparisons import equal, isfinite, isnan, less_equal
 from compat._ops.promotion import ANY, cast, category_of, promoted
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Operand, Tensor
+from compat._typing import Operand, OperandLike, Tensor, TensorLike
 
 
 def _truth(x: Operand) -> Operand:
@@ -19,25 +19,25 @@ def _truth(x: Operand) -> Operand:
 
 
 @overridable
-def logical_not(x: Tensor, /) -> Tensor:
+def logical_not(x: TensorLike, /) -> Tensor:
     """Return whether each value is false, that is, zero."""
     return bitwise_invert(_truth(x))
 
 
 @overridable
-def logical_and(x1: Operand, x2: Operand, /) -> Tensor:
+def logical_and(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return whether both are true."""
     return bitwise_and(_truth(x1), _truth(x2))
 
 
 @overridable
-def logical_or(x1: Operand, x2: Operand, /) -> Tensor:
+def logical_or(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return whether either is true."""
     return bitwise_or(_truth(x1), _truth(x2))
 
 
 @overridable
-def logical_xor(x1: Operand, x2: Operand, /) -> Tensor:
+def logical_xor(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return whether just one is true."""
     return bitwise_xor(_truth(x1), _truth(x2))
 

@@ -14,11 +14,11 @@ from compat._ops.reductions.lines import tied_to
 from compat._ops.shapes import moveaxis, permute_dims, reshape
 from compat._registry.dispatch import is_tensor, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 
 @overridable
-def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
+def matmul(x1: TensorLike, x2: TensorLike, /) -> Tensor:
     """Return the matrix product, as `x1 @ x2` does in NumPy.
 
     >>> compat.matmul(compat.asarray([[1, 2], [3, 4]]), compat.asarray([1, 1])).tolist()
@@ -42,7 +42,7 @@ def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
 @overridable
 def matmul_if_alike(x1: Tensor, x2: object) -> Tensor | None:
     """Return the product, unless it would promote or `x2` is no tensor."""
-    return matmul(x1, x2) if is_tensor(x2) and x1.dtype is x2.dtype else None  # type: ignore[attr-defined]
+    return matmul(x1, x2) if is_tensor(x2) and x1.dtype is x2.dtype else None
 
 
 def require_multipliable(x1: Tensor, x2: Tensor) -> None:
@@ -55,7 +55,7 @@ def require_multipliable(x1: Tensor, x2: Tensor) -> None:
 
 
 def tensordot(
-    x1: Tensor, x2: Tensor, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
+    x1: TensorLike, x2: TensorLike, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
 ) -> Tensor:
     """Sum products over the last `axes` axes of `x1` and the first of `x2`, or listed pairs."""
     _, (x1, x2) = promoted("tensordot", NUMERIC, x1, x2)
@@ -90,7 +90,7 @@ def vectors_last(function: str, x1: Tensor, x2: Tensor, axis: int) -> tuple[Tens
 
 
 @overridable
-def vecdot(x1: Tensor, x2: Tensor, /, *, axis: int = -1) -> Tensor:
+def vecdot(x1: TensorLike, x2: TensorLike, /, *, axis: int = -1) -> Tensor:
     """Return the dot products along `axis`, with `x1` conjugated."""
     x1, x2 = vectors_last("vecdot", x1, x2, axis)
     return in_float32(_dot, x1, x2)

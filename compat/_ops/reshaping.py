@@ -18,7 +18,7 @@ from compat._ops.checks import (
 )
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Shape, ShapeLike, Tensor
+from compat._typing import Shape, ShapeLike, Tensor, TensorLike
 
 
 @overridable
@@ -80,7 +80,7 @@ def swap_axes(x: Tensor, first: int, second: int) -> Tensor:
 
 
 @overridable
-def matrix_transpose(x: Tensor, /) -> Tensor:
+def matrix_transpose(x: TensorLike, /) -> Tensor:
     """Return `x` with its last two axes swapped."""
     adapter = adapter_of(x)
     ndim = require_matrices("matrix_transpose", x)

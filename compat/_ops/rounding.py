@@ -33,7 +33,7 @@ def trunc(x: TensorLike, /) -> Tensor:
 
 
 @elementwise(ANY, rule=_flat)
-def round(x: Tensor, /) -> Tensor:
+def round(x: TensorLike, /) -> Tensor:
     """Return the nearest whole number. A half goes to the even one."""
     if category_of(x) == COMPLEX:
         return from_parts(round(real(x)), round(imag(x)))

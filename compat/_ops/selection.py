@@ -25,11 +25,11 @@ from compat._ops.promotion import (
 )
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Operand, Tensor
+from compat._typing import Operand, OperandLike, Tensor, TensorLike
 
 
 @overridable
-def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
+def where(condition: TensorLike, x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return `x1` where the bool tensor `condition` is true, and `x2` elsewhere.
 
     >>> x = compat.asarray([-1.0, 2.0])
@@ -51,13 +51,13 @@ def where(condition: Tensor, x1: Operand, x2: Operand, /) -> Tensor:
 
 
 @elementwise(ORDERED)
-def maximum(x1: Operand, x2: Operand, /) -> Tensor:
+def maximum(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return the larger value, or NaN. A tie shares the gradient evenly."""
     return kernels(x1).maximum(x1, x2)
 
 
 @elementwise(ORDERED)
-def minimum(x1: Operand, x2: Operand, /) -> Tensor:
+def minimum(x1: OperandLike, x2: OperandLike, /) -> Tensor:
     """Return the smaller value, or NaN. A tie shares the gradient evenly."""
     return kernels(x1).minimum(x1, x2)
 

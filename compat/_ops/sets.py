@@ -15,7 +15,7 @@ from compat._ops.promotion import ANY, category_of, constant, promoted
 from compat._ops.shapes import concat, expand_dims, narrow, reshape
 from compat._ops.sorting import argsort, searchsorted, sort
 from compat._registry.overrides import overridable
-from compat._typing import Scalar, Tensor
+from compat._typing import Scalar, Tensor, TensorLike
 
 
 class UniqueAll(NamedTuple):
@@ -61,26 +61,26 @@ def unique_all(x: Tensor, /) -> UniqueAll:
     return UniqueAll(take(flat, indices), indices, reshape(inverse, x.shape), counts)
 
 
-def unique_counts(x: Tensor, /) -> UniqueCounts:
+def unique_counts(x: TensorLike, /) -> UniqueCounts:
     """Return the distinct values, and how often each occurs."""
     found = unique_all(x)
     return UniqueCounts(found.values, found.counts)
 
 
-def unique_inverse(x: Tensor, /) -> UniqueInverse:
+def unique_inverse(x: TensorLike, /) -> UniqueInverse:
     """Return the distinct values, and for each element of `x` the index of its value."""
     found = unique_all(x)
     return UniqueInverse(found.values, found.inverse_indices)
 
 
-def unique_values(x: Tensor, /) -> Tensor:
+def unique_values(x: TensorLike, /) -> Tensor:
     """Return the distinct values."""
     flat, order, starts = _runs(x)
     return take(flat, take(order, nonzero(starts)[0]))
 
 
 @overridable
-def isin(x1: Tensor | Scalar, x2: Tensor | Scalar, /, *, invert: bool = False) -> Tensor:
+def isin(x1: TensorLike | Scalar, x2: TensorLike | Scalar, /, *, invert: bool = False) -> Tensor:
     """Return whether each value of `x1` occurs in `x2`, or with `invert` whether it does not."""
     _, (values, pool) = promoted("isin", ANY, detach(x1), detach(x2))
     pool = reshape(pool, -1)

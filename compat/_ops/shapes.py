@@ -27,7 +27,7 @@ from compat._ops.slicing import (
 )
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Axes, ShapeLike, Tensor
+from compat._typing import Axes, ShapeLike, Tensor, TensorLike
 
 
 @overridable
@@ -78,7 +78,7 @@ def roll(x: Tensor, /, shift: int | Sequence[int], *, axis: Axes = None) -> Tens
 
 
 @overridable
-def tile(x: Tensor, repetitions: ShapeLike, /) -> Tensor:
+def tile(x: TensorLike, repetitions: ShapeLike, /) -> Tensor:
     """Return `x` repeated whole along each axis. The counts line up with the last axes."""
     adapter = adapter_of(x)
     counts = as_shape(repetitions)
@@ -86,12 +86,12 @@ def tile(x: Tensor, repetitions: ShapeLike, /) -> Tensor:
 
 
 @overridable
-def tril(x: Tensor, /, *, k: int = 0) -> Tensor:
+def tril(x: TensorLike, /, *, k: int = 0) -> Tensor:
     """Return `x` with zeros above its `k`-th diagonal."""
     return adapter_of(x).shapes.tril(x, clamped_offset("tril", x, k))
 
 
 @overridable
-def triu(x: Tensor, /, *, k: int = 0) -> Tensor:
+def triu(x: TensorLike, /, *, k: int = 0) -> Tensor:
     """Return `x` with zeros below its `k`-th diagonal."""
     return adapter_of(x).shapes.triu(x, clamped_offset("triu", x, k))

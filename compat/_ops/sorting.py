@@ -32,7 +32,7 @@ from compat._ops.selection import where
 from compat._ops.shapes import narrow, reshape, squeeze
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Axes, Scalar, Tensor
+from compat._typing import Axes, Scalar, Tensor, TensorLike
 
 Side = Literal["left", "right"]
 
@@ -44,7 +44,7 @@ class TopK(NamedTuple):
 
 @overridable
 def argsort(
-    x: Tensor, /, *, axis: int = -1, descending: bool = False, stable: bool = True
+    x: TensorLike, /, *, axis: int = -1, descending: bool = False, stable: bool = True
 ) -> Tensor:
     """Return the indices that sort `x` along `axis`. Equal values keep their order."""
     adapter, (x,) = promoted("argsort", ORDERED, x)
@@ -60,7 +60,9 @@ def sort_with_indices(x: Tensor, axis: int, descending: bool) -> Sequence[Tensor
     return take_along_axis(x, order, axis=axis), order
 
 
-def sort(x: Tensor, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Tensor:
+def sort(
+    x: TensorLike, /, *, axis: int = -1, descending: bool = False, stable: bool = True
+) -> Tensor:
     """Return the values of `x` sorted along `axis`.
 
     >>> compat.sort(compat.asarray([3, 1, 2]), descending=True).tolist()
@@ -138,7 +140,7 @@ def extremes_with_indices(x: Tensor, axis: int, largest: bool, keepdims: bool) -
     return found if keepdims else [squeeze(part, axis) for part in found]
 
 
-def median(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def median(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return the median as NumPy does: of an even count, the mean of the middle two."""
     _, (x,) = promoted("median", REAL_FLOATING, x)
     if 0 in x.shape:
@@ -153,7 +155,12 @@ def median(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor
 
 @overridable
 def searchsorted(
-    x1: Tensor, x2: Tensor | Scalar, /, *, side: Side = "left", sorter: Tensor = None
+    x1: Tensor,
+    x2: Tensor | Scalar,
+    /,
+    *,
+    side: Side = "left",
+    sorter: Tensor | None = None,
 ) -> Tensor:
     """Return where each value of `x2` would go in the sorted 1-d tensor `x1`."""
     one_of("side", side, ("left", "right"))

@@ -16,7 +16,7 @@ from compat._ops.selection import clip
 from compat._ops.shapes import concat, expand_dims, narrow, permute_dims, reshape
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import DeviceLike, DType, Tensor
+from compat._typing import DeviceLike, DType, Tensor, TensorLike
 
 
 def tensor(
@@ -34,7 +34,7 @@ def from_numpy(ndarray: Any) -> Tensor:
     return asarray(ndarray, device=CPU)
 
 
-def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
+def cat(tensors: Sequence[TensorLike], dim: int = 0) -> Tensor:
     """Join tensors along the axis `dim`."""
     return concat(tensors, axis=dim)
 
@@ -61,12 +61,12 @@ def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     return take(input, index if index.ndim else reshape(index, (1,)), axis=dim)
 
 
-def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
+def permute(input: TensorLike, dims: Sequence[int]) -> Tensor:
     """Return `input` with its axes in the order `dims`."""
     return permute_dims(input, dims)
 
 
-def unsqueeze(input: Tensor, dim: int) -> Tensor:
+def unsqueeze(input: TensorLike, dim: int) -> Tensor:
     """Return `input` with a new axis of size 1 at `dim`."""
     return expand_dims(input, dim)
 

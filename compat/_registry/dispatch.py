@@ -6,7 +6,7 @@ that as one graph; a dictionary keyed by type, or a context variable, splits it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeGuard, cast
 
 from compat._registry import loading, overrides
 from compat._registry.loading import Backend
@@ -61,7 +61,7 @@ def backend_of(x: AnyTensor) -> Backend:
     return backend
 
 
-def is_tensor(x: object) -> bool:
+def is_tensor(x: object) -> TypeGuard[AnyTensor]:
     """Return whether `x` is a tensor of any backend. Imports no framework."""
     return isinstance(x, first.TYPES) or _find(x) is not None
 

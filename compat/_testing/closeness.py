@@ -70,7 +70,7 @@ def _numbers(leaf: Any) -> _Numbers | None:
 
 def _described(node: object) -> str:
     if is_tensor(node):
-        return f"a tensor of shape {tuple(node.shape)}"  # type: ignore[attr-defined]
+        return f"a tensor of shape {tuple(node.shape)}"
     branches = branches_of(node)
     if branches is not None:
         return f"a {type(node).__name__} of {len(branches)}"

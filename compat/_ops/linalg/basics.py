@@ -9,15 +9,15 @@ from compat._ops.promotion import in_float32
 from compat._ops.shapes import expand_dims, moveaxis, roll
 from compat._registry.dispatch import adapter_of, require_same_framework
 from compat._registry.overrides import overridable
-from compat._typing import DType, Tensor
+from compat._typing import DType, Tensor, TensorLike
 
 
-def diagonal(x: Tensor, /, *, offset: int = 0) -> Tensor:
+def diagonal(x: TensorLike, /, *, offset: int = 0) -> Tensor:
     """Return a diagonal of the last two axes. A positive `offset` is above the main one."""
     return slicing.diagonal(x, offset)
 
 
-def trace(x: Tensor, /, *, offset: int = 0, dtype: DType = None) -> Tensor:
+def trace(x: TensorLike, /, *, offset: int = 0, dtype: DType = None) -> Tensor:
     """Return the sum of a diagonal of the last two axes."""
     return reductions.sum(diagonal(x, offset=offset), axis=-1, dtype=dtype)
 
@@ -32,7 +32,7 @@ def outer(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 
 @overridable
-def cross(x1: Tensor, x2: Tensor, /, *, axis: int = -1) -> Tensor:
+def cross(x1: TensorLike, x2: TensorLike, /, *, axis: int = -1) -> Tensor:
     """Return the cross products of the 3-vectors along `axis`."""
     x1, x2 = vectors_last("cross", x1, x2, axis)
     if x1.shape[-1] != 3:

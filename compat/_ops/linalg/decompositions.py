@@ -31,7 +31,7 @@ from compat._ops.shapes import concat, expand_dims, tril
 from compat._ops.slicing import select
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 
 class QR(NamedTuple):
@@ -40,7 +40,7 @@ class QR(NamedTuple):
 
 
 @overridable
-def qr(x: Tensor, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QR:
+def qr(x: TensorLike, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QR:
     """Return an orthonormal `Q` and an upper-triangular `R`. With "complete", `Q` is square."""
     one_of("mode", mode, ("reduced", "complete"))
     x = matrices("qr", x)

@@ -23,7 +23,7 @@ from compat._ops.selection import where
 from compat._ops.slicing import diagonal
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 
 class SignAndLog(NamedTuple):
@@ -32,7 +32,7 @@ class SignAndLog(NamedTuple):
 
 
 @overridable
-def det(x: Tensor, /) -> Tensor:
+def det(x: TensorLike, /) -> Tensor:
     """Return the determinant.
 
     >>> compat.linalg.det(compat.asarray([[2.0, 1.0], [0.0, 4.0]])).tolist()
@@ -60,7 +60,7 @@ def _det_rule(g: Tensor, y: Tensor, x: Tensor) -> Tensor:
 
 
 @overridable
-def slogdet(x: Tensor, /) -> SignAndLog:
+def slogdet(x: TensorLike, /) -> SignAndLog:
     """Return the sign of the determinant, and the logarithm of its absolute value."""
     x = square_matrices("slogdet", x)
     if 0 in x.shape:

@@ -32,7 +32,7 @@ from compat._ops.shapes import tril
 from compat._ops.slicing import diagonal
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 
 class Eigen(NamedTuple):
@@ -46,7 +46,7 @@ def _normalised(values: Tensor, vectors: Tensor) -> Eigen:
     )
 
 
-def eigh(x: Tensor, /) -> Eigen:
+def eigh(x: TensorLike, /) -> Eigen:
     """Return the ascending eigenvalues and the eigenvectors of a symmetric or Hermitian matrix.
 
     >>> compat.linalg.eigh(compat.asarray([[3.0, 0.0], [0.0, 1.0]])).eigenvalues.tolist()
@@ -77,12 +77,12 @@ def _eigh_rule(g: Several, y: Several, x: Tensor) -> Tensor:
 
 
 @overridable
-def eigvalsh(x: Tensor, /) -> Tensor:
+def eigvalsh(x: TensorLike, /) -> Tensor:
     """Return the ascending eigenvalues of a symmetric or Hermitian matrix."""
     return eigh_as_found(square_matrices("eigvalsh", x))[0]
 
 
-def eig(x: Tensor, /) -> Eigen:
+def eig(x: TensorLike, /) -> Eigen:
     """Return the complex eigenvalues and eigenvectors of a square matrix."""
     return _normalised(*eig_as_found(x))
 
@@ -110,6 +110,6 @@ def _eig_rule(g: Several, y: Several, x: Tensor) -> Tensor:
     return result if category_of(x) == COMPLEX else real(result)
 
 
-def eigvals(x: Tensor, /) -> Tensor:
+def eigvals(x: TensorLike, /) -> Tensor:
     """Return the complex eigenvalues of a square matrix."""
     return eig_as_found(x)[0]

@@ -18,14 +18,14 @@ from compat._ops.selection import where
 from compat._ops.shapes import expand_dims, require_matrices
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Axes, Tensor
+from compat._typing import Axes, Tensor, TensorLike
 
 MatrixOrder = float | Literal["fro", "nuc"]
 
 
 @overridable
 def vector_norm(
-    x: Tensor, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
+    x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> Tensor:
     """Return the `ord`-norm over `axis`, by default over all elements.
 
@@ -61,7 +61,7 @@ def _power(x: Tensor, exponent: float) -> Tensor:
     return where(zero, 0 if exponent > 0 else math.inf, pow(where(zero, 1, x), exponent))
 
 
-def matrix_norm(x: Tensor, /, *, keepdims: bool = False, ord: MatrixOrder = "fro") -> Tensor:
+def matrix_norm(x: TensorLike, /, *, keepdims: bool = False, ord: MatrixOrder = "fro") -> Tensor:
     """Return a norm of the last two axes: "fro", "nuc", or ±1, ±2 or ±inf."""
     one_of("ord", ord, ("fro", "nuc", 1, -1, 2, -2, math.inf, -math.inf))
     _, (x,) = promoted("matrix_norm", FLOATING, x)

@@ -43,7 +43,7 @@ from compat._ops.shapes import concat, expand_dims, matrix_transpose
 from compat._ops.slicing import diagonal
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 Tolerance = float | Tensor | None
 
@@ -113,7 +113,7 @@ def _svd_rule(g: Several, y: Several, x: Tensor, full_matrices: bool) -> Tensor:
 
 
 @overridable
-def svdvals(x: Tensor, /) -> Tensor:
+def svdvals(x: TensorLike, /) -> Tensor:
     """Return the singular values, descending."""
     return svd_as_found(matrices("svdvals", x), False)[1]
 
@@ -129,12 +129,12 @@ def significant(x: Tensor, values: Tensor, atol: Tolerance, rtol: Tolerance) -> 
     return greater(values, limit if atol is None else maximum(limit, atol))
 
 
-def matrix_rank(x: Tensor, /, *, rtol: Tolerance = None) -> Tensor:
+def matrix_rank(x: TensorLike, /, *, rtol: Tolerance = None) -> Tensor:
     """Return how many singular values exceed `rtol` times the largest."""
     return reductions.sum(significant(x, svdvals(detach(x)), None, rtol), axis=-1)
 
 
-def pinv(x: Tensor, /, *, rtol: Tolerance = None) -> Tensor:
+def pinv(x: TensorLike, /, *, rtol: Tolerance = None) -> Tensor:
     """Return the pseudo-inverse, ignoring singular values up to `rtol` times the largest.
 
     >>> compat.linalg.pinv(compat.asarray([[2.0, 0.0], [0.0, 0.0]])).tolist()

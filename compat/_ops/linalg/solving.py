@@ -24,13 +24,13 @@ from compat._ops.selection import where
 from compat._ops.shapes import expand_dims, squeeze
 from compat._registry.dispatch import adapter_of, require_tensor
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 SINGULAR = "the matrix is singular. compat.linalg.pinv gives a least-squares answer."
 
 
 @overridable
-def inv(x: Tensor, /) -> Tensor:
+def inv(x: TensorLike, /) -> Tensor:
     """Return the inverse. A singular matrix is a `ValueError`.
 
     >>> compat.linalg.inv(compat.asarray([[2.0, 2.0], [2.0, 4.0]])).tolist()
@@ -94,7 +94,7 @@ def solve_or_flag(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @overridable
-def matrix_power(x: Tensor, n: int, /) -> Tensor:
+def matrix_power(x: TensorLike, n: int, /) -> Tensor:
     """Return `x` multiplied by itself `n` times. A negative `n` uses the inverse."""
     _, (x,) = promoted("matrix_power", NUMERIC, x)
     require_square("matrix_power", x)

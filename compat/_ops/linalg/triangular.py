@@ -21,7 +21,7 @@ from compat._ops.slicing import diagonal, select
 from compat._ops.sorting import argsort
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Tensor
+from compat._typing import Tensor, TensorLike
 
 INDEFINITE = "the matrix is not positive-definite. Adding a little to its diagonal may help."
 
@@ -49,7 +49,7 @@ def over_adjoint(b: Tensor, a: Tensor, upper: bool) -> Tensor:
 
 
 @overridable
-def cholesky(x: Tensor, /, *, upper: bool = False) -> Tensor:
+def cholesky(x: TensorLike, /, *, upper: bool = False) -> Tensor:
     """Return the Cholesky factor of a positive-definite matrix, of which the lower half is read.
 
     >>> compat.linalg.cholesky(compat.asarray([[4.0, 2.0], [2.0, 10.0]])).tolist()

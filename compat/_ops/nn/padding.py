@@ -69,7 +69,7 @@ def _cropped(x: Tensor, axis: int, before: int, after: int) -> Tensor:
 def _filled(x: Tensor, pairs: Sequence[Sequence[int]], value: Scalar | Tensor) -> Tensor:
     for axis in range(x.ndim):
         x = _cropped(x, axis, pairs[axis][0], pairs[axis][1])
-    fill = as_scalar(value.item() if is_tensor(value) else value)  # type: ignore[union-attr]
+    fill = as_scalar(value.item() if is_tensor(value) else value)
     if category_of(x) in (BOOL, INTEGER):
         fill = bool(fill) if category_of(x) == BOOL else int(fill.real)
     if not x.ndim:

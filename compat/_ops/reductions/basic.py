@@ -18,7 +18,7 @@ from compat._ops.reductions.lines import SUMMABLE, flattened_last, reduce
 from compat._ops.shapes import concat, expand_dims, narrow, reshape
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import Axes, DType, Tensor
+from compat._typing import Axes, DType, Tensor, TensorLike
 
 _RANKED = Domain("real", (FLOAT,), lifts=INTEGER)
 
@@ -28,7 +28,9 @@ def in_dtype(x: Tensor, dtype: DType) -> Tensor:
 
 
 @overridable
-def sum(x: Tensor, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool = False) -> Tensor:
+def sum(
+    x: TensorLike, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool = False
+) -> Tensor:
     """Return the sum. Bools and integers add up in int64.
 
     >>> compat.sum(compat.asarray([[1, 2], [3, 4]]), axis=1).tolist()
@@ -39,7 +41,9 @@ def sum(x: Tensor, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool 
 
 
 @overridable
-def prod(x: Tensor, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool = False) -> Tensor:
+def prod(
+    x: TensorLike, /, *, axis: Axes = None, dtype: DType = None, keepdims: bool = False
+) -> Tensor:
     """Return the product. Bools and integers multiply in int64."""
     _, (x,) = promoted("prod", SUMMABLE, in_dtype(x, dtype))
     return in_dtype(reduce("prod", _product, 1, x, axis, keepdims), dtype)
@@ -64,7 +68,7 @@ def _by_halves(lines: Tensor) -> Tensor:
 
 
 @overridable
-def mean(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def mean(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return the mean. Bools and integers give the default floating dtype.
 
     >>> compat.mean(compat.asarray([[1, 2], [3, 5]]), axis=0).tolist()
@@ -75,7 +79,7 @@ def mean(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
 
 
 @overridable
-def max(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def max(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return the largest value, or NaN if there is one. Ties share the gradient evenly.
 
     >>> compat.max(compat.asarray([[1, 7], [5, 2]]), axis=1).tolist()
@@ -85,7 +89,7 @@ def max(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
 
 
 @overridable
-def min(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def min(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return the smallest value, or NaN if there is one. Ties share the gradient evenly."""
     return _extreme("min", adapter_of(x).reductions.min, x, axis, keepdims)
 
@@ -104,7 +108,7 @@ def extreme_rule(g: Tensor, y: Tensor, x: Tensor, axis: Axes, keepdims: bool) ->
 
 
 @overridable
-def argmax(x: Tensor, /, *, axis: int | None = None, keepdims: bool = False) -> Tensor:
+def argmax(x: TensorLike, /, *, axis: int | None = None, keepdims: bool = False) -> Tensor:
     """Return the index of the first largest value, or of the first NaN.
 
     >>> compat.argmax(compat.asarray([[1, 7, 7], [5, 2, 0]]), axis=1).tolist()
@@ -114,7 +118,7 @@ def argmax(x: Tensor, /, *, axis: int | None = None, keepdims: bool = False) -> 
 
 
 @overridable
-def argmin(x: Tensor, /, *, axis: int | None = None, keepdims: bool = False) -> Tensor:
+def argmin(x: TensorLike, /, *, axis: int | None = None, keepdims: bool = False) -> Tensor:
     """Return the index of the first smallest value, or of the first NaN."""
     return _position("argmin", adapter_of(x).reductions.argmin, x, axis, keepdims)
 
@@ -130,27 +134,33 @@ def _position(function: str, kernel: Kernel, x: Tensor, axis: int | None, keepdi
 
 
 @overridable
-def all(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def all(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return whether every value is true, that is, not zero."""
     adapter = adapter_of(x)
     return reduce("all", adapter.reductions.all, True, cast(adapter, x, "bool"), axis, keepdims)
 
 
 @overridable
-def any(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def any(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return whether some value is true, that is, not zero."""
     adapter = adapter_of(x)
     return reduce("any", adapter.reductions.any, False, cast(adapter, x, "bool"), axis, keepdims)
 
 
 @overridable
-def count_nonzero(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def count_nonzero(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return how many values are not zero."""
     return sum(cast(adapter_of(x), x, "bool"), axis=axis, keepdims=keepdims)
 
 
 def allclose(
-    x1: Tensor, x2: Tensor, /, *, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+    x1: TensorLike,
+    x2: TensorLike,
+    /,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 1e-8,
+    equal_nan: bool = False,
 ) -> bool:
     """Return whether `abs(x1 - x2) <= atol + rtol * abs(x2)` everywhere, as a Python bool."""
     return bool(all(isclose(x1, x2, rtol, atol, equal_nan)))

@@ -28,7 +28,7 @@ from compat._ops.reductions.lines import SUMMABLE, only_axis
 from compat._ops.selection import where
 from compat._ops.shapes import concat, flip, moveaxis, narrow, reshape
 from compat._registry.overrides import overridable
-from compat._typing import DType, Scalar, Tensor
+from compat._typing import DType, Scalar, Tensor, TensorLike
 
 Combine = Callable[[Tensor, Tensor], Tensor]
 
@@ -66,7 +66,7 @@ def _scan_pairs(lines: Tensor, combine: Combine) -> Tensor:
 
 @overridable
 def cumulative_sum(
-    x: Tensor, /, *, axis: int | None = None, dtype: DType = None, include_initial: bool = False
+    x: TensorLike, /, *, axis: int | None = None, dtype: DType = None, include_initial: bool = False
 ) -> Tensor:
     """Return the running sums along `axis`, which a 1-d tensor may leave out.
 
@@ -91,7 +91,7 @@ def sums_from_the_end(x: Tensor, axis: int) -> Tensor:
 
 @overridable
 def cumulative_prod(
-    x: Tensor, /, *, axis: int | None = None, dtype: DType = None, include_initial: bool = False
+    x: TensorLike, /, *, axis: int | None = None, dtype: DType = None, include_initial: bool = False
 ) -> Tensor:
     """Return the running products along `axis`, which a 1-d tensor may leave out."""
     _, (x,) = promoted("cumulative_prod", SUMMABLE, in_dtype(x, dtype))
@@ -128,7 +128,13 @@ def cumulative_argextreme(x: Tensor, axis: int, largest: bool) -> Tensor:
 
 @overridable
 def diff(
-    x: Tensor, /, *, axis: int = -1, n: int = 1, prepend: Tensor = None, append: Tensor = None
+    x: TensorLike,
+    /,
+    *,
+    axis: int = -1,
+    n: int = 1,
+    prepend: TensorLike = None,
+    append: TensorLike = None,
 ) -> Tensor:
     """Return the `n`-th differences of neighbours along `axis`."""
     _, (x,) = promoted("diff", ANY, x)

@@ -14,7 +14,7 @@ from compat._ops.reductions.lines import count_along, reduce, reduced_axes
 from compat._ops.selection import where
 from compat._ops.shapes import narrow, squeeze
 from compat._registry.overrides import overridable
-from compat._typing import Axes, Tensor
+from compat._typing import Axes, Tensor, TensorLike
 
 
 def shifted(x: Tensor, axis: Axes) -> Tensor:
@@ -27,7 +27,7 @@ def shifted(x: Tensor, axis: Axes) -> Tensor:
 
 @overridable
 def var(
-    x: Tensor, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
+    x: TensorLike, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
 ) -> Tensor:
     """Return the variance, divided by the count less `correction`; NaN if that is not positive.
 
@@ -39,7 +39,7 @@ def var(
 
 @overridable
 def std(
-    x: Tensor, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
+    x: TensorLike, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
 ) -> Tensor:
     """Return the square root of `var`. Its gradient is 0 where all values are equal."""
     return _spread("std", x, axis, correction, keepdims, rooted=True)
@@ -65,7 +65,7 @@ def _spread(
 
 
 @overridable
-def logsumexp(x: Tensor, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def logsumexp(x: TensorLike, /, *, axis: Axes = None, keepdims: bool = False) -> Tensor:
     """Return `log(sum(exp(x)))`, without overflow.
 
     >>> compat.logsumexp(compat.asarray([1000.0, -1000.0])).tolist()

@@ -152,9 +152,9 @@ def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Ten
 def _edges(x: Tensor, bins: Tensor | int, bounds: Sequence[float] | None) -> Tensor:
     if is_tensor(bins):
         require_one_dtype("histogram", x, bins)
-        if bins.ndim != 1 or bounds is not None:  # type: ignore[union-attr]
+        if bins.ndim != 1 or bounds is not None:
             raise ValueError("the edges of a histogram are a 1-d tensor, and come without a range")
-        _require_bins(bins.shape[0] - 1)  # type: ignore[union-attr]
+        _require_bins(bins.shape[0] - 1)
         return positive(detach(bins))
     _require_bins(bins)
     low, high = (0, 1) if bounds is None and 0 in x.shape else _range_of(x, bounds)
