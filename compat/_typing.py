@@ -21,7 +21,7 @@ class SupportsBool(Protocol):
 
 
 TensorLike: TypeAlias = SupportsBool | None
-"""What a parameter asks of a tensor: enough for a checker to refuse a list, a string or a module.
+"""What a parameter asks of a tensor: enough for a checker to refuse a list, a dict or a string.
 
 Numbers and `None` pass, since a checker takes a running total for what it started as.
 """

@@ -82,9 +82,9 @@ def length(tensors: list[compat.Tensor]) -> compat.Tensor:
     return compat.sqrt(total)
 
 
-def mistakes(model: Classifier, x: compat.Tensor) -> None:
+def mistakes(x: compat.Tensor) -> None:
     """Never called. mypy reports a comment that ignores no error."""
     compat.sum([1.0, 2.0])  # type: ignore[arg-type]
-    compat.mean(model)  # type: ignore[arg-type]
+    compat.mean({"x": x})  # type: ignore[arg-type]
     compat.concat([x, "y"])  # type: ignore[list-item]
     compat.fft.fft(x, norm="orthogonal")  # type: ignore[arg-type]

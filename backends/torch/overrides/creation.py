@@ -17,6 +17,7 @@ from ..devices import CPU
 from ..dtypes import BY_NAME, NAMES
 from . import overrides
 
+_arange = torch.arange
 _FULL_FLOATS = (torch.float32, torch.float64)
 _NUMBERS = (int, float)
 _SEQUENCES = (tuple, list)
@@ -107,7 +108,7 @@ def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any, requires_g
         is_count = type(start) is type(step) is int and step == 1 and 0 <= start < 2**31
         if is_count and dtype is None and not requires_grad:
             place = CPU if device is placement.chosen is None else _place(device)
-            return torch.arange(start, device=place)
+            return _arange(start, device=place)
         start, stop = 0, start
     try:
         if isinstance(start, _NUMBERS) and isinstance(stop, _NUMBERS) and not requires_grad:

@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, bool as bool_, where as torch_where
 from torch.compiler import is_compiling
 
 from compat._ops import (
@@ -243,14 +243,14 @@ def remainder(x1: Any, x2: Any) -> Any:
 
 @overrides(selection.where)
 def where(condition: Any, x1: Any, x2: Any) -> Any:
-    if isinstance(condition, Tensor) and condition.dtype is torch.bool:
+    if isinstance(condition, Tensor) and condition.dtype is bool_:
         if isinstance(x1, Tensor):
             agree = x1.dtype is x2.dtype if isinstance(x2, Tensor) else fits(x2, x1.dtype)
         else:
             agree = isinstance(x2, Tensor) and fits(x1, x2.dtype)
         try:
             if agree:
-                return torch.where(condition, x1, x2)
+                return torch_where(condition, x1, x2)
         except REFUSALS:
             pass  # the definition names the mistake, or rounds a huge number to inf
     return NotImplemented

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, int64
 from torch.compiler import is_compiling
 
 from compat._ops import indexing, padding, scatter, torch_spellings
@@ -19,7 +19,7 @@ def _are_tried(x: Any, indices: Any) -> bool:
     return (
         isinstance(x, Tensor)
         and isinstance(indices, Tensor)
-        and indices.dtype is torch.int64
+        and indices.dtype is int64
         and x.is_cpu
         and not is_compiling()
     )
@@ -27,8 +27,8 @@ def _are_tried(x: Any, indices: Any) -> bool:
 
 @overrides(indexing.take)
 def take(x: Any, indices: Any, axis: Any) -> Any:
-    # Of an empty tensor, torch checks no index.
-    if _are_tried(x, indices) and indices.ndim == 1 and x.ndim and x.numel():
+    # Of an empty tensor torch checks no index, and it takes axis 0 of no axes.
+    if _are_tried(x, indices) and indices.ndim == 1 and (x.numel() > 1 or x.shape == (1,)):
         try:
             return x.index_select(0 if axis is None and x.ndim == 1 else axis, indices)
         except REFUSALS:

@@ -13,6 +13,7 @@ from compat._ops.checks import REFUSALS
 from . import overrides
 from ._elementwise import FLOATING, INTEGERS
 
+_matmul = torch.matmul
 _kernels: Any = torch._VF  # past the wrappers of torch.functional
 
 
@@ -31,7 +32,7 @@ def matmul(x1: Any, x2: Any) -> Any:
         dtype = x1.dtype
         if dtype is x2.dtype and (dtype in FLOATING or (dtype in INTEGERS and x1.is_cpu)):
             try:
-                return x1.matmul(x2)
+                return _matmul(x1, x2)
             except REFUSALS:
                 pass
     return NotImplemented

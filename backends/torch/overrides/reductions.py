@@ -20,7 +20,7 @@ from compat._ops.reductions.lines import count_along
 
 from ..dtypes import is_readable
 from . import overrides
-from ._elementwise import FLOATS, INTEGERS, REAL, has_our_default
+from ._elementwise import BOOL, FLOATS, INTEGERS, REAL, DTypes, has_our_default
 
 _SHORTEST_TO_SELECT = 128  # below this length a whole sort is quicker than settling ties
 
@@ -30,9 +30,22 @@ def names_axes(x: Tensor, axis: Any) -> bool:
     return axis is None or (type(axis) is tuple and len(axis) > 0 and x.ndim > 0)
 
 
-def _reduction(kernel: Callable[..., Tensor], takes: Callable[[Tensor], object]) -> Any:
+def _reduction(kernel: Callable[..., Tensor], dtypes: DTypes) -> Any:
     def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
-        if isinstance(x, Tensor) and (type(axis) is int or names_axes(x, axis)) and takes(x):
+        if isinstance(x, Tensor) and x.dtype in dtypes:  # noqa: SIM102
+            if type(axis) is int or names_axes(x, axis):
+                try:
+                    return kernel(x, axis, keepdims)
+                except REFUSALS:
+                    pass
+        return NotImplemented
+
+    return reduce
+
+
+def _extreme(kernel: Callable[..., Tensor]) -> Any:
+    def reduce(x: Any, axis: Any, keepdims: bool) -> Any:
+        if isinstance(x, Tensor) and (type(axis) is int or names_axes(x, axis)) and x.numel():
             try:
                 return kernel(x, axis, keepdims)
             except REFUSALS:
@@ -46,22 +59,15 @@ def _is_bool(x: Tensor) -> bool:
     return x.dtype is torch.bool
 
 
-def _gives_bool(x: Tensor) -> bool:
-    dtype = x.dtype
-    return dtype is torch.bool or (dtype in REAL and dtype is not torch.uint8)
+_GIVING_BOOL = (REAL | BOOL) - {torch.uint8}
 
-
-def _is_rankable(x: Tensor) -> bool:
-    return x.dtype is not torch.bool
-
-
-overrides(reductions.mean)(_reduction(Tensor.mean, Tensor.is_floating_point))
-overrides(reductions.max)(_reduction(Tensor.amax, Tensor.numel))
-overrides(reductions.min)(_reduction(Tensor.amin, Tensor.numel))
-overrides(reductions.argmax)(_reduction(Tensor.argmax, _is_rankable))
-overrides(reductions.argmin)(_reduction(Tensor.argmin, _is_rankable))
-overrides(reductions.all)(_reduction(Tensor.all, _gives_bool))
-overrides(reductions.any)(_reduction(Tensor.any, _gives_bool))
+overrides(reductions.mean)(_reduction(Tensor.mean, FLOATS))
+overrides(reductions.max)(_extreme(Tensor.amax))
+overrides(reductions.min)(_extreme(Tensor.amin))
+overrides(reductions.argmax)(_reduction(Tensor.argmax, REAL))
+overrides(reductions.argmin)(_reduction(Tensor.argmin, REAL))
+overrides(reductions.all)(_reduction(Tensor.all, _GIVING_BOOL))
+overrides(reductions.any)(_reduction(Tensor.any, _GIVING_BOOL))
 
 
 @overrides(reductions.sum)
@@ -126,7 +132,9 @@ def std(x: Any, axis: Any, correction: float, keepdims: bool) -> Any:
     return x.std(axis, correction=correction, keepdim=bool(keepdims))
 
 
-def _logsumexp(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
+def _logsumexp(x: Tensor, axis: Any, keepdims: bool) -> Any:
+    if not x.is_floating_point() and not (has_our_default() and x.numel()):
+        return NotImplemented
     return x.logsumexp(tuple(range(x.ndim or 1)) if axis is None else axis, keepdims)
 
 
@@ -134,12 +142,8 @@ def _norm(x: Tensor, axis: Any, keepdims: bool) -> Any:
     return torch.linalg.vector_norm(x, 2, axis, keepdims)
 
 
-def _has_logarithm(x: Tensor) -> bool:
-    return x.is_floating_point() or (x.dtype in INTEGERS and has_our_default() and x.numel() > 0)
-
-
-overrides(reductions.logsumexp)(_reduction(_logsumexp, _has_logarithm))
-overrides(statistics.euclidean_norm)(_reduction(_norm, Tensor.is_floating_point))
+overrides(reductions.logsumexp)(_reduction(_logsumexp, REAL))
+overrides(statistics.euclidean_norm)(_reduction(_norm, FLOATS))
 
 
 def _has_axis(x: Any, axis: Any) -> bool:

@@ -14,16 +14,18 @@ from compat._ops.checks import MAX_AXES, REFUSALS
 from . import overrides
 
 _SEQUENCES = (tuple, list)
+# torch's `__getattr__` slows each lookup of a name in it.
+_cat, _permute, _reshape, _stack = torch.cat, torch.permute, torch.reshape, torch.stack
 _FEW_COPIES = 8  # along one axis, which `cat` makes in one kernel and `tile` through many views
 
 
 @overrides(shapes.reshape)
 def reshape(x: Any, shape: Any, copy: Any) -> Any:
     if copy is None:
-        sizes = shape if isinstance(shape, _SEQUENCES) else (shape,)
+        sizes = shape if type(shape) is tuple or isinstance(shape, _SEQUENCES) else (shape,)
         try:
             if len(sizes) <= MAX_AXES and 0 not in sizes:
-                return torch.reshape(x, sizes)
+                return _reshape(x, sizes)
         except REFUSALS:
             pass
     return NotImplemented
@@ -32,7 +34,7 @@ def reshape(x: Any, shape: Any, copy: Any) -> Any:
 @overrides(shapes.permute_dims)
 def permute_dims(x: Any, axes: Any) -> Any:
     try:
-        return torch.permute(x, axes)
+        return _permute(x, axes)
     except REFUSALS:
         return NotImplemented
 
@@ -182,7 +184,7 @@ def unfold(x: Any, axis: int, size: int, step: int) -> Any:
 @overrides(shapes.concat)
 def concat(arrays: Any, axis: Any) -> Any:
     try:
-        return NotImplemented if axis is None else torch.cat(arrays, axis)
+        return NotImplemented if axis is None else _cat(arrays, axis)
     except REFUSALS:
         return NotImplemented
 
@@ -190,7 +192,7 @@ def concat(arrays: Any, axis: Any) -> Any:
 @overrides(shapes.stack)
 def stack(arrays: Any, axis: Any) -> Any:
     try:
-        stacked = torch.stack(arrays, axis)
+        stacked = _stack(arrays, axis)
     except REFUSALS:
         return NotImplemented
     return stacked if stacked.ndim <= MAX_AXES else NotImplemented
