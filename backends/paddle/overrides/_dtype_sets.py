@@ -45,3 +45,6 @@ INTEGERS = DTypes(int64, int32, uint8, int8, int16)
 WIDE = DTypes(float32, int64, float64, int32)
 """The dtypes that nearly every kernel takes."""
 REAL = DTypes(*FLOATS, *HALVES, *INTEGERS, bool_)
+BITS = DTypes(bool_, *INTEGERS)
+WIDE_INTEGERS = DTypes(int64, int32)
+WIDE_OR_BOOL = DTypes(*WIDE, bool_)

@@ -18,15 +18,14 @@ from ..dtypes import HAS_DEVICES, require_one_device
 from ..shapes import LONG_SUM, SLICED_AXES, separate
 from ..tracing import is_tracing
 from . import overrides
-from ._dtype_sets import WIDE, DTypes
+from ._dtype_sets import WIDE, WIDE_OR_BOOL, DTypes
 
 _SEQUENCES = (tuple, list, paddle.Size)
 _FLOAT32, _BFLOAT16 = paddle.float32, paddle.bfloat16
-_EVERYWHERE = DTypes(*WIDE, paddle.bool)
-_EXPANDED = _EVERYWHERE if HAS_DEVICES else DTypes(*_EVERYWHERE, _BFLOAT16)
+_EXPANDED = WIDE_OR_BOOL if HAS_DEVICES else DTypes(*WIDE_OR_BOOL, _BFLOAT16)
 
 
-def plain_shape(x: Any, dtypes: DTypes = _EVERYWHERE) -> Any:
+def plain_shape(x: Any, dtypes: DTypes = WIDE_OR_BOOL) -> Any:
     """Return the shape of an eager tensor with axes and elements, of one of `dtypes`, or None."""
     if isinstance(x, Tensor) and not is_tracing():
         dtype = x.dtype
