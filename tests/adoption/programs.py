@@ -1,13 +1,13 @@
 """Random programs of indexing, views, writes and gradients, held to real torch.
 
-python -m tests.adoption.programs 10000     runs many, and lists the reasons for refusing
+python -m tests.adoption.programs 10000 [SEED]    lists what differs, and the reasons for refusing
 """
 
 import re
 import sys
 from collections import Counter
 
-from hypothesis import HealthCheck, given, settings, strategies as st
+from hypothesis import HealthCheck, given, seed, settings, strategies as st
 
 import compat
 from tests.adoption.running import Interpreter, assert_same, described
@@ -99,6 +99,7 @@ class Writer:
         return f"with torch.no_grad(): {statement}" if self.random.random() < 0.1 else statement
 
 
+DIFFERS = "DIFFERS from torch"
 LAYOUT = "DIFFERS, as documented: torch kept a transposed layout through a computation"
 
 
@@ -162,24 +163,28 @@ def check_program(random):
     return None
 
 
-def refusals_in(count):
+def outcomes_of(count, start=0):
+    """Count the programs by outcome. One that differs is printed, and the rest still run."""
     found = Counter()
 
+    @seed(start)
     @settings(
-        max_examples=count,
-        derandomize=True,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
+        max_examples=count, deadline=None, database=None, suppress_health_check=list(HealthCheck)
     )
     @given(st.randoms(use_true_random=True))
     def check(random):
-        found[check_program(random)] += 1
+        try:
+            found[check_program(random)] += 1
+        except AssertionError as error:
+            print(error, flush=True)
+            found[DIFFERS] += 1
 
     check()
     return found
 
 
 if __name__ == "__main__":
-    for reason, times in refusals_in(int(sys.argv[1])).most_common():
+    outcomes = outcomes_of(*map(int, sys.argv[1:]))
+    for reason, times in outcomes.most_common():
         print(f"{times:6} {reason or 'the same as torch'}")
+    sys.exit(DIFFERS in outcomes)

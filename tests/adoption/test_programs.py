@@ -1,6 +1,6 @@
 """A short run of the random programs."""
 
-from tests.adoption.programs import refusals_in
+from tests.adoption.programs import DIFFERS, outcomes_of
 from tests.adoption.running import require_paddle
 from tests.helpers import needs_both
 
@@ -8,5 +8,6 @@ from tests.helpers import needs_both
 @needs_both
 def test_random_programs_give_torchs_answers():
     require_paddle()
-    outcomes = refusals_in(200)
+    outcomes = outcomes_of(200)
+    assert DIFFERS not in outcomes
     assert outcomes[None] >= 190, outcomes
