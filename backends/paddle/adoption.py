@@ -5,10 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-import paddle
-
 from compat._contract.adoption import Function
-from compat._typing import Tensor
 
 from .versions import IS_CURRENT, too_old
 
@@ -36,8 +33,3 @@ def rewritten(function: Function, /) -> Function:
     # The mark is made once, since a closure in a loop is marked each time.
     function.__dict__.update(_marks())
     return function
-
-
-def shares_memory(result: Tensor, x: Tensor, /) -> bool:
-    eager = isinstance(result, paddle.Tensor) and isinstance(x, paddle.Tensor)
-    return eager and result._is_shared_buffer_with(x)

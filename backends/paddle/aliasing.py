@@ -17,56 +17,56 @@ from compat._contract.aliasing import Replace
 from compat._errors import GradError, UnsupportedError
 from compat._typing import Tensor
 
-from . import doubts, views
-from .dtypes import DIFFERENTIABLE, FLOATS, NAMES, widened
-from .leaves import follow_gradient
+from . import doubts, layouts, views
+from .dtypes import FLOATS, NAMES, widened
+from .leaves import follow_gradient, requires_grad
 from .versions import IS_CURRENT, too_old
-from .views import Family, family_of, headed_by, join, members, replay, steps_to
+from .views import Family, family_of, join, members, memory_of, replay, steps_to
 
 _Eager = paddle.Tensor
 _is_grad_enabled = paddle.is_grad_enabled
+_VIEWS_IF_DENSE = ("contiguous", "ravel")
 _LASTING = ("pd_op.data", "builtin.parameter")  # the values that outlive a traced call
 
 
 def viewed(function: Callable[..., Any], x: Tensor, args: Any, kwargs: Any, always: bool, /) -> Any:
     result = function(x, *args, **kwargs)
-    if always and type(result) is _Eager and result is not x:  # the usual case, in fewest calls
-        join(result, x, (function, args, kwargs, None), result._is_shared_buffer_with(x))
-    elif isinstance(result, (tuple, list)):
+    if isinstance(result, (tuple, list)):
         for position, piece in enumerate(result):
-            if piece is not x:
-                join(piece, x, (function, args, kwargs, position), _shares(piece, x))
-    elif not always:
+            _record(piece, x, (function, args, kwargs, position))
+    elif always:
+        _record(result, x, (function, args, kwargs, None))
+    else:
         return _maybe_viewed(result, x, (function, args, kwargs, None))
-    elif result is not x:
-        join(result, x, (function, args, kwargs, None), _shares(result, x))
     return result
 
 
-def _shares(view: Tensor, x: Tensor) -> bool:
-    return isinstance(view, _Eager) and isinstance(x, _Eager) and view._is_shared_buffer_with(x)
+def _record(view: Tensor, x: Tensor, step: tuple[Any, ...]) -> None:
+    if view is x:
+        return
+    shares = shares_memory(view, x)
+    family = join(view, x, step, shares).family
+    if not shares and isinstance(x, _Eager) and not layouts.is_in_order(x):
+        layouts.mark_irregular(family)
 
 
-def _is_dense(x: Tensor) -> bool:
-    """Paddle's `is_contiguous` minds the stride of an axis of size 1, and torch's does not."""
-    expected = 1
-    for size, stride in zip(reversed(x.shape), reversed(x.strides), strict=True):
-        if size != 1 and stride != expected:
-            return bool(x.is_contiguous())
-        expected *= size
-    return True
+def shares_memory(x: Tensor, other: Tensor, /) -> bool:
+    return isinstance(x, _Eager) and isinstance(other, _Eager) and x._is_shared_buffer_with(other)
 
 
 def _maybe_viewed(result: Tensor, x: Tensor, step: tuple[Any, ...]) -> Tensor:
-    shares = _shares(result, x)
-    if not shares and isinstance(x, _Eager) and not _is_dense(x):
-        return result
-    source = members.get(id(x))
-    if source is not None and source.steps is not None and source.key in source.family.copies:
-        # `x` is dense only because Paddle copied it. torch's may be, or not.
-        return doubts.doubted(result.clone(), source.family.root, (source.steps, *step))
-    if result is not x:
-        join(result, x, step, shares)
+    """Have the result of `reshape` or `contiguous` be a view just where torch's would be."""
+    if (strides := layouts.strides(x)) is None:
+        family = family_of(x)
+        if family is not None and (steps_to(x) is not None or not layouts.is_in_order(x)):
+            return doubts.doubted(result.clone(), family.root)
+    elif not layouts.is_dense(shape := x.shape, strides) and (
+        step[0].__name__ in _VIEWS_IF_DENSE or not layouts.can_view(shape, strides, result.shape)
+    ):
+        return result.clone() if shares_memory(result, x) else result
+    elif step[0].__name__ == "contiguous" and is_contiguous(x):
+        return x
+    _record(result, x, step)
     return result
 
 
@@ -116,19 +116,19 @@ def shared_array(x: Tensor, /) -> Any:
 def is_plain_memory(x: Tensor) -> bool:
     """Whether writing into the memory of `x` reaches all of its views, and its base."""
     family = family_of(x)
-    if doubts.pending:
-        doubts.settle(x if family is None else family.root())
     return family is None or not family.copies
 
 
 def is_contiguous(x: Tensor, /) -> bool:
-    if not isinstance(x, _Eager) or 0 in x.shape:
+    strides, shape = layouts.strides(x), x.shape
+    if strides is None:
         return True
-    member = members.get(id(x))
-    if member is None or member.key not in member.family.copies:
-        return _is_dense(x)
-    memory = _memory_of(member.family)
-    return memory.dtype is not x.dtype or doubts.is_dense_on_torch(memory, member.steps)
+    is_dense = layouts.is_dense(shape, strides)
+    if is_dense and not layouts.is_dense(shape, x.strides):
+        # The caller may hand the address to a kernel, so this view becomes a copy that is so.
+        _set_values(x, x.detach().clone())
+        members[id(x)].family.copies[id(x)] = members[id(x)]
+    return is_dense
 
 
 def storage_bytes(x: Tensor, /) -> int:
@@ -142,10 +142,11 @@ def base_of(x: Tensor, /) -> Tensor | None:
 
 def before_write(x: Tensor, /) -> Tensor:
     # A recorded write leaves the old memory alone, and moves only the Python object.
-    return _other_handle(x) if IS_CURRENT and isinstance(x, _Eager) else x
+    return other_handle(x) if IS_CURRENT and isinstance(x, _Eager) else x
 
 
-def _other_handle(x: Tensor) -> Tensor:
+def other_handle(x: Tensor) -> Tensor:
+    """Return another Python object for the same memory and graph."""
     if not isinstance(x, _Eager):
         return paddle.assign(x)
     if x._is_initialized():
@@ -153,10 +154,6 @@ def _other_handle(x: Tensor) -> Tensor:
     handle = _Eager()
     handle.reconstruct_from_(x)
     return handle
-
-
-def _needs_grad(x: Tensor) -> bool:
-    return not x.stop_gradient and x.dtype in DIFFERENTIABLE
 
 
 def write(x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
@@ -171,29 +168,24 @@ def write(x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
 def is_recorded(x: Tensor, value: Any) -> bool:
     if not _is_grad_enabled():
         return False
-    if _needs_grad(x) or (isinstance(value, _Eager) and _needs_grad(value)):
+    if requires_grad(x) or (isinstance(value, _Eager) and requires_grad(value)):
         return True
     owner = base_of(x)
-    return owner is not None and _needs_grad(owner)
+    return owner is not None and requires_grad(owner)
 
 
 def copy_into(x: Tensor, value: Tensor) -> None:
     if 0 not in x.shape:
         source = value.detach()
         # Through an alias, since assign resets its target's gradient flag and graph.
-        _C_ops.assign_out_(source.clone() if _shares(source, x) else source, x.detach())
-
-
-def _memory_of(family: Family) -> Tensor:
-    root = family.root()
-    return family.memory if root is None else root.detach()
+        _C_ops.assign_out_(source.clone() if shares_memory(source, x) else source, x.detach())
 
 
 def _write_memory(x: Tensor, value: Tensor, replace: Replace) -> None:
     family = family_of(x)
     if is_plain_memory(x) or family is None:
         return copy_into(x, value)
-    memory = _memory_of(family)
+    memory = memory_of(family)
     if id(x) in family.copies:
         steps = steps_to(x)
         copy_into(memory, replace(memory, lambda base: replay(base, steps), value.detach()))
@@ -207,12 +199,12 @@ def refresh_copies(x: Tensor) -> None:
     family = family_of(x)
     for member in list(family.copies.values()) if family else ():
         if (copy := member()) is not None:
-            copy_into(copy, replay(_memory_of(member.family), member.steps))
+            copy_into(copy, replay(memory_of(member.family), member.steps))
 
 
 def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
     if isinstance(owner, _Eager):
-        if any(y.is_leaf and _needs_grad(y) for y in (x, owner)):
+        if any(y.is_leaf and requires_grad(y) for y in (x, owner)):
             raise GradError(
                 "a leaf tensor that requires grad, or a view of one, is being used in an in-place "
                 "operation. Do it under no_grad(), or on a clone()."
@@ -231,29 +223,34 @@ def _write_graph(x: Tensor, value: Tensor, fresh: bool, replace: Replace) -> Non
     family, owner = family_of(x), base_of(x)
     owner = x if owner is None else owner
     _require_writable(x, owner, family)
-    doubts.settle(x if family is None else family.root())
+    if not isinstance(x, _Eager):
+        doubts.require_none_about(x if family is None else family.root())
+    elif not (memory := x if family is None else memory_of(family)).is_contiguous():
+        family = family or views.found_family(x)  # its new memory will be contiguous
+        family.strides = family.strides or tuple(memory.strides)
+        layouts.mark_irregular(family)
     steps, since = steps_to(x), steps_to(owner)
-    if owner is x and _needs_grad(value):
+    if owner is x and requires_grad(value):
         changed = value if fresh and isinstance(value, _Eager) else value.clone()
     elif owner is x:
         changed = _without_effect_on(x, value)
     else:
-        changed = replace(_other_handle(owner), lambda base: replay(base, steps, since), value)
+        changed = replace(other_handle(owner), lambda base: replay(base, steps, since), value)
     if family is None:
         return _repoint(owner, changed)
     memory = changed.detach()
     if since is not None:
-        memory = replace(_memory_of(family), lambda base: replay(base, since), memory)
+        memory = replace(memory_of(family), lambda base: replay(base, since), memory)
     _repoint(owner, changed)
     _follow(family, owner, memory)
 
 
 def _without_effect_on(x: Tensor, value: Tensor) -> Tensor:
     """Return a copy of the constant `value` through which `x` gets a gradient of zero."""
-    if not _needs_grad(x):
+    if not requires_grad(x):
         return value.clone()
     never = paddle.zeros_like(x, dtype="bool")
-    return widened(lambda a, b: paddle.where(never, a, b), _other_handle(x), value)
+    return widened(lambda a, b: paddle.where(never, a, b), other_handle(x), value)
 
 
 def _follow(family: Family, written: Tensor, memory: Tensor) -> None:
@@ -272,7 +269,7 @@ def _follow(family: Family, written: Tensor, memory: Tensor) -> None:
             _repoint(view, replay(written, member.steps, since))
         else:
             _set_values(view, replay(memory, member.steps))
-        if _shares(view, memory):
+        if shares_memory(view, memory):
             family.copies.pop(member.key, None)
         else:
             family.copies[member.key] = member
@@ -300,11 +297,11 @@ def _set_values(x: Tensor, value: Tensor) -> None:
 
 
 def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
-    old = _other_handle(x)
+    old = other_handle(x)
     changed = change(old)
     if changed is old:
         return
-    keeps_graph = _needs_grad(x) and not _is_grad_enabled()
+    keeps_graph = requires_grad(x) and not _is_grad_enabled()
     if keeps_graph and isinstance(x, _Eager) and not x.is_leaf:
         if base_of(changed) is not None:  # torch would send its gradient back in the old layout
             raise GradError(
@@ -312,7 +309,7 @@ def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
                 "gradient would not follow. Do it outside that block, or on detach()."
             )
         keeps_graph = False  # it is being detached
-    if isinstance(x, _Eager) and x.is_leaf and _needs_grad(changed):
+    if isinstance(x, _Eager) and x.is_leaf and requires_grad(changed):
         _require_writable(x, x, None)
     # Made again once `old` stands where `x` did, so that it joins that family.
     del changed
@@ -326,10 +323,10 @@ def set_data(x: Tensor, data: Tensor, /) -> None:
     if not isinstance(x, _Eager):
         raise UnsupportedError("a traced function cannot assign to .data. Run it eagerly.")
     alias = detached(data, False)
-    if id(x) in members or headed_by(x) is not None:
-        old = _other_handle(x)
+    if family_of(x) is not None:
+        old = other_handle(x)
         views.hand_over(x, old)
-        if (family := headed_by(old)) is not None:
+        if (family := views.families.get(id(old))) is not None and family.members:
             family.memory = old.detach()
     x._set_impl(alias)
     follow_gradient(x)

@@ -17,7 +17,7 @@ from compat._typing import Tensor
 from . import saved_tensors
 from .aliasing import refresh_copies
 from .custom_backward import view
-from .dtypes import DIFFERENTIABLE, FLOATS
+from .dtypes import FLOATS
 from .engine import run_backward, run_grad, set_recording
 from .graph import is_native_piece
 from .leaves import (
@@ -27,6 +27,7 @@ from .leaves import (
     gradient_of,
     hook_table,
     hooked,
+    requires_grad,
     retain_grad,
     retains_grad,
     set_gradient,
@@ -40,6 +41,7 @@ __all__ = [
     "clear_grad",
     "gradient_of",
     "hook_table",
+    "requires_grad",
     "retain_grad",
     "retains_grad",
     "set_gradient",
@@ -61,11 +63,6 @@ _SPELLINGS = {
     "p_norm": "norm",
     "pool2d": "pooling",
 }
-
-
-def requires_grad(x: Tensor, /) -> bool:
-    # Paddle passes the flag on to integer results.
-    return not x.stop_gradient and x.dtype in DIFFERENTIABLE
 
 
 def set_requires_grad(x: Tensor, flag: bool, /) -> None:

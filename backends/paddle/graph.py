@@ -14,6 +14,7 @@ import paddle
 
 from compat._typing import Tensor
 
+from .aliasing import other_handle
 from .saved_tensors import checkpoint
 
 __all__ = ["checkpoint"]
@@ -96,9 +97,7 @@ def version(x: Tensor, /) -> int:
 def snapshot(x: Tensor, /) -> Tensor:
     if type(x) is not paddle.Tensor or (x.is_leaf and not x.stop_gradient):
         return x  # a parameter takes no recorded write, and may have attributes
-    other = x.detach()
-    other.reconstruct_from_(x)
-    return other
+    return other_handle(x)
 
 
 def _held_by(roots: list[Any]) -> Iterator[Tensor]:

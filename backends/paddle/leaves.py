@@ -19,12 +19,17 @@ from compat._typing import DType, Tensor
 
 from .creation import CPU, untraced_full
 from .custom_backward import recordable
-from .dtypes import FLOATS
+from .dtypes import DIFFERENTIABLE, FLOATS
 from .engine import current, in_hook, set_recording
 from .versions import IS_CURRENT
 
 if TYPE_CHECKING:
     from compat._contract.grad import Hooks
+
+
+def requires_grad(x: Tensor, /) -> bool:
+    # Paddle passes the flag on to integer results.
+    return not x.stop_gradient and x.dtype in DIFFERENTIABLE
 
 
 def _notes(x: Tensor) -> dict[str, Any]:

@@ -13,17 +13,18 @@ The tables are keyed by `id`, so a tensor carries nothing of ours into a pickle 
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, TypeAlias
 from weakref import ref
 
-from compat._typing import Tensor
+from compat._typing import Shape, Tensor
 
 Steps: TypeAlias = tuple[Any, ...] | None
 """The earlier steps, a function, its other arguments, and which of its results was taken."""
 
 
 class Family:
-    __slots__ = ("copies", "key", "members", "memory", "root")
+    __slots__ = ("__weakref__", "copies", "key", "members", "memory", "root", "strides")
 
     key: int
     root: ref[Any]
@@ -32,6 +33,8 @@ class Family:
     members: dict[int, Member]
     copies: dict[int, Member]
     """The members for which Paddle made a copy, such as `expand`. Each write updates them."""
+    strides: Shape | None
+    """Those of the root on torch, if they are not Paddle's."""
 
 
 class Member(ref[Any]):
@@ -48,33 +51,37 @@ members: dict[int, Member] = {}
 families: dict[int, Family] = {}
 
 
-def leave(
-    member: Member, members: dict[int, Member] = members, families: dict[int, Family] = families
-) -> None:
-    # The tables are defaults, since a tensor may die after this module's globals are cleared.
+def leave(member: Member, members: dict[int, Member] = members) -> None:
+    # The table is a default, since a tensor may die after this module's globals are cleared.
     family, key = member.family, member.key
     members.pop(key, None)
     family.members.pop(key, None)
-    family.copies.pop(key, None)
-    if not family.members and families.get(family.key) is family:
-        families.pop(family.key, None)
-
-
-def headed_by(root: Tensor) -> Family | None:
-    family = families.get(id(root))
-    return family if family is not None and family.root() is root else None
+    if family.copies:
+        family.copies.pop(key, None)
+    if not family.members:
+        family.memory = None
 
 
 def family_of(x: Tensor) -> Family | None:
     member = members.get(id(x))
-    return headed_by(x) if member is None else member.family
+    return families.get(id(x)) if member is None else member.family
 
 
-def set_root(family: Family, root: Tensor) -> None:
-    if families.get(family.key) is family:
-        del families[family.key]
-    family.key, family.root = id(root), ref(root)
-    families[family.key] = family
+def found_family(root: Tensor) -> Family:
+    family = Family()
+    family.members, family.copies, family.memory, family.strides = {}, {}, None, None
+    _set_root(family, root)
+    return family
+
+
+def _set_root(family: Family, root: Tensor) -> None:
+    key = family.key = id(root)
+    family.root, families[key] = ref(root, partial(families.pop, key)), family
+
+
+def memory_of(family: Family) -> Tensor:
+    root = family.root()
+    return family.memory if root is None else root.detach()
 
 
 def join(view: Tensor, source: Tensor, step: tuple[Any, ...] | None, shares: bool) -> Member:
@@ -85,11 +92,7 @@ def join(view: Tensor, source: Tensor, step: tuple[Any, ...] | None, shares: boo
     member = Member(view, leave)
     parent = members.get(source_key)
     if parent is None:
-        family = families.get(source_key)
-        if family is None or family.root() is not source:
-            family = families[source_key] = Family()
-            family.key, family.root, family.memory = source_key, ref(source), None
-            family.members, family.copies = {}, {}
+        family = families.get(source_key) or found_family(source)
         steps, owner = None, source
     else:
         family, steps = parent.family, parent.steps
@@ -108,13 +111,18 @@ def steps_to(x: Tensor) -> Steps:
     return None if member is None else member.steps
 
 
+def chain(steps: Steps, since: Steps = None) -> list[tuple[Any, ...]]:
+    """Return the steps that come after `since`, from the first to the last."""
+    found = []
+    while steps is not since and steps is not None:
+        found.append(steps)
+        steps = steps[0]
+    return found[::-1]
+
+
 def replay(start: Tensor, steps: Steps, since: Steps = None) -> Tensor:
     """Return the view that `steps` make, given the tensor that `since` had made."""
-    pending = []
-    while steps is not since and steps is not None:
-        pending.append(steps)
-        steps = steps[0]
-    for _, function, args, kwargs, position in reversed(pending):
+    for _, function, args, kwargs, position in chain(steps, since):
         start = function(start, *args, **kwargs)
         start = start if position is None else start[position]
     return start
@@ -127,7 +135,8 @@ def hand_over(x: Tensor, heir: Tensor) -> None:
         return
     old = members.get(id(x))
     if old is None:
-        set_root(family, heir)
+        del families[family.key]
+        _set_root(family, heir)
     else:
         new = Member(heir, leave)
         new.key, new.family, new.steps = id(heir), family, old.steps

@@ -23,6 +23,10 @@ def shared_array(x: Tensor, /) -> Any:
     return x.detach().resolve_conj().resolve_neg().numpy()
 
 
+def shares_memory(x: Tensor, other: Tensor, /) -> bool:
+    return bool(torch._C._is_alias_of(x, other))
+
+
 def is_contiguous(x: Tensor, /) -> bool:
     return bool(x.is_contiguous())
 

@@ -8,17 +8,17 @@ from compat._registry.loading import load
 from compat._registry.selection import get_backend
 
 _backend = load(finder.backend) if finder.backend else get_backend()
-HOST = host_of(_backend)
+ADAPTER, HOST = _backend._adapter, host_of(_backend)
 HOST.require_support()
 
-DTYPE = type(_backend._adapter.FLOATS[0])
-TENSORS: set[type] = set(_backend._adapter.TYPES)
+DTYPE = type(ADAPTER.FLOATS[0])
+TENSORS: set[type] = set(ADAPTER.TYPES)
 BUILTIN = frozenset([bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)])
 """No operator makes a tensor of these."""
 PLAIN: set[type] = set(BUILTIN)
 """Types with no torch meaning. It and `TENSORS` grow as new types are met."""
 
-_TYPES = _backend._adapter.TYPES
+_TYPES = ADAPTER.TYPES
 _MOST_REMEMBERED = 4096
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from compat import _dtypes
-from compat._adopt.kinds import DTYPE, HOST, PLAIN, TENSORS, is_tensor
+from compat._adopt.kinds import DTYPE, PLAIN, TENSORS, is_tensor
 from compat._adopt.operators import DUNDERS
 from compat._errors import UnsupportedError
 from compat._ops import aliasing, subscripts
@@ -152,7 +152,7 @@ def returned(result: Any, *arguments: Any) -> Any:
     if type(result) in PLAIN or not is_tensor(result):
         return result
     for x in arguments:
-        if x is not result and is_tensor(x) and HOST.shares_memory(result, x):
+        if x is not result and is_tensor(x) and adapter_of(x).aliasing.shares_memory(result, x):
             own = adapter_of(x).aliasing
             if own.base_of(result) is None and result.stop_gradient == x.stop_gradient:
                 return _as_view_of(result, x)

@@ -8,15 +8,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from compat._adopt.kinds import PLAIN, TENSORS, is_tensor
+from compat._adopt.kinds import ADAPTER, PLAIN, TENSORS, is_tensor
 from compat._adopt.truth import truth
 from compat._dtypes import dtype_name
 from compat._ops import aliasing
+from compat._ops.layouts import laid_out_like
 from compat.torch._promotion import is_operand
 from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
 
 Binary: TypeAlias = Callable[[Any, Any], Any]
 
+is_in_order = ADAPTER.layouts.is_in_order
 _NUMBERS = frozenset([bool, int, float, complex])
 _ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -59,9 +61,12 @@ def _binary(name: str) -> Binary:
                 return _declined(name, *((b, a) if is_tensor(a) else (a, b)), not is_tensor(a))
             a, b = _with_arrays(a, b) if isinstance(b, np.ndarray) else _with_arrays(b, a)[::-1]
         try:
-            return meaning(a, b)
+            result = meaning(a, b)
         except (ValueError, TypeError, ArithmeticError) as error:
             raise as_torch_raises(error) from error.__cause__
+        if (left in _NUMBERS or is_in_order(a)) and (right in _NUMBERS or is_in_order(b)):
+            return result
+        return result if name == "matmul" else laid_out_like(result, (a, b))
 
     return guard
 

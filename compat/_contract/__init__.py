@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         elementwise as on_elementwise,
         grad as on_grad,
         indexing as on_indexing,
+        layouts as on_layouts,
         linalg as on_linalg,
         models,
         nn as on_nn,
@@ -66,6 +67,8 @@ if TYPE_CHECKING:
         def reductions(self) -> on_reductions.Reductions: ...
         @property
         def indexing(self) -> on_indexing.Indexing: ...
+        @property
+        def layouts(self) -> on_layouts.Layouts: ...
         @property
         def linalg(self) -> on_linalg.Linalg: ...
         @property

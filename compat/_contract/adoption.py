@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sized
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-from compat._typing import Tensor
-
 if TYPE_CHECKING:
     from compat._registry.loading import Backend
 
@@ -27,8 +25,6 @@ class Host(Protocol):
 
     def rewritten(self, function: Function, /) -> Function:
         """Keep the framework's compiler from reading the source of `function`, which is stale."""
-
-    def shares_memory(self, result: Tensor, x: Tensor, /) -> bool: ...
 
 
 def host_of(backend: Backend) -> Host:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from compat._devices.placement import device_of, to_device
 from compat._dtypes import name_of
-from compat._ops import aliasing
+from compat._ops import aliasing, layouts
 from compat._ops.checks import broadcast_shapes, count_of, known
 from compat._ops.creation import positions
 from compat._ops.indexing import as_indices, from_front, index_add, nonzero, require_in_range, take
@@ -207,12 +207,31 @@ def _gathered(x: Tensor, picks: Picks) -> Tensor:
     return take(lines, flat, axis=place)
 
 
+def _laid_out(result: Tensor, x: Tensor, picks: Picks) -> Tensor:
+    """torch orders the result by the axes that are not picked from, and then by the indices."""
+    own = adapter_of(x).layouts
+    if own.is_in_order(x) and all(map(own.is_in_order, picks.indices)):
+        return result
+    view = aliasing.viewed(sliced, x, (picks.basic,), _NO_KEYWORDS, True)
+    others, shape, place = picks.arranged(view)
+    before, after = (0,) * place, (0,) * (len(others) - place)
+    kept = layouts.broadcast_strides(view, view.ndim)
+    rest = kept and [kept[axis] for axis in others]
+    found = [None if rest is None else (*rest[:place], *(0,) * len(shape), *rest[place:])]
+    for index in picks.indices:
+        strides = layouts.broadcast_strides(index, len(shape))
+        found.append(strides and (*before, *strides, *after))
+    layouts.lay_out(result, found)
+    return result
+
+
 def get_item(x: Tensor, index: Any) -> Tensor:
     """Return `x[index]`: a view, unless the index holds tensors, lists or bools."""
     if type(index) is not int and not is_basic(index):
         parts = _parts(x, index)
         if not is_basic(index := tuple(parts)):
-            return _gathered(x, _picks(x, parts))
+            picks = _picks(x, parts)
+            return _laid_out(_gathered(x, picks), x, picks)
     return adapter_of(x).aliasing.viewed(sliced, x, (index,), _NO_KEYWORDS, True)
 
 

@@ -26,7 +26,7 @@ from compat._dtypes import CATEGORY, dtype_name
 from compat._errors import DeviceError
 from compat._ops import aliasing
 from compat._typing import Tensor
-from compat.torch import _meta
+from compat.torch import _layouts, _meta
 from compat.torch._missing import is_missing, unsupported
 from compat.torch._names import TENSOR_MEMBERS, names_in
 from compat.torch._overloading import handed_to, overloading
@@ -71,6 +71,7 @@ def spelled(function: Function, view: bool = False) -> Function:
     takes_out = "out" not in own
     special = frozenset([*renamed, *["out"] * takes_out])
     always = function.__name__ not in _COPY_IF_THEY_MUST
+    laid_out = _layouts.RULES.get(function.__name__)
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -79,6 +80,8 @@ def spelled(function: Function, view: bool = False) -> Function:
                 out = kwargs.pop("out", None) if takes_out else None
                 result = call(*args, **{renamed.get(key, key): kwargs[key] for key in kwargs})
                 return result if out is None else _into(out, result)
+            if laid_out:
+                return laid_out(function(*args, **kwargs), args, kwargs)
             if not view:
                 return function(*args, **kwargs)
             x, rest = (args[0], args[1:]) if args or not kwargs else (kwargs.pop(own[0]), ())

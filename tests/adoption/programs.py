@@ -3,7 +3,6 @@
 python -m tests.adoption.programs 10000 [SEED]    lists what differs, and the reasons for refusing
 """
 
-import re
 import sys
 from collections import Counter
 
@@ -70,8 +69,17 @@ class Writer:
     def derived(self, x, shape):
         axis, other = self.position(len(shape)), self.position(len(shape))
         size = shape[axis] if shape else 1
+        turned = f"{x}.transpose({axis}, {other})"
+        computed = self.pick(
+            [
+                *(f"({turned} * 2)", f"{turned}.clone()", f"torch.sin({turned})", f"(-{turned})"),
+                *(f"({turned} + made({turned}.shape, 4))", f"({x} * {x}.sum({axis}, True))"),
+                *(f"torch.zeros_like({turned})", f"{turned}.float().double()"),
+            ]
+        )
         return self.pick(
             [f"{x}[{self.index(x, shape)}]"] * 8
+            + [computed, computed, f"{computed}.transpose({axis}, {other})", f"{x}.contiguous()"]
             + [
                 *(f"{x}.reshape(-1)", f"{x}.view(-1)", f"{x}.flatten()", f"{x}.contiguous()"),
                 *(f"{x}.transpose({axis}, {other})", f"{x}.unsqueeze({axis})", f"{x}.squeeze()"),
@@ -100,14 +108,6 @@ class Writer:
 
 
 DIFFERS = "DIFFERS from torch"
-LAYOUT = "DIFFERS, as documented: torch kept a transposed layout through a computation"
-
-
-def _depends_on_a_computed_layout(real, lines):
-    asked = re.findall(r"= (\w+)\.(?:contiguous|reshape|flatten)\(", "\n".join(lines))
-    computed = re.findall(r"^(v\d+) = (\w+)(?: [*+]|\.clone|\.flip|\[)", "\n".join(lines), re.M)
-    made = [real.names[name] for name, _ in computed]
-    return bool(asked) and any(x._base is None and not x.is_contiguous() for x in made)
 
 
 def check_program(random):
@@ -143,12 +143,8 @@ def check_program(random):
         ours.run(note)
     except (RuntimeError, compat.UnsupportedError) as error:
         return f"{error}"[:150]
-    try:
-        assert_same(described(ours.run(everything)), described(real.run(everything)), note)
-    except AssertionError:
-        if not _depends_on_a_computed_layout(real, lines):
-            raise
-        return LAYOUT
+    layouts = f"{everything}, [x.is_contiguous() for x in {everything}]"
+    assert_same(described(ours.run(layouts)), described(real.run(layouts)), note)
     try:
         expected = described(real.run(gradients))
         if ".data" in note:  # which hides the overwriting from torch, and gives a wrong gradient

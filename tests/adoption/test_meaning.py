@@ -73,6 +73,12 @@ a, b = m; a += 1; [row.mul_(2) for _, row in enumerate(m)]; m
 out = torch.empty(0); torch.add(x, 1, out=out); torch.mul(w.detach(), 2, out=m[0]); out, m
 y = w.half(); y.zero_(); y, grad(y)
 y = w * 2; y.detach_(); x.resize_(2), y
+y = m.T * w; z = y.contiguous(); z += 1; r = y.reshape(-1); r *= w[0]; y, z, r, y.is_contiguous()
+y = m.T.exp(); z = y.T.reshape(-1); z *= w[0]; v = y.T; y, z, grad(y), v.contiguous() is v
+e = x.expand(2, 4).reshape(2, 2, 2); c = x.expand(2, 4).reshape(-1); x += 1; e, c
+y = torch.linalg.inv(m); y.contiguous().zero_(); z = (x > 0).view(2, 2).nonzero(); z.flatten().zero_(); y, z
+torch.manual_seed(0); y = torch.ones(3, 5).T * 2; F.dropout(y), y.clone().uniform_(), torch.randn_like(y.T)
+y = (m * w).T.chunk(2)[0].expand(3, 2, 2)[:, [0, 1]] + 1; z = y.flatten(); z += 1; y
 """
 MISTAKES = """
 w += 1
@@ -246,7 +252,7 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
     [
         ("'%s' % x.dtype", "torch.float32", "paddle.float32"),
         ("0 in [t(1e-20)]", False, True),
-        ("y = m.T * 1; z = y.contiguous(); z += 1; y[0, 0].item()", 1, 2),
+        ("y = nn.ReLU()(m.T); z = y.contiguous(); z += 1; y[0, 0].item()", 1, 2),
         ("y = w * 1; z = y.exp(); z.data[0] = w[0] * 0; grad(z)[0].item() > 0", False, True),
         ("len(eval(compile('x.split(1)', '', 'eval')))", 4, 1),
     ],

@@ -13,7 +13,6 @@ from compat._ops import aliasing, subscripts
 from compat._ops.checks import REFUSALS
 
 from ..aliasing import copy_into, is_plain_memory, is_recorded, shared_array
-from ..doubts import pending
 from ..dtypes import FLOATS, HAS_DEVICES, is_readable
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
@@ -43,7 +42,7 @@ def _is_direct(x: Any, value: Any) -> bool:
     """Whether writing `value` is just a change to the memory of `x`."""
     if not isinstance(x, Tensor) or is_tracing():
         return False
-    if id(x) in members or id(x) in families or pending:
+    if id(x) in members or id(x) in families:
         return not is_recorded(x, value) and is_plain_memory(x)
     return (x.stop_gradient and getattr(value, "stop_gradient", True)) or not is_recorded(x, value)
 

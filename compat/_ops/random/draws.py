@@ -61,14 +61,15 @@ def size_of(like: Tensor) -> int:
 def memory_order(like: Tensor) -> list[int]:
     """Return the axes from the slowest in memory to the fastest. torch fills a tensor so."""
     axes = list(range(like.ndim))
-    if is_contiguous(like) or 0 in like.stride():
+    strides = None if is_contiguous(like) else adapter_of(like).layouts.strides(like)
+    if strides is None or 0 in strides:
         return axes
-    strides = like.stride()
     return sorted(axes, key=lambda axis: -strides[axis])
 
 
 def is_contiguous(like: Tensor) -> bool:
-    return not (hasattr(like, "stride") and is_on_cpu(like)) or bool(like.is_contiguous())
+    has_strides = hasattr(like, "stride") and is_on_cpu(like)
+    return not has_strides or adapter_of(like).aliasing.is_contiguous(like)
 
 
 def placed(values: Array, like: Tensor, name: str | None = None) -> Tensor:
