@@ -7,6 +7,7 @@ from typing import Any
 
 from compat._contract.adoption import Function
 
+from .layouts import are_in_order as are_in_order
 from .versions import IS_CURRENT, too_old
 
 # The bytecode tracer replays side effects, and gets those of our guards wrong.

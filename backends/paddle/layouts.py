@@ -21,6 +21,8 @@ from .creation import CPU
 from .views import Family, Member, chain, family_of, found_family, members, memory_of
 
 _Eager = paddle.Tensor
+_TENSORS = (paddle.Tensor, paddle.pir.Value)
+_NUMBERS = (float, int)
 _BROADCASTING = frozenset("expand expand_as broadcast_to broadcast_to_method".split())
 _PERMUTING = frozenset("T mT t movedim permute permute_method swapaxes transpose".split())
 
@@ -43,6 +45,17 @@ def is_in_order(x: Tensor, /) -> bool:
         return steps == sorted(steps, reverse=True)
     member = members.get(id(x))
     return not member or all(step[1].__name__ not in _PERMUTING for step in chain(member.steps))
+
+
+def are_in_order(x: Any, other: Any, /) -> bool:
+    """`is_in_order` for the operands of an operator, in one call."""
+    if (
+        not irregular
+        and (x.is_contiguous() if isinstance(x, _Eager) else type(x) in _NUMBERS)
+        and (other.is_contiguous() if isinstance(other, _Eager) else type(other) in _NUMBERS)
+    ):
+        return True
+    return all([is_in_order(each) for each in (x, other) if isinstance(each, _TENSORS)])
 
 
 def note_strides(x: Tensor, strides: Shape | None, /) -> None:

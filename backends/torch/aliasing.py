@@ -24,7 +24,7 @@ def shared_array(x: Tensor, /) -> Any:
 
 
 def shares_memory(x: Tensor, other: Tensor, /) -> bool:
-    return bool(torch._C._is_alias_of(x, other))
+    return bool(x.untyped_storage().data_ptr() == other.untyped_storage().data_ptr())
 
 
 def is_contiguous(x: Tensor, /) -> bool:

@@ -13,9 +13,11 @@ HOST.require_support()
 
 DTYPE = type(ADAPTER.FLOATS[0])
 TENSORS: set[type] = set(ADAPTER.TYPES)
-BUILTIN = frozenset([bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)])
+BUILTIN = frozenset(
+    [bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)]
+)
 """No operator makes a tensor of these."""
-PLAIN: set[type] = set(BUILTIN)
+PLAIN: set[type] = {*BUILTIN, slice}
 """Types with no torch meaning. It and `TENSORS` grow as new types are met."""
 
 _TYPES = ADAPTER.TYPES

@@ -115,9 +115,10 @@ _SEQUENCE_LOOKUPS = tuple(kind.__getitem__ for kind in (list, tuple, str, range,
 
 def item_of(x: Any, index: Any) -> Any:
     """`x[index]`. Any torch tensor of one element is a position, and Paddle's only if 0-d."""
-    if type(x) in PLAIN and type(index) in PLAIN:
+    kind = type(x)
+    if kind in PLAIN and (type(index) is int or type(index) in PLAIN):
         return x[index]
-    if is_tensor(x):
+    if kind in TENSORS or is_tensor(x):
         return _get_item(x, index)
     if is_tensor(index) and getattr(type(x), "__getitem__", None) in _SEQUENCE_LOOKUPS:
         return x[operator.index(METHODS["item"](index)) if METHODS["numel"](index) == 1 else index]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from compat._adopt.kinds import ADAPTER, PLAIN, TENSORS, is_tensor
+from compat._adopt.kinds import HOST, PLAIN, TENSORS, is_tensor
 from compat._adopt.truth import truth
 from compat._dtypes import dtype_name
 from compat._ops import aliasing
@@ -18,7 +18,7 @@ from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
 
 Binary: TypeAlias = Callable[[Any, Any], Any]
 
-is_in_order = ADAPTER.layouts.is_in_order
+_are_in_order = HOST.are_in_order
 _NUMBERS = frozenset([bool, int, float, complex])
 _ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -49,12 +49,13 @@ def _declined(name: str, other: Any, x: Any, other_is_left: bool) -> Any:
 def _binary(name: str) -> Binary:
     native: Binary = getattr(operator, f"__{name}__")
     meaning = METHODS[f"__{name}__"].__wrapped__  # type: ignore[attr-defined]
+    is_product = name == "matmul"
 
     def guard(a: Any, b: Any) -> Any:
         left, right = type(a), type(b)
-        if left in PLAIN and right in PLAIN:
+        if left in PLAIN and (right is left or right in PLAIN):
             return native(a, b)
-        if not (left in TENSORS and (right in TENSORS or right in _NUMBERS)):
+        if not (left in TENSORS and (right is left or right in _NUMBERS or right in TENSORS)):
             if not is_tensor(a) and not is_tensor(b):
                 return native(a, b)
             if not is_operand(a) or not is_operand(b):
@@ -64,9 +65,7 @@ def _binary(name: str) -> Binary:
             result = meaning(a, b)
         except (ValueError, TypeError, ArithmeticError) as error:
             raise as_torch_raises(error) from error.__cause__
-        if (left in _NUMBERS or is_in_order(a)) and (right in _NUMBERS or is_in_order(b)):
-            return result
-        return result if name == "matmul" else laid_out_like(result, (a, b))
+        return result if is_product or _are_in_order(a, b) else laid_out_like(result, (a, b))
 
     return guard
 
@@ -76,9 +75,10 @@ def _augmented(name: str, binary: Binary) -> Binary:
     write = in_place(binary)
 
     def guard(a: Any, b: Any) -> Any:
-        if type(a) in PLAIN and type(b) in PLAIN:
+        left = type(a)
+        if left in PLAIN and (type(b) is left or type(b) in PLAIN):
             return native(a, b)
-        if type(a) not in TENSORS and not is_tensor(a):
+        if left not in TENSORS and not is_tensor(a):
             if not is_tensor(b):
                 return native(a, b)
             # Not by the operator, which asks Paddle before it extends a list.

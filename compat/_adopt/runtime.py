@@ -1,6 +1,6 @@
 """The one name that a rewritten module imports. Its guards look up everything else here."""
 
-from builtins import type as type
+from builtins import int as int, type as type
 
 from compat._adopt import builtin_calls as _builtin_calls, operators as _operators
 from compat._adopt.bases import compatible_bases as compatible_bases

@@ -10,7 +10,9 @@ from compat.torch._table import METHODS
 
 def truth(x: Any) -> Any:
     """Return the truth of a tensor, and any other value as it is, for Python to test."""
-    return bool(METHODS["item"](x)) if type(x) not in PLAIN and is_tensor(x) else x
+    if x is True or x is False or type(x) in PLAIN:
+        return x
+    return bool(METHODS["item"](x)) if is_tensor(x) else x
 
 
 class _Box:

@@ -23,6 +23,9 @@ class Host(Protocol):
     def require_support(self) -> None:
         """Raise if this version of the framework cannot run adopted code."""
 
+    def are_in_order(self, x: Any, other: Any, /) -> bool:
+        """Whether the result of an operator on these needs no note of its layout."""
+
     def rewritten(self, function: Function, /) -> Function:
         """Keep the framework's compiler from reading the source of `function`, which is stale."""
 

@@ -20,19 +20,22 @@ from compat._registry.overrides import overridable
 from compat._typing import Shape, Tensor
 
 _ALL = slice(None)
-_BOUNDS = (int, type(None))
-_NO_KEYWORDS: dict[str, Any] = {}
+NO_KEYWORDS: dict[str, Any] = {}
 
 
 def is_basic(index: Any) -> bool:
     """Whether `index` is of Python's own ints, slices with a positive step, `None` and `...`."""
     for part in index if type(index) is tuple else (index,):
-        if type(part) is slice:
-            if type(part.start) not in _BOUNDS or type(part.stop) not in _BOUNDS:
+        kind = type(part)
+        if kind is slice:
+            start, stop, step = part.start, part.stop, part.step
+            if (start is not None and type(start) is not int) or (
+                stop is not None and type(stop) is not int
+            ):
                 return False
-            if part.step is not None and (type(part.step) is not int or part.step < 1):
+            if step is not None and (type(step) is not int or step < 1):
                 return False
-        elif type(part) is not int and part is not None and part is not ...:
+        elif kind is not int and part is not None and part is not ...:
             return False
     return True
 
@@ -212,7 +215,7 @@ def _laid_out(result: Tensor, x: Tensor, picks: Picks) -> Tensor:
     own = adapter_of(x).layouts
     if own.is_in_order(x) and all(map(own.is_in_order, picks.indices)):
         return result
-    view = aliasing.viewed(sliced, x, (picks.basic,), _NO_KEYWORDS, True)
+    view = aliasing.viewed(sliced, x, (picks.basic,), NO_KEYWORDS, True)
     others, shape, place = picks.arranged(view)
     before, after = (0,) * place, (0,) * (len(others) - place)
     kept = layouts.broadcast_strides(view, view.ndim)
@@ -225,6 +228,7 @@ def _laid_out(result: Tensor, x: Tensor, picks: Picks) -> Tensor:
     return result
 
 
+@overridable
 def get_item(x: Tensor, index: Any) -> Tensor:
     """Return `x[index]`: a view, unless the index holds tensors, lists or bools."""
     if type(index) is not int and not is_basic(index):
@@ -232,7 +236,7 @@ def get_item(x: Tensor, index: Any) -> Tensor:
         if not is_basic(index := tuple(parts)):
             picks = _picks(x, parts)
             return _laid_out(_gathered(x, picks), x, picks)
-    return adapter_of(x).aliasing.viewed(sliced, x, (index,), _NO_KEYWORDS, True)
+    return adapter_of(x).aliasing.viewed(sliced, x, (index,), NO_KEYWORDS, True)
 
 
 def without_leading_ones(value: Any, ndim: int) -> Any:
@@ -254,7 +258,7 @@ def set_item(x: Tensor, index: Any, value: Any) -> None:
 @overridable
 def assign_slice(x: Tensor, index: Any, value: Any) -> None:
     """Do `x[index] = value` for a basic index."""
-    view = aliasing.viewed(sliced, x, (index,), _NO_KEYWORDS, True)
+    view = aliasing.viewed(sliced, x, (index,), NO_KEYWORDS, True)
     aliasing.write(view, without_leading_ones(value, view.ndim))
 
 

@@ -73,6 +73,8 @@ a, b = m; a += 1; [row.mul_(2) for _, row in enumerate(m)]; m
 out = torch.empty(0); torch.add(x, 1, out=out); torch.mul(w.detach(), 2, out=m[0]); out, m
 y = w.half(); y.zero_(); y, grad(y)
 y = w * 2; y.detach_(); x.resize_(2), y
+a, _ = torch.broadcast_tensors(x, m[:, :1]); g = torch.meshgrid(x, m[0], indexing="xy"); x += 1; a, g
+e = torch.zeros(0, 2); e += e * 2; e *= 2; e[:] = 1; m[:0] -= e; m[:] = 3; e, m
 y = m.T * w; z = y.contiguous(); z += 1; r = y.reshape(-1); r *= w[0]; y, z, r, y.is_contiguous()
 y = m.T.exp(); z = y.T.reshape(-1); z *= w[0]; v = y.T; y, z, grad(y), v.contiguous() is v
 e = x.expand(2, 4).reshape(2, 2, 2); c = x.expand(2, 4).reshape(-1); x += 1; e, c

@@ -11,12 +11,13 @@ from paddle import Tensor, _C_ops
 from compat._grad.higher_order import mode
 from compat._ops import aliasing, subscripts
 from compat._ops.checks import REFUSALS
+from compat._ops.subscripts import NO_KEYWORDS, is_basic
 
 from ..aliasing import copy_into, is_plain_memory, is_recorded, shared_array
 from ..dtypes import FLOATS, HAS_DEVICES, is_readable
 from ..shapes import SLICED_AXES
 from ..tracing import is_tracing
-from ..views import families, members
+from ..views import families, join, members
 from . import overrides
 
 _IN_PLACE = {"add": _C_ops.add_, "sub": _C_ops.subtract_, "mul": _C_ops.multiply_}
@@ -38,12 +39,24 @@ def sliced(x: Any, index: Any) -> Any:
     return NotImplemented
 
 
+@overrides(subscripts.get_item)
+def get_item(x: Any, index: Any) -> Any:
+    if type(index) is not int and not is_basic(index):
+        return NotImplemented
+    view = sliced(x, index)
+    if view is not NotImplemented:
+        join(view, x, (subscripts.sliced, (index,), NO_KEYWORDS, None), True)
+    return view
+
+
 def _is_direct(x: Any, value: Any) -> bool:
     """Whether writing `value` is just a change to the memory of `x`."""
     if not isinstance(x, Tensor) or is_tracing():
         return False
-    if id(x) in members or id(x) in families:
+    if id(x) in members:
         return not is_recorded(x, value) and is_plain_memory(x)
+    if (family := families.get(id(x))) is not None and family.copies:
+        return False
     return (x.stop_gradient and getattr(value, "stop_gradient", True)) or not is_recorded(x, value)
 
 
@@ -65,14 +78,22 @@ def write(x: Any, value: Any, fresh: bool) -> Any:
 def updated_in_one_kernel(x: Any, operation: str, other: Any) -> Any:
     if operation not in _IN_PLACE or not _is_direct(x, other) or not x.is_contiguous():
         return NotImplemented
-    dtype, shape = x.dtype, x.shape
-    if dtype not in FLOATS or 0 in shape:
+    dtype = x.dtype
+    if dtype not in FLOATS:
         return NotImplemented
-    if type(other) in _NUMBERS and dtype is paddle.float32 and abs(other) < 1e38:
+    if isinstance(other, Tensor):
+        if (
+            other.dtype is not dtype
+            or not x.is_same_shape(other)
+            or x._is_shared_buffer_with(other)
+        ):
+            return NotImplemented
+        if HAS_DEVICES and not x.place._equals(other.place):
+            return NotImplemented
+        _IN_PLACE[operation](x.detach(), other if other.stop_gradient else other.detach())
+    elif type(other) in _NUMBERS and dtype is paddle.float32 and abs(other) < 1e38:
         shift = -0.0 if operation == "mul" else other if operation == "add" else -float(other)
         _C_ops.scale_(x.detach(), float(other) if operation == "mul" else 1.0, float(shift), True)
-    elif _is_like(other, x, dtype, shape) and not other._is_shared_buffer_with(x):
-        _IN_PLACE[operation](x.detach(), other if other.stop_gradient else other.detach())
     else:
         return NotImplemented
     return True
@@ -82,10 +103,10 @@ def updated_in_one_kernel(x: Any, operation: str, other: Any) -> Any:
 def assign_slice(x: Any, index: Any, value: Any) -> Any:
     if not _is_direct(x, value):
         return NotImplemented
-    view = subscripts.sliced(x.detach(), index)
-    if not view._is_shared_buffer_with(x):
+    view = sliced(x.detach(), index)
+    if view is NotImplemented:
         return NotImplemented
-    if type(value) in _NUMBERS and x.dtype in FLOATS and abs(value) < 1e38 and 0 not in view.shape:
+    if type(value) in _NUMBERS and x.dtype in FLOATS and abs(value) < 1e38:
         _C_ops.fill_(view, float(value))
     else:
         aliasing.write(view, subscripts.without_leading_ones(value, view.ndim))

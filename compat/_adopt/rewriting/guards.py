@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from compat._adopt.rewriting.bindings import Bindings
@@ -22,6 +23,7 @@ OPERATORS: dict[type, str] = {
 }
 
 
+_LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _AS_WRITTEN = ("annotation", "returns", "pattern", "type_params")  # turned into text, or no calls
 
 
@@ -54,7 +56,7 @@ class Guards(ast.NodeTransformer):
     def __init__(self, tree: ast.AST, runtime: ast.expr) -> None:
         self.file, self.runtime = Bindings(tree), runtime
         self.builtin_values: set[str] = set()
-        self.in_function = False
+        self.in_function = self.in_loop = False
         self.count = 0
 
     def helper(self, name: str, where: ast.AST) -> ast.expr:
@@ -79,12 +81,38 @@ class Guards(ast.NodeTransformer):
         tests = [self.has_type_in("PLAIN", x) for x in operands if not self.is_no_tensor(x)]
         return at(ast.IfExp(all_of(tests, guard), plain, guard), guard)
 
+    def unless_numbers(self, plain: ast.expr, guard: ast.expr, *operands: ast.expr) -> ast.expr:
+        """As `unless_plain`, for operands that are likely to be of one type."""
+        choice = self.unless_plain(plain, guard, *operands)
+        if isinstance(choice, ast.IfExp):
+            choice.test = self.have_types_in("PLAIN", operands)
+        return choice
+
+    def have_types_in(self, types: str, operands: Sequence[ast.expr]) -> ast.expr:
+        """In a loop a likely case is tried first, since `is` takes half as long as `in`."""
+        first, *rest = unknown = [x for x in operands if not self.is_no_tensor(x)]
+        tests = all_of([self.has_type_in(types, x) for x in unknown], first)
+        others = [self.type_of(x) for x in rest]
+        if self.in_loop and rest:
+            links: list[ast.cmpop] = [*[ast.Is() for _ in rest], ast.In()]
+            likely = ast.Compare(self.type_of(first), links, [*others, self.helper(types, first)])
+        elif self.in_loop and any(type(getattr(x, "value", None)) is int for x in operands):
+            likely = ast.Compare(self.type_of(first), [ast.Is()], [self.builtin("int", first)])
+        else:
+            return tests
+        return at(ast.BoolOp(ast.Or(), [at(likely, first), tests]), first)
+
     def has_type_in(self, types: str, x: ast.expr) -> ast.expr:
+        return at(ast.Compare(self.type_of(x), [ast.In()], [self.helper(types, x)]), x)
+
+    def type_of(self, x: ast.expr) -> ast.expr:
+        return at(ast.Call(self.builtin("type", x), [x], []), x)
+
+    def builtin(self, name: str, where: ast.AST) -> ast.expr:
         # The builtin is a lookup quicker, but text given to `eval` may run with no builtins.
-        builtin = name_at("type", x)
-        is_there = isinstance(self.runtime, ast.Name) and self.file.builtin(builtin)
-        kind = at(ast.Call(builtin, [x], []), x) if is_there else self.call("type", x, x)
-        return at(ast.Compare(kind, [ast.In()], [self.helper(types, x)]), x)
+        node = name_at(name, where)
+        is_there = isinstance(self.runtime, ast.Name) and self.file.builtin(node)
+        return node if is_there else self.helper(name, where)
 
     def wrapped(self, helper: str, node: ast.expr) -> ast.expr:
         """Visit `node`, and pass it through a helper that returns all but tensors as they are."""
@@ -93,6 +121,13 @@ class Guards(ast.NodeTransformer):
             return self.visit(node)  # type: ignore[no-any-return]
         node = self.visit(node)
         return self.unless_plain(node, self.call(helper, node, node), node)
+
+    def visit(self, node: ast.AST) -> Any:
+        if self.in_loop or not isinstance(node, _LOOPS):
+            return super().visit(node)
+        self.in_loop = True
+        visited, self.in_loop = super().visit(node), False
+        return visited
 
     def generic_visit(self, node: Any) -> Any:
         kept = {field: getattr(node, field) for field in _AS_WRITTEN if getattr(node, field, None)}

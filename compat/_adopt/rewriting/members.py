@@ -21,6 +21,8 @@ GUARDED_MEMBERS = frozenset(
     + [f"__{side}{name}__" for name in _DUNDERS for side in ("", "r", "i")]
 ) & TENSOR_MEMBERS | {"to_real", "to_complex"}
 
+_INDEX_PARTS = (ast.Constant, ast.Name, ast.Slice, ast.Tuple, ast.UnaryOp, ast.USub, ast.Load)
+
 
 class Members(Operators):
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
@@ -42,15 +44,19 @@ class Members(Operators):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         may_be_tensor = not (isinstance(node.slice, ast.Slice) or self.is_no_tensor(node.slice))
+        # The index is then written twice, so it must be small and bind no name.
+        is_one_lookup = not self.is_no_tensor(node.value) and not self.file.is_namespace(node.value)
+        is_one_lookup &= all(isinstance(part, _INDEX_PARTS) for part in ast.walk(node.slice))
         node.slice = self.visit(node.slice)
         if self.is_sys_modules(node.value) and isinstance(node.ctx, ast.Load):
             node.slice = self.call("module_key", node.slice, node.slice)
         elif is_text(node.slice):
             node.value = self.visit(node.value)
-        elif may_be_tensor and isinstance(node.ctx, ast.Load):
+        elif isinstance(node.ctx, ast.Load) and (may_be_tensor or is_one_lookup):
             node.value = self.visit(node.value)
             guard = self.call("item_of", node, node.value, node.slice)
-            return self.unless_plain(node, guard, node.value, node.slice)
+            tested = [node.value, node.slice] if may_be_tensor else [node.value]
+            return self.unless_plain(node, guard, *tested)
         else:
             node.value = self.wrapped("view", node.value)
         return node

@@ -10,7 +10,6 @@ from compat._adopt.rewriting.guards import (
     OPERATORS,
     RUNTIME,
     Guards,
-    all_of,
     at,
     is_simple,
     is_text,
@@ -41,7 +40,7 @@ class Operators(Guards):
         names = self._variables_of(formula) if self.in_function else None
         if not names or all(map(is_simple, (formula.left, formula.right))):  # type: ignore[attr-defined]
             return None
-        tests = [self.has_type_in("BUILTIN", name) for name in names]
+        test = self.have_types_in("BUILTIN", names)
         known, self.builtin_values = (
             self.builtin_values,
             self.builtin_values | {n.id for n in names},
@@ -50,7 +49,7 @@ class Operators(Guards):
         self.builtin_values, self.in_function = known, False
         guarded = self.visit(node)
         self.in_function = True
-        return all_of(tests, node), plain, guarded
+        return test, plain, guarded
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         if forms := self._tested_once(node, node):
@@ -60,7 +59,7 @@ class Operators(Guards):
         if needs_no_guard:
             return node
         guard = self.call(f"op_{OPERATORS[type(node.op)]}", node, node.left, node.right)
-        return self.unless_plain(node, guard, node.left, node.right)
+        return self.unless_numbers(node, guard, node.left, node.right)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         needs_no_guard = self.is_no_tensor(node)
@@ -99,7 +98,7 @@ class Operators(Guards):
             link: ast.expr = at(ast.Compare(left, [op], [right]), node)
             if not is_native:
                 guard = self.call(f"op_{OPERATORS[type(op)]}", node, left, right)
-                link = self.unless_plain(link, guard, left, right)
+                link = self.unless_numbers(link, guard, left, right)
             links.append(link)
         return links[0] if len(links) == 1 else at(ast.BoolOp(ast.And(), links), node)
 
@@ -117,7 +116,7 @@ class Operators(Guards):
                 return at(ast.If(forms[0], [forms[1]], [forms[2]]), node)
             value, old = self.visit(node.value), name_at(target.id, target)
             guarded = at(ast.Assign([target], self.call(helper, node, old, value)), node)
-            choice = self.unless_plain(old, old, old, value)
+            choice = self.unless_numbers(old, old, old, value)
             if not isinstance(choice, ast.IfExp):
                 return guarded
             return at(ast.If(choice.test, [node], [guarded]), node)

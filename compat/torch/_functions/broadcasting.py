@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compat._ops import shapes
-from compat._ops.checks import UNKNOWN, known
+from compat._ops.checks import UNKNOWN, broadcast_shapes, known
 from compat._registry.dispatch import is_tensor
 from compat._typing import Tensor
 from compat.torch._functions.views import unsqueeze
@@ -51,7 +51,10 @@ def broadcast_to_method(self: Tensor, *sizes: Any, size: Any = None) -> Tensor:
 @export()
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Return the tensors broadcast to one shape."""
-    return shapes.broadcast_arrays(*tensors)
+    shape = broadcast_shapes(*map(shape_of, tensors))
+    if UNKNOWN in shape:
+        return shapes.broadcast_arrays(*tensors)
+    return tuple([x if tuple(x.shape) == shape else expand(x, shape) for x in tensors])
 
 
 def _at_least(tensors: tuple[Any, ...], new_axes: tuple[tuple[int, ...], ...]) -> Any:

@@ -17,6 +17,8 @@ from compat._ops.promotion import constant
 from compat._ops.reductions import sum
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import Tensor
+from compat.torch._functions.broadcasting import expand
+from compat.torch._functions.views import view
 from compat.torch._sizes import dims_of, shape_of, sizes_from, with_axis
 from compat.torch._table import export, method
 from compat.torch._types import Size
@@ -161,7 +163,15 @@ def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
     lines = [with_axis(x) for x in lines]
     if len({x.dtype for x in lines}) != 1:
         raise TypeError("meshgrid takes one or more tensors, all of one dtype")
-    return shapes.meshgrid(*lines, indexing="xy" if indexing == "xy" else "ij")
+    if any(len(shape_of(x)) != 1 for x in lines):
+        raise ValueError("meshgrid takes tensors of at most one axis")
+    axes = [*range(len(lines))]
+    axes[:2] = axes[:2][::-1] if indexing == "xy" else axes[:2]
+    shape = [known(lines[axis].shape[0]) for axis in axes]
+    return tuple(
+        expand(view(x, [size if i == axis else 1 for i, size in enumerate(shape)]), shape)
+        for axis, x in zip(axes, lines, strict=True)
+    )
 
 
 @export()
