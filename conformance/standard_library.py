@@ -16,7 +16,7 @@ SUBJECTS = (
     "argparse bisect calendar configparser contextlib copy csv dataclasses difflib fractions "
     "graphlib heapq ipaddress plistlib pprint shlex statistics string textwrap "
     "augassign binop class compare fstring genexps grammar index listcomps named_expressions "
-    "patma property richcmp scope slice super unpack with"
+    "patma property richcmp scope slice super typing unpack with"
 ).split()
 
 
@@ -29,8 +29,11 @@ def failures_in(subject):
 
 
 def forget(subject):
-    for name in [name for name in sys.modules if name == subject or name.startswith("test.test_")]:
-        del sys.modules[name]
+    # The tests' own helpers go too, since they hold classes of the subject.
+    for name in list(sys.modules):
+        is_test = name.startswith("test.") and not name.startswith("test.support")
+        if is_test or name == subject:
+            del sys.modules[name]
 
 
 def main(subjects):

@@ -6,7 +6,7 @@ object in the family is then pointed at its new value and graph.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -317,6 +317,22 @@ def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
     changed = change(old)
     (_set_values if keeps_graph else _repoint)(x, changed)
     views.hand_over(changed, x)
+
+
+def link_copies(pairs: Sequence[tuple[Tensor, Tensor]], /) -> None:
+    groups: dict[Family | None, list[tuple[Tensor, Tensor]]] = {}
+    for pair in pairs:
+        groups.setdefault(family_of(pair[0]), []).append(pair)
+    for family, group in groups.items():
+        if family is None or len(group) < 2:
+            continue
+        memory = memory_of(family).clone()
+        for original, copy in group:
+            view = memory
+            for _, function, args, kwargs, position in views.chain(steps_to(original)):
+                view = viewed(function, view, args, kwargs, True)
+                view = view if position is None else view[position]
+            set_data(copy, view)
 
 
 def set_data(x: Tensor, data: Tensor, /) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -53,6 +53,10 @@ def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
         x.detach_()
     else:
         x.as_strided_(changed.shape, changed.stride(), changed.storage_offset())
+
+
+def link_copies(pairs: Sequence[tuple[Tensor, Tensor]], /) -> None:
+    pass  # deepcopy has done it
 
 
 def set_data(x: Tensor, data: Tensor, /) -> None:

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-import ast
 import builtins
+import copy
+import itertools
 import math
 import operator
-import sys
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial, reduce
-from itertools import chain
-from types import CodeType
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from compat import _dtypes
 from compat._adopt.kinds import DTYPE, PLAIN, is_tensor
 from compat._adopt.members import has_member, rows, view
-from compat._adopt.operators import GUARDS, is_in
+from compat._adopt.operators import GUARDS
+from compat._adopt.other_packages import deep_copy, shallow_copy, ufunc
+from compat._adopt.searching import is_in
+from compat._adopt.text import shown
 from compat._adopt.truth import truth
 from compat._registry.dispatch import adapter_of
 from compat._registry.native_subclass import declared_class
 from compat.torch import Tensor, dtype
 from compat.torch._missing import is_missing
 from compat.torch._names import TENSOR_MEMBERS
-from compat.torch._table import FUNCTIONS, METHODS
+from compat.torch._table import METHODS
 
 _DTYPE_MEMBERS = (
     "is_floating_point",
@@ -59,40 +59,25 @@ def _passes(test: Callable[[Any], Any], item: Any) -> Any:
     return truth(test(item))
 
 
-def _filter(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Iterable[Any]:
-    return filter(truth if test is None else partial(_passes, test), rows(items))
+def _on_tests(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return ours for `filter`, `takewhile` or another that takes a test and items."""
+
+    def call(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Any:
+        return function(truth if test is None else partial(_passes, test), rows(items))
+
+    return call
 
 
-def _ufunc(function: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
-    """NumPy computes on torch's tensors and hands back tensors. Paddle's refuse."""
-    if not any(map(is_tensor, args)):
-        return function(*args, **kwargs)
-    result = function(*[METHODS["numpy"](x) if is_tensor(x) else x for x in args], **kwargs)
-    arrays = map(np.asarray, result if function.nout > 1 else [result])
-    tensors = [FUNCTIONS["from_numpy"](a.astype("uint8") if a.dtype == bool else a) for a in arrays]
-    return tuple(tensors) if function.nout > 1 else tensors[0]
+def _compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterable[Any]:
+    return itertools.compress(rows(data), map(truth, rows(selectors)))
 
 
-def shown(value: Any) -> Any:
-    """Return what formats as torch's object would."""
-    if type(value) in PLAIN:
-        return value
-    if type(value) is DTYPE:
-        return _Name(f"torch.{_dtypes.dtype_name(value)}")
-    return METHODS["item"](value) if is_tensor(value) and not value.ndim else value
-
-
-class _Name(str):
-    __repr__ = str.__str__
+def _accumulate(iterable: Iterable[Any], func: Any = None, **initial: Any) -> Iterable[Any]:
+    return itertools.accumulate(rows(iterable), GUARDS["add"] if func is None else func, **initial)
 
 
 def _as_text(function: Callable[..., str]) -> Callable[..., str]:
-    def call(*args: Any, **kwargs: Any) -> str:
-        if args and (type(args[0]) is DTYPE or function is format):
-            return function(shown(args[0]), *args[1:], **kwargs)
-        return function(*args, **kwargs)
-
-    return call
+    return lambda *args, **kwargs: function(*map(shown, args[:1]), *args[1:], **kwargs)
 
 
 def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
@@ -108,7 +93,7 @@ def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
             yield item
 
     total = start if is_tensor(start) else builtins.sum(until_a_tensor(), start)
-    return reduce(GUARDS["add"], chain(first, remaining), total)
+    return reduce(GUARDS["add"], itertools.chain(first, remaining), total)
 
 
 def _pow(*args: Any, **kwargs: Any) -> Any:
@@ -172,7 +157,7 @@ BUILTINS: dict[str, Callable[..., Any]] = {
     **{function.__name__: _on_truths(function) for function in (any, all)},
     **{function.__name__: _as_text(function) for function in (str, repr, format)},
     **{"abs": GUARDS["abs"], "sum": _sum, "pow": _pow, "divmod": _divmod, "type": _type},
-    "filter": _filter,
+    "filter": _on_tests(filter),
     "getattr": _getattr,
     "hasattr": _hasattr,
     "setattr": _setattr,
@@ -227,6 +212,9 @@ _OURS: dict[Any, Any] = {
     **{f: _getter(f) for f in (operator.attrgetter, operator.itemgetter, operator.methodcaller)},
     **{operator.getitem: _get_item, operator.setitem: _set_item, operator.contains: _contains},
     **{operator.inv: GUARDS["invert"], math.prod: _product},
+    **{f: _on_tests(f) for f in (itertools.takewhile, itertools.dropwhile, itertools.filterfalse)},
+    **{itertools.compress: _compress, itertools.accumulate: _accumulate},
+    **{copy.copy: shallow_copy, copy.deepcopy: deep_copy},
     **{f: _on_numbers(f) for f in (operator.truth, operator.not_, operator.index)},
 }
 _BY_IDENTITY = {id(theirs): ours for theirs, ours in _OURS.items()}
@@ -234,33 +222,5 @@ _BY_IDENTITY = {id(theirs): ours for theirs, ours in _OURS.items()}
 
 def swapped(function: Any) -> Any:
     if type(function) is np.ufunc:
-        return partial(_ufunc, function)
+        return partial(ufunc, function)
     return _BY_IDENTITY.get(id(function), function)
-
-
-_RUNTIME_MARK = "\0the runtime\0"
-
-
-def compiled(source: Any, mode: str) -> Any:
-    """Return the text given to `eval` or `exec` as rewritten code."""
-    return _compile_text(source, mode) if type(source) in (str, bytes) else source
-
-
-@lru_cache(maxsize=256)
-def _compile_text(source: Any, mode: str) -> CodeType:
-    from compat._adopt.rewriting.modules import compile_adopted
-
-    text = source.lstrip(" \t" if isinstance(source, str) else b" \t") if mode == "eval" else source
-    # The text may run with any globals, so the runtime goes into the code as a constant.
-    tree = ast.parse(text, "<string>", mode)
-    return _with_runtime(compile_adopted(tree, "<string>", ast.Constant(_RUNTIME_MARK)))
-
-
-def _with_runtime(code: CodeType) -> CodeType:
-    def replaced(constant: Any) -> Any:
-        if isinstance(constant, CodeType):
-            return _with_runtime(constant)
-        is_mark = isinstance(constant, str) and constant == _RUNTIME_MARK
-        return sys.modules["compat._adopt.runtime"] if is_mark else constant
-
-    return code.replace(co_consts=tuple(map(replaced, code.co_consts)))

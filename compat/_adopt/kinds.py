@@ -13,10 +13,12 @@ HOST.require_support()
 
 DTYPE = type(ADAPTER.FLOATS[0])
 TENSORS: set[type] = set(ADAPTER.TYPES)
-BUILTIN = frozenset(
-    [bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)]
-)
+BUILTIN = frozenset([bool, int, float, complex, str, bytes, list, tuple, dict, set, type(None)])
 """No operator makes a tensor of these."""
+SCALARS = BUILTIN - {list, tuple, dict, set}
+"""These hold no tensor either."""
+HASHED = frozenset([str, bytes, dict, set, frozenset])
+"""`in` compares no tensor on these."""
 PLAIN: set[type] = {*BUILTIN, slice}
 """Types with no torch meaning. It and `TENSORS` grow as new types are met."""
 

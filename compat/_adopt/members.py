@@ -13,14 +13,12 @@ from compat import _dtypes
 from compat._adopt.kinds import DTYPE, PLAIN, TENSORS, is_tensor
 from compat._adopt.operators import DUNDERS
 from compat._errors import UnsupportedError
-from compat._ops import aliasing, subscripts
-from compat._ops.conversion import contiguous
-from compat._registry.dispatch import adapter_of
+from compat._ops import subscripts
 from compat._typing import Tensor
 from compat.torch import _tensor_class
 from compat.torch._missing import unsupported
 from compat.torch._names import TENSOR_MEMBERS
-from compat.torch._table import ATTRIBUTES, FUNCTIONS, METHODS, Attribute, as_torch_raises
+from compat.torch._table import ATTRIBUTES, METHODS, Attribute, as_torch_raises
 
 _get_item, _set_item = subscripts.get_item, subscripts.set_item
 
@@ -146,34 +144,6 @@ def is_instance(x: Any, classes: Any) -> bool:
     if isinstance(x, classes):
         return True
     return is_tensor(x) and any(issubclass(kind, classes) for kind in (Collection, Reversible))
-
-
-def returned(result: Any, *arguments: Any) -> Any:
-    """Note a view that another package's function made, so that a write reaches both."""
-    if type(result) in PLAIN or not is_tensor(result):
-        return result
-    for x in arguments:
-        if x is not result and is_tensor(x) and adapter_of(x).aliasing.shares_memory(result, x):
-            own = adapter_of(x).aliasing
-            if own.base_of(result) is None and result.stop_gradient == x.stop_gradient:
-                return _as_view_of(result, x)
-    return result
-
-
-def _as_view_of(result: Tensor, x: Tensor) -> Tensor:
-    layout = adapter_of(x).shapes.layout
-    (steps, offset), start = layout(result), layout(x)[1]
-    if contiguous(x) is not x or result.dtype is not x.dtype:
-        return result
-    made, shape = [result], tuple(result.shape)
-
-    def same_elements(base: Tensor) -> Tensor:
-        if made:  # the first time, it is the function's own result, with its graph
-            return made.pop()
-        dense = FUNCTIONS["clone"](base)
-        return FUNCTIONS["as_strided"](dense, shape, steps, offset - start)
-
-    return aliasing.viewed(same_elements, x, (), {}, True)
 
 
 def is_no_tensor_pattern(cls: type, names: str) -> bool:

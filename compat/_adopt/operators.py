@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from compat._adopt.kinds import HOST, PLAIN, TENSORS, is_tensor
+from compat._adopt.searching import is_in
+from compat._adopt.text import shown
 from compat._adopt.truth import truth
 from compat._dtypes import dtype_name
 from compat._ops import aliasing
@@ -37,6 +39,8 @@ def _declined(name: str, other: Any, x: Any, other_is_left: bool) -> Any:
     """Go on as Python does once a tensor has answered `NotImplemented`. Paddle's would not."""
     if name == "mul" and isinstance(other, (str, bytes, list, tuple)):
         return other * operator.index(METHODS["item"](x))
+    if name == "mod" and other_is_left and isinstance(other, str):
+        return other % shown(x)
     member = f"__{name}__" if other_is_left else f"__{_MIRRORED.get(name, f'r{name}')}__"
     answer = getattr(type(other), member, lambda *_: NotImplemented)(other, x)
     if answer is not NotImplemented:
@@ -100,16 +104,6 @@ def _unary(name: str) -> Callable[[Any], Any]:
         return meaning(x) if type(x) not in PLAIN and is_tensor(x) else native(x)
 
     return guard
-
-
-def is_in(item: Any, container: Any) -> bool:
-    if type(item) in PLAIN and type(container) in PLAIN:
-        return item in container
-    if is_tensor(container):
-        return bool(METHODS["__contains__"](container, item))
-    if is_tensor(item) and isinstance(container, (list, tuple, range)):
-        return any(item is other or GUARDS["eq"](other, item) for other in container)
-    return item in container
 
 
 GUARDS: dict[str, Callable[..., Any]] = {name: _binary(name) for name in (*_ARITHMETIC, *_MIRRORED)}

@@ -173,8 +173,6 @@ class _Scanner:
                 name,
                 f"if this is a tensor: compat lacks {name}",
             )
-        if self.uses_torch and self.file.builtin(node.func) == "compile":
-            add(node, "warning", "hole", "compile", "code from compile() keeps Paddle's meanings")
 
 
 def _running_children(node: ast.AST) -> Iterator[tuple[ast.AST, bool]]:

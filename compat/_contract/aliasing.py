@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeAlias
 
 from compat._typing import Tensor
@@ -40,6 +40,9 @@ class Aliasing(Protocol):
 
     def become(self, x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
         """Turn `x` itself into what `change` makes of it: a view, or a tensor with no graph."""
+
+    def link_copies(self, pairs: Sequence[tuple[Tensor, Tensor]], /) -> None:
+        """Given tensors and their deep copies, have those share memory as the originals do."""
 
     def set_data(self, x: Tensor, data: Tensor, /) -> None:
         """Have `x` use the memory, shape and dtype of `data`, and keep its place in the graph."""

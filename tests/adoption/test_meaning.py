@@ -48,6 +48,15 @@ np.sqrt(x), np.log2(x[0]), np.maximum(x, 2), np.isnan(x), np.modf(x / 3), np.sqr
 isinstance(x, typing.Iterable), isinstance(x, (str, typing.Sequence)), isinstance(2, typing.Iterable)
 from torch.utils._foreach_utils import _group_tensors_by_device_and_dtype as g; sorted(g([[x, x.long(), m], [], [w, None, m]], True).values(), key=lambda v: v[1])
 list(filter(None, t([-1, 0]))), list(filter(lambda v: v - 2, x)), m.numpy()[t([1])], m.numpy()[t([True])], m.numpy()[t([1, 0])]
+[str(v) for v in (t(1.5), t([True, False]), t([1e-5, 1]), t([1e9]), t([1, math.nan]), t([1 + 2j, -3.5j]), x.half(), w, nn.Parameter(m / 7))]
+[repr(v) for v in (torch.zeros(0), torch.zeros(0, 3).long(), torch.arange(2000), torch.arange(1512.0).view(7, 8, 9, 3), torch.arange(18).double() / 3)]
+str(m.max(0)), f"{x[0]=} {x[0]:5.1f} {[x.dtype]}", "{0.shape} {0[1]} {k}".format(x, k=x.dtype), "%(a)s" % {"a": x}, "%.1f %s" % (x[:1], x.dtype)
+torch.set_printoptions(2, 3, 1); print(x / 3, *m, (1, {"a": [x]}), file=(out := io.StringIO())); torch.set_printoptions(profile="default"); out.getvalue()
+s = [t(1e-20), t(0.0), "a", None]; n = s.count(0), s.index(0); s.remove(0); n, 0 in s, 0 in [t(1e-20)], t(0.0) in s, s.index("a"), "b" in s
+list(itertools.compress("abc", t([-1, 0, 1]))), list(itertools.takewhile(lambda v: v, t([-1, 0, 1]))), list(itertools.accumulate([x > 2, x]))
+np.reshape(x, (2, 2)), np.argsort(x), np.argmax(x), np.clip(x, 1, 2), np.repeat(x, 2), np.transpose(m), np.asarray(x, dtype=int), np.ravel(m)
+copy.deepcopy([x.dtype])[0] is torch.float32, pickle.loads(pickle.dumps(x.dtype)) is not x.dtype, x.dtype is torch.long
+code = compile("x.split(1)", "", "eval"); eval(code), eval(code), code.co_names
 rows = []; rows += m; rows
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
@@ -75,6 +84,8 @@ y = w.half(); y.zero_(); y, grad(y)
 y = w * 2; y.detach_(); x.resize_(2), y
 a, _ = torch.broadcast_tensors(x, m[:, :1]); g = torch.meshgrid(x, m[0], indexing="xy"); x += 1; a, g
 e = torch.zeros(0, 2); e += e * 2; e *= 2; e[:] = 1; m[:0] -= e; m[:] = 3; e, m
+y, p = copy.copy(x), copy.copy(nn.Parameter(m)); y += 1; p.data += 1; np.asarray(x)[0] = 9; x, m, p, copy.copy(w)
+a, b, e = copy.deepcopy([m, m.T[0], m.expand(2, 2, 2)]); a += 1; a, b, e, m
 y = m.T * w; z = y.contiguous(); z += 1; r = y.reshape(-1); r *= w[0]; y, z, r, y.is_contiguous()
 y = m.T.exp(); z = y.T.reshape(-1); z *= w[0]; v = y.T; y, z, grad(y), v.contiguous() is v
 e = x.expand(2, 4).reshape(2, 2, 2); c = x.expand(2, 4).reshape(-1); x += 1; e, c
@@ -126,7 +137,7 @@ def interpreters():
 @pytest.mark.parametrize("in_function", [False, True])
 def test_the_same_as_torch(interpreters, code, in_function):
     # Inside a function, the guards are written in line.
-    imports = "import copy, functools, math, operator, pickle, typing, numpy as np\n"
+    imports = "import copy, functools, io, itertools, math, operator, pickle, typing, numpy as np\n"
     *statements, last = code.split("; ")
     if code.startswith("with"):
         code += "\nw"
@@ -242,9 +253,15 @@ def test_a_shared_base_has_the_meaning_of_each_subclass(interpreters):
 
 
 def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, monkeypatch):
-    (tmp_path / "unadopted.py").write_text("def flat(x): return x.reshape([-1])")
+    (tmp_path / "unadopted.py").write_text("def flat(x): return x.reshape([-1]), x[..., 0]")
     monkeypatch.syspath_prepend(tmp_path)
-    code = "import unadopted; y = m * w; v = unadopted.flat(y); v *= 2; y[0] += w; y, v, grad(v)"
+    code = """
+        import unadopted
+        y = m * w
+        (v, _), (_, first) = unadopted.flat(y), unadopted.flat(x=y.T[1:])
+        v *= 2; y[0] += w; first *= w[0]
+        y, v, first, grad(v)
+    """
     expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
     assert_same(actual, expected)
 
@@ -252,11 +269,13 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
 @pytest.mark.parametrize(
     ("code", "on_torch", "on_paddle"),
     [
-        ("'%s' % x.dtype", "torch.float32", "paddle.float32"),
-        ("0 in [t(1e-20)]", False, True),
+        ("import pprint; pprint.pformat(x.dtype)", "torch.float32", "paddle.float32"),
+        ("'Mul' in str(w * 2)", True, False),
+        ("[0] == [t(1e-20)]", False, True),
+        ("(m.T * 2).stride()", (1, 2), (2, 1)),
         ("y = nn.ReLU()(m.T); z = y.contiguous(); z += 1; y[0, 0].item()", 1, 2),
         ("y = w * 1; z = y.exp(); z.data[0] = w[0] * 0; grad(z)[0].item() > 0", False, True),
-        ("len(eval(compile('x.split(1)', '', 'eval')))", 4, 1),
+        ("import builtins; len(builtins.eval('x.split(1)'))", 4, 1),
     ],
 )
 def test_the_documented_holes(interpreters, code, on_torch, on_paddle):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 import sys
+from typing import Any
 
 import numpy as np
 
 from compat._adopt.rewriting import swaps
 from compat._adopt.rewriting.guards import (
     at,
-    name_at,
+    is_text,
 )
 from compat._adopt.rewriting.members import Members
 
@@ -22,26 +23,21 @@ class Calls(Members):
         name = callee.id if isinstance(callee, ast.Name) else ""
         builtin, first = self.file.builtin(callee), node.args[0] if node.args else None
         is_plain_first = first is not None and not isinstance(first, ast.Starred)
-        takes_rows = builtin in swaps.ITERATING
-        lent = [
-            arg for arg in node.args if isinstance(arg, ast.Name) and not self.is_no_tensor(arg)
-        ]
+        arguments = [*node.args, *[keyword.value for keyword in node.keywords]]
+        may_lend = not all(map(self.is_no_tensor, arguments))
         reads_module = getattr(callee, "attr", "") == "get" and self.is_sys_modules(callee.value)  # type: ignore[attr-defined]
-        node.func = self.visit(callee)
+        node.func = self._visit_callee(node)
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
-        node.args = [
-            self.wrapped("rows", arg)
-            if takes_rows
-            and not isinstance(arg, ast.Starred)
-            and (arg is not first or name != "map")
-            else self.visit(arg)
-            for arg in node.args
-        ]
+        node.args = [self._visit_argument(arg, arg is first, builtin, paths) for arg in node.args]
+        if builtin in swaps.SHOWING:
+            return node
         if name == "map" and getattr(first, "id", "") in swaps.BUILTINS:
             node.args[0] = self.call("swapped", node, node.args[0])
         elif builtin in ("eval", "exec") and is_plain_first:
             mode = at(ast.Constant(builtin), node)
             node.args[0] = self.call("compiled", node, node.args[0], mode)
+        elif builtin == "compile" and len(node.args) < 6:
+            node.func = self.helper("remembering_compile", callee)
         elif reads_module and is_plain_first:
             node.args[0] = self.call("module_key", node, node.args[0])
         elif name in swaps.BUILTINS and (name != "type" or len(node.args) == 1):
@@ -50,11 +46,38 @@ class Calls(Members):
             node.func = self.call("probe", callee, node.func)
         elif builtin == "isinstance" and self._names_a_protocol(node):
             node.func = self.helper("is_instance", callee)
+        elif paths & swaps.STANDARD:
+            node.func = self.call("swapped", callee, node.func)
         elif any(path.startswith("math.") or _is_ufunc(path) for path in paths):
             return self._builtin_call(node, None)
-        elif lent and paths and all(map(_is_third_party, paths)):
-            return self.call("returned", node, node, *[name_at(arg.id, arg) for arg in lent])
+        elif may_lend and paths and all(map(_is_third_party, paths)):
+            ready = ast.Call(self.helper("lending", node), [node.func, *node.args], node.keywords)
+            return at(ast.Call(at(ready, node), [], []), node)
         return node
+
+    def _visit_callee(self, node: ast.Call) -> ast.expr:
+        callee: ast.expr = self.visit(node.func)
+        if not isinstance(callee, ast.Attribute) or self.file.is_namespace(callee.value):
+            return callee
+        if callee.attr == "format":
+            return self.call("format_method", callee, callee.value)
+        if callee.attr in swaps.SEARCHES and node.args and not is_text(callee.value):
+            name = at(ast.Constant(callee.attr), callee)
+            return self.call("search_method", callee, callee.value, name)
+        return callee
+
+    def _visit_argument(
+        self, arg: ast.expr, is_first: bool, builtin: str | None, paths: set[str]
+    ) -> Any:
+        if builtin == "print" or (builtin in swaps.SHOWING and is_first):
+            return self.shown(arg)
+        if isinstance(arg, ast.Starred):
+            return self.visit(arg)
+        if builtin in swaps.ITERATING and not (is_first and builtin == "map"):
+            return self.wrapped("rows", arg)
+        if is_first and paths & swaps.ARRAY_READERS:
+            return self.wrapped("for_numpy", arg)
+        return self.visit(arg)
 
     def _names_a_protocol(self, node: ast.Call) -> bool:
         paths = [path for part in ast.walk(node) for path in self.file.paths(part)]

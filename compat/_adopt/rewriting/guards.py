@@ -122,6 +122,21 @@ class Guards(ast.NodeTransformer):
         node = self.visit(node)
         return self.unless_plain(node, self.call(helper, node, node), node)
 
+    def shown(self, node: ast.expr) -> ast.expr:
+        """Visit a value of which text is made."""
+        if isinstance(node, ast.Starred):
+            node.value = self.call("all_shown", node, self.visit(node.value))
+            return node
+        if isinstance(node, ast.Tuple):
+            node.elts = [self.shown(item) for item in node.elts]
+            return node
+        if is_text(node) or isinstance(node, ast.Constant):
+            return self.visit(node)  # type: ignore[no-any-return]
+        guard = self.call("shown", node, node := self.visit(node))
+        if not self.in_function or not is_simple(node):
+            return guard
+        return at(ast.IfExp(self.has_type_in("SCALARS", node), node, guard), node)
+
     def visit(self, node: ast.AST) -> Any:
         if self.in_loop or not isinstance(node, _LOOPS):
             return super().visit(node)

@@ -82,7 +82,7 @@ class Members(Operators):
         return node
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
-        node.value = self.wrapped("shown", node.value)
+        node.value = self.shown(node.value)
         node.format_spec = node.format_spec and self.visit(node.format_spec)
         return node
 

@@ -111,7 +111,9 @@ class _Rewriter(Truth):
         return node
 
 
-def compile_adopted(tree: Any, path: str, runtime: ast.expr | None = None) -> CodeType:
+def compile_adopted(
+    tree: Any, path: str, runtime: ast.expr | None = None, flags: int = 0, optimize: int = -1
+) -> CodeType:
     """Compile a module or an expression. It imports the runtime, unless `runtime` gives it."""
     with _deep_recursion:
         # A long chain of `elif` or `+` is as deep as it is long, and each level takes frames here.
@@ -126,7 +128,7 @@ def compile_adopted(tree: Any, path: str, runtime: ast.expr | None = None) -> Co
             if rewriter.count and runtime is None:
                 _import_runtime(tree)
             mode = "eval" if isinstance(tree, ast.Expression) else "exec"
-            code: CodeType = compile(tree, path, mode, dont_inherit=True)
+            code: CodeType = compile(tree, path, mode, flags, True, optimize)
             return code
         finally:
             sys.setrecursionlimit(limit)

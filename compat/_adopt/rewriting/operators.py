@@ -15,7 +15,10 @@ from compat._adopt.rewriting.guards import (
     is_text,
     name_at,
 )
+from compat._dtypes import CATEGORY
+from compat.torch._types import DTYPE_ALIASES
 
+_DTYPES = frozenset(f"torch.{name}" for name in (*CATEGORY, *DTYPE_ALIASES))
 _UNREPEATABLE = (ast.NamedExpr, ast.comprehension, ast.Lambda)  # they bind names
 
 
@@ -52,6 +55,9 @@ class Operators(Guards):
         return test, plain, guarded
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        if is_text(node.left) and isinstance(node.op, ast.Mod):
+            node.left, node.right = self.visit(node.left), self.shown(node.right)
+            return node
         if forms := self._tested_once(node, node):
             return at(ast.IfExp(*forms), node)
         needs_no_guard = self.is_no_tensor(node) or is_text(node.left)
@@ -71,11 +77,38 @@ class Operators(Guards):
 
     def _is_native(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> bool:
         if isinstance(op, (ast.In, ast.NotIn)):
-            items = getattr(right, "elts", [right])
-            is_hashed = isinstance(right, (ast.Set, ast.Dict))
-            if is_hashed or is_text(left) or all(map(is_text, items)):
+            if isinstance(right, (ast.Set, ast.Dict)) or is_text(right):
                 return True
-        return type(op) not in OPERATORS or (self.is_no_tensor(left) and self.is_no_tensor(right))
+            return self.is_no_tensor(left) and self._is_of_constants(right)
+        if isinstance(op, (ast.Is, ast.IsNot)):
+            is_constant = isinstance(left, ast.Constant) or isinstance(right, ast.Constant)
+            return is_constant or not (self._names_a_dtype(left) or self._names_a_dtype(right))
+        return self.is_no_tensor(left) and self.is_no_tensor(right)
+
+    def _is_of_constants(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Call):
+            return self.file.builtin(node.func) == "range"
+        return all(isinstance(item, ast.Constant) for item in getattr(node, "elts", [node]))
+
+    def _names_a_dtype(self, node: ast.expr) -> bool:
+        name = getattr(node, "id", None) or getattr(node, "attr", "")
+        return "dtype" in name.lower() or not _DTYPES.isdisjoint(self.file.paths(node))
+
+    def _link(self, link: ast.Compare) -> ast.expr:
+        (op,), left, (right,) = link.ops, link.left, link.comparators
+        if isinstance(op, (ast.Is, ast.IsNot)):
+            same = self.call("is_same", link, left, right)
+            return same if isinstance(op, ast.Is) else at(ast.UnaryOp(ast.Not(), same), link)
+        guard = self.call(f"op_{OPERATORS[type(op)]}", link, left, right)
+        if not isinstance(op, (ast.In, ast.NotIn)):
+            return self.unless_numbers(link, guard, left, right)
+        if not (self.in_function and is_simple(left)):
+            return guard
+        if self._is_of_constants(right) and not isinstance(right, ast.Call):
+            return self.unless_plain(link, guard, left)
+        if not is_simple(right):
+            return guard
+        return at(ast.IfExp(self.has_type_in("HASHED", right), link, guard), link)
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         if isinstance(node.ops[0], (ast.In, ast.NotIn)) and self.is_sys_modules(
@@ -95,11 +128,8 @@ class Operators(Guards):
             return node
         links = []
         for left, op, right, is_native in zip(parts, node.ops, parts[1:], native, strict=False):
-            link: ast.expr = at(ast.Compare(left, [op], [right]), node)
-            if not is_native:
-                guard = self.call(f"op_{OPERATORS[type(op)]}", node, left, right)
-                link = self.unless_numbers(link, guard, left, right)
-            links.append(link)
+            link = at(ast.Compare(left, [op], [right]), node)
+            links.append(link if is_native else self._link(link))
         return links[0] if len(links) == 1 else at(ast.BoolOp(ast.And(), links), node)
 
     def is_sys_modules(self, node: ast.AST) -> bool:

@@ -12,6 +12,25 @@ ITERATING = frozenset("enumerate iter list map reversed sorted tuple zip".split(
 READING_INSIDE = frozenset("all any filter getattr hasattr prod setattr sum".split())
 """They may meet a tensor though no argument is one."""
 
+SHOWING = frozenset("ascii format print repr str".split())
+"""They make text of a value."""
+
+SEARCHES = frozenset("count index remove".split())
+"""A list's methods that compare its items."""
+
+STANDARD = frozenset(
+    [f"itertools.{name}" for name in "accumulate compress dropwhile filterfalse takewhile".split()]
+    + ["copy.copy", "copy.deepcopy"]
+)
+"""They test, add or copy a tensor by Paddle's rules."""
+
+ARRAY_READERS = frozenset(
+    f"numpy.{name}"
+    for name in """argmax argmin argpartition argsort around asanyarray asarray ascontiguousarray
+    clip cumprod cumsum ravel repeat reshape round searchsorted swapaxes take transpose""".split()
+)
+"""They share the memory of their first argument, or call its method of that name."""
+
 PROTOCOLS = frozenset("Collection Container Iterable Reversible".split())
 """torch's tensors are instances of these, and Paddle's are not."""
 

@@ -98,7 +98,6 @@ _add_hint("set_num_interop_threads", "get_num_interop_threads", 1)
 _add_hint("set_float32_matmul_precision", "get_float32_matmul_precision", "highest")
 _add_hint("use_deterministic_algorithms", "are_deterministic_algorithms_enabled", False)
 _add_hint("set_warn_always", "is_warn_always_enabled", False)
-_add_hint("set_printoptions", None, None)
 export(name="is_deterministic_algorithms_warn_only_enabled")(lambda: False)
 export(name="set_flush_denormal")(lambda mode: False)  # torch's answer where it cannot be done
 export(name="is_storage")(lambda obj: False)

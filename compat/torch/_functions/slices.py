@@ -182,16 +182,21 @@ def _addresses(sizes: Sequence[int], strides: Sequence[int], offset: int) -> Any
 
 def strided_positions(x: Tensor, size: Any, stride: Any, storage_offset: int | None) -> Tensor:
     """Return where in the flattened `x` lie the elements that `as_strided` reads."""
-    import numpy as np
-
     adapter = adapter_of(x)
     sizes, strides = as_shape(size), as_ints(stride)
     own_strides, own_offset = adapter.shapes.layout(x)
     offset = own_offset if storage_offset is None else index(storage_offset)
     if len(sizes) != len(strides) or min([offset, *strides]) < 0:
         raise ValueError(f"{sizes} needs one stride for each size, and none may be negative")
-    wanted = _addresses(sizes, strides, offset)
-    own = _addresses(x.shape, own_strides, own_offset).ravel()
+    found = positions_among((x.shape, own_strides, own_offset), (sizes, strides, offset))
+    return to_device(from_array_in(adapter, found), device_of(x))
+
+
+def positions_among(own_layout: tuple[Any, ...], wanted_layout: tuple[Any, ...]) -> Any:
+    """Each layout is of sizes, strides and an offset. Count the first one's elements in C order."""
+    import numpy as np
+
+    wanted, own = _addresses(*wanted_layout), _addresses(*own_layout).ravel()
     owners = np.full(max(own.max(initial=0), wanted.max(initial=0)) + 1, -1)
     owners[own] = np.arange(own.size)
     found = np.asarray(owners[wanted])
@@ -200,7 +205,7 @@ def strided_positions(x: Tensor, size: Any, stride: Any, storage_offset: int | N
             "as_strided reaches memory that is no element of its input. Call it on the tensor "
             "that owns that memory."
         )
-    return to_device(from_array_in(adapter, found), device_of(x))
+    return found
 
 
 @export(view=True)

@@ -1,0 +1,116 @@
+"""Has tensors and dtypes show as torch's do, wherever adopted code makes text of a value."""
+
+from __future__ import annotations
+
+import copy
+from collections import OrderedDict, defaultdict
+from functools import partial
+from typing import Any
+
+from compat import _dtypes
+from compat._adopt.kinds import DTYPE, SCALARS, is_tensor
+from compat.torch._functions.printing import text_of
+from compat.torch._table import ATTRIBUTES, METHODS, RETURN_TYPES
+
+_DICTS = (dict, OrderedDict, defaultdict)
+
+
+class _Text(str):
+    __repr__ = str.__str__
+
+
+class _ShownTensor:
+    def __init__(self, tensor: Any) -> None:
+        self.__tensor = tensor
+
+    def __repr__(self) -> str:
+        is_eager = hasattr(type(self.__tensor), "__array__")  # a traced value has nothing to show
+        return text_of(self.__tensor) if is_eager else repr(self.__tensor)
+
+    def __format__(self, spec: str) -> str:
+        return super().__format__(spec) if self.__tensor.ndim else format(self._item(), spec)
+
+    def _item(self) -> Any:
+        return METHODS["item"](self.__tensor)
+
+    def __float__(self) -> float:
+        return float(self._item())
+
+    def __int__(self) -> int:
+        return int(self._item())
+
+    def __index__(self) -> Any:
+        return self._item()
+
+    # These two are for fields such as "{0.shape}".
+    def __getitem__(self, index: Any) -> Any:
+        return shown(METHODS["__getitem__"](self.__tensor, index))
+
+    def __getattr__(self, name: str) -> Any:
+        x = self.__tensor
+        return shown(ATTRIBUTES[name].get(x) if name in ATTRIBUTES else getattr(x, name))
+
+
+def shown(value: Any, inside: tuple[int, ...] = ()) -> Any:
+    """Return what formats as torch's object would: `value` itself, unless it holds a tensor."""
+    kind = type(value)
+    if kind in SCALARS or id(value) in inside:
+        return value
+    if kind is DTYPE:
+        return _Text(f"torch.{_dtypes.dtype_name(value)}")
+    if is_tensor(value):
+        return _ShownTensor(value)
+    is_named = issubclass(kind, tuple) and hasattr(kind, "_make")
+    if not (kind is list or kind is tuple or is_named or any(kind is each for each in _DICTS)):
+        return value
+    items = value.values() if isinstance(value, dict) else value
+    if SCALARS.issuperset(map(type, items)):
+        return value
+    inside += (id(value),)
+    changed = [shown(item, inside) for item in items]
+    if all(new is old for new, old in zip(changed, items, strict=True)):
+        return value
+    return _rebuilt(value, changed)
+
+
+def _rebuilt(container: Any, items: list[Any]) -> Any:
+    kind = type(container)
+    if isinstance(container, dict):
+        made = copy.copy(container)
+        made.update(zip(container, items, strict=True))
+        return made
+    if kind is list or kind is tuple:
+        return kind(items)
+    if RETURN_TYPES.get(kind.__name__) is kind:
+        return _ShownResult(items, kind)
+    # A subclass may have a `__repr__` that computes with its fields.
+    return kind._make(items) if "_fields" in vars(kind) and kind.__base__ is tuple else container
+
+
+class _ShownResult(tuple[Any, ...]):
+    _kind: Any
+
+    def __new__(cls, items: list[Any], kind: Any) -> _ShownResult:
+        made = super().__new__(cls, items)
+        made._kind = kind
+        vars(made).update(zip(kind._fields, items, strict=True))
+        return made
+
+    def __repr__(self) -> str:
+        fields = ",\n".join(f"{name}={getattr(self, name)!r}" for name in self._kind._fields)
+        return f"torch.return_types.{self._kind.__name__}(\n{fields})"
+
+
+def all_shown(values: Any) -> Any:
+    return map(shown, METHODS["__iter__"](values) if is_tensor(values) else values)
+
+
+def _format(template: str, /, *args: Any, **kwargs: Any) -> str:
+    if SCALARS.issuperset(map(type, args)) and not kwargs:
+        return template.format(*args)
+    return template.format(*map(shown, args), **{key: shown(x) for key, x in kwargs.items()})
+
+
+def format_method(owner: Any) -> Any:
+    """`owner.format`, which for a string shows tensors as torch does."""
+    return partial(_format, owner) if type(owner) is str else owner.format
