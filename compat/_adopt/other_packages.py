@@ -28,7 +28,7 @@ def shallow_copy(x: Any) -> Any:
         made = ADAPTER.modules.parameter_of_class(type(x), x)
     else:
         made = _own.detached(x, False)
-    vars(made).update({key: a for key, a in vars(x).items() if not key.startswith("_compat_")})
+    made.__dict__.update({key: a for key, a in vars(x).items() if not key.startswith("_compat_")})
     return set_requires_grad(made, requires_grad(x))
 
 

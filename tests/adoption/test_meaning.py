@@ -137,7 +137,7 @@ def interpreters():
 @pytest.mark.parametrize("in_function", [False, True])
 def test_the_same_as_torch(interpreters, code, in_function):
     # Inside a function, the guards are written in line.
-    imports = "import copy, functools, io, itertools, math, operator, pickle, typing, numpy as np\n"
+    imports = "import copy, functools, io, itertools, math, operator, pickle, torch, typing, numpy as np\n"
     *statements, last = code.split("; ")
     if code.startswith("with"):
         code += "\nw"
@@ -269,7 +269,7 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
 @pytest.mark.parametrize(
     ("code", "on_torch", "on_paddle"),
     [
-        ("import pprint; pprint.pformat(x.dtype)", "torch.float32", "paddle.float32"),
+        ("import pprint; pprint.pformat(x)[:7]", "tensor(", "Tensor("),
         ("'Mul' in str(w * 2)", True, False),
         ("[0] == [t(1e-20)]", False, True),
         ("(m.T * 2).stride()", (1, 2), (2, 1)),
