@@ -51,6 +51,12 @@ NATIVE_NAMES = {
 """First guesses, where a framework's name is not the standard's."""
 NATIVE_KEYWORDS = {"keepdims": "keepdim", "k": "diagonal"}
 
+
+def _layers(names):
+    return " ".join([f"nn.functional.{name}" for name in names.split()])
+
+
+_SMALL = "the row's arguments are small, so the ratio is that of a tiny call"
 _VIEW = "a view or no work at any size, so the ratio is that of a tiny call"
 PAID_FOR = {
     "torch": {
@@ -62,11 +68,20 @@ PAID_FOR = {
         "take_along_axis": "negative indices, which gather refuses, are counted from the front",
         "topk": "equal values are put in the order of their indices",
         "linalg.cross": "16-bit products are taken in float32",
+        _layers("pairwise_distance scaled_dot_product_attention[grouped]"): _SMALL,
         "fft.ihfft fft.hfft": "a conjugate is written to memory, and not only flagged",
     },
     "paddle": {
         "squeeze unsqueeze linalg.diagonal": _VIEW,
         "sqrt": "Paddle's float32 roots are not correctly rounded",
+        _layers("embedding[max_norm] lp_pool1d"): _SMALL,
+        _layers("embedding max_unpool1d max_unpool2d max_unpool3d"): "the indices are checked",
+        _layers("softmax softmax[special] gumbel_softmax"): "Paddle floors scores, and drops NaN",
+        _layers("adaptive_max_pool2d grid_sample"): "a pass looks for NaN and infinities",
+        _layers("softplus logsigmoid"): "Paddle's small results lose their digits",
+        _layers("hardshrink"): "Paddle keeps a value that is at the bound",
+        _layers("silu[inplace]"): "the result is copied back, for the views that Paddle copies",
+        _layers("dropout1d alpha_dropout feature_alpha_dropout"): "at p=1, NaN is kept",
         "argmax argmin": "Paddle's kernels skip NaN",
         "topk": "equal values are put in the order of their indices",
         "linalg.qr": "Paddle's float32 kernel overflows and underflows, so it runs in float64",

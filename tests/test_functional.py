@@ -78,6 +78,16 @@ def test_unseeded_dropout_takes_whole_channels():
     assert channels.mean() == pytest.approx(1, abs=0.08)
 
 
+@pytest.mark.parametrize("hard", [False, True])
+def test_unseeded_gumbel_draws_follow_the_softmax(hard):
+    shares = np.array([0.6, 0.3, 0.1, 0])
+    logits = t(np.tile([*np.log(shares[:3]), -inf], (20000, 1)), dtype="float32")
+    drawn = compat.to_numpy(F.gumbel_softmax(logits, 0.5, hard))
+    assert np.bincount(drawn.argmax(1), minlength=4) / 20000 == pytest.approx(shares, abs=0.02)
+    assert drawn.sum(1) == pytest.approx(1, abs=1e-5)
+    assert drawn[:, 3].max() < 1e-37
+
+
 @pytest.mark.parametrize(
     "name", "relu relu6 leaky_relu elu celu selu silu mish hardtanh hardswish hardsigmoid".split()
 )
@@ -126,6 +136,50 @@ AT_SIZE = {
         IMAGES,
         normal(2, 30, 30, 2),
     ),
+    "warping a volume": (
+        lambda F, x, grid: F.grid_sample(x[:, None], grid, align_corners=False),
+        IMAGES,
+        normal(2, 4, 5, 6, 3),
+    ),
+    "warping on the border": (
+        lambda F, x, grid: F.grid_sample(x, grid.round(), "bilinear", "border", True),
+        IMAGES,
+        normal(2, 30, 30, 2),
+    ),
+    "an affine warp": (
+        lambda F, theta: F.affine_grid(theta, (2, 8, 36, 40), False),
+        normal(2, 2, 3),
+    ),
+    "bicubic by a factor": (lambda F, x: F.interpolate(x, None, (1.7, 0.6), "bicubic"), IMAGES),
+    "a factor that keeps a size": (
+        lambda F, x: F.interpolate(x, None, (1.01, 2), "bicubic"),
+        IMAGES,
+    ),
+    "one row": (lambda F, x: F.interpolate(x, (1, 9), mode="bilinear"), IMAGES),
+    "trilinear": (lambda F, x: F.interpolate(x[None], (5, 50, 9), mode="trilinear"), IMAGES),
+    "antialias": (lambda F, x: F.interpolate(x, (9, 50), mode="bicubic", antialias=True), IMAGES),
+    "adaptive maxima with ties": (lambda F, x: F.adaptive_max_pool2d(x.round(), (7, 50)), IMAGES),
+    "adaptive means of a volume": (lambda F, x: F.adaptive_avg_pool3d(x, (3, 7, 11)), IMAGES),
+    "unpooling": (
+        lambda F, x: F.max_unpool2d(*F.max_pool2d(x, 2, return_indices=True), 2),
+        IMAGES,
+    ),
+    "patches": (lambda F, x: F.fold(F.unfold(x.mT, 3, 2, 1, 2), (40, 36), 3, 2, 1, 2), IMAGES),
+    "shuffles": (
+        lambda F, x: F.pixel_unshuffle(F.pixel_shuffle(F.channel_shuffle(x.mT, 2), 2), 4),
+        IMAGES,
+    ),
+    "grouped causal attention": (
+        lambda F, q, k: F.scaled_dot_product_attention(q, k, k, is_causal=True, enable_gqa=True),
+        IMAGES,
+        normal(2, 2, 36, 40),
+    ),
+    "a root of relu": (lambda F, x: F.relu(x.round()).sqrt(), ROWS),
+    "a root of relu6": (lambda F, x: (6 - F.relu6(x.round() * 3 + 9)).sqrt(), ROWS),
+    "an angle of hardtanh": (lambda F, x: F.hardtanh((x * 2).round() / 2).acos(), ROWS),
+    "a logarithm of softplus": (lambda F, x: F.softplus(x.mT * 15).log(), ROWS),
+    "a logarithm of logsigmoid": (lambda F, x: F.logsigmoid(x * 15).neg().log(), ROWS),
+    "celu far from 0": (lambda F, x: F.celu(x * 100, 0.5), ROWS),
     "wide softmax": (lambda F, x: F.softmax(x * 40, 1), ROWS),
     "large vocabulary": (
         lambda F, x, y: F.cross_entropy(x * 4, y),
@@ -196,6 +250,14 @@ def test_a_large_vocabulary_has_a_second_derivative():
 
 def test_max_pooling_reaches_below_float32():
     assert F.max_pool2d(compat.full((1, 2, 2), -1e39, dtype="float64"), 2).item() == -1e39
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+def test_max_pooling_tells_the_lowest_values_apart(compat_device, dtype):
+    lowest = compat.finfo(dtype).min
+    x = t([[-inf, -inf, lowest, -inf, nan, 1, 1, nan, inf, 2]], dtype=dtype, device=compat_device)
+    for found in (F.max_pool1d(x, 2), F.adaptive_max_pool1d(x, 5)):
+        np.testing.assert_equal(compat.to_numpy(found)[0], [-inf, lowest, nan, nan, inf])
 
 
 def test_the_gradient_of_a_bias_does_not_drift():

@@ -18,7 +18,7 @@ layer_row("softsign tanhshrink sigmoid tanh rrelu", activation())
 layer_row("hardtanh", activation(min_val=(-1.0, 0.25), max_val=(1.0, 2)))
 layer_row("hardshrink softshrink", activation(lambd=(0.5, 1.25)))
 layer_row("threshold", activation(threshold=(0, 0.5), value=(2, -1.5)))
-layer_row("glu", lambda d: call(d.array((2, d.size(), 4)), d.pick(0, -1)))
+layer_row("glu", lambda d: call(d.array((2, d.size(), 2 * d.size(2))), d.pick(0, -1)))
 layer_row("prelu", lambda d: call(d.array((2, 3, *d.shape(0, 2))), d.array(d.pick((), (1,), (3,)))))
 layer_row("softmin softmax[special] log_softmax[special]", with_dim)
 torch_row("torch.softmax torch.log_softmax", with_dim, FLOAT)
@@ -38,17 +38,23 @@ torch_row(
 
 def surely(d):
     """Return arguments of a dropout for which nothing is left to chance."""
-    return call(d.array((2, 2, 3)), 1.0, True)
+    return call(d.array((d.size(1), 2, d.size(3))), 1.0, True)
+
+
+def with_sure_winners(logits):
+    rows, classes = logits.shape
+    logits[np.arange(rows), np.arange(rows) % classes] += 200
+    return logits
 
 
 layer_row("dropout1d dropout2d alpha_dropout feature_alpha_dropout", surely)
-layer_row("dropout3d", lambda d: call(d.array((2, 1, 2, 3)), 1.0, True))
+layer_row("dropout3d", lambda d: call(d.array((d.size(1), 1, 2, d.size(3))), 1.0, True))
 torch_row(
     "dropout feature_dropout alpha_dropout feature_alpha_dropout", surely, FLOAT, prefix="torch."
 )
 layer_row(
     "gumbel_softmax",
-    lambda d: call(d.array((3, 4)) + np.eye(3, 4, dtype="float32") * 200, hard=d.flag()),
+    lambda d: call(with_sure_winners(d.array((d.size(1), d.size(2)))), hard=d.flag()),
     FULL,
     special=False,
 )
@@ -129,7 +135,11 @@ torch_row(
 )
 layer_row(
     "cosine_similarity",
-    lambda d: call(d.array((3, 4), 0.5, 3), d.array(d.pick((3, 4), (1, 4))), d.pick(0, 1)),
+    lambda d: call(
+        x := d.array(d.shape(2, 2, least=2), 0.5, 3),
+        d.array(d.pick(x.shape, (1, x.shape[1]))),
+        d.pick(0, 1),
+    ),
     special=False,
 )
 layer_row(

@@ -204,8 +204,8 @@ def sampling(d):
 
 
 def mapping(d):
-    rank = d.int(2, 3)
-    return call(d.array((2, rank, rank + 1)), (2, 1, *each(d, rank, 2, 4)), d.flag())
+    rank, batch = d.int(2, 3), d.size(1)
+    return call(d.array((batch, rank, rank + 1)), (batch, 1, *each(d, rank, 2, 4)), d.flag())
 
 
 image_row("grid_sample", sampling, FULL, special=False)
@@ -229,7 +229,10 @@ image_row("pixel_shuffle", lambda d: call(images(d, 2, 8, least=1), d.int(1, 2))
 image_row(
     "pixel_unshuffle", lambda d: call(d.array((*d.shape(0, 2, least=1), 2, 2, 4)), d.int(1, 2)), ANY
 )
-image_row("channel_shuffle", lambda d: call(images(d, 1, 6, batch=(2,)), d.pick(1, 2, 3)))
+image_row(
+    "channel_shuffle",
+    lambda d: call(images(d, d.int(1, 2), 6, batch=(d.size(1),)), d.pick(1, 2, 3)),
+)
 
 
 def pooling_with_indices(name):

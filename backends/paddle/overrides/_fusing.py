@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from math import prod
+from collections.abc import Sequence
+from math import isfinite, prod
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from paddle import Tensor, _C_ops, float32, float64
 
 from compat._grad.higher_order import mode
 
-from ..dtypes import HAS_DEVICES
+from ..dtypes import HAS_CUDA, HAS_DEVICES
 from ..tracing import is_tracing
 
 HALVES = (paddle.float16, paddle.bfloat16)
@@ -26,6 +27,15 @@ def is_fusable(x: Any) -> bool:
         return False
     dtype = x.dtype
     return dtype is float32 or dtype is float64 or (dtype in HALVES and not is_on_cpu(x))
+
+
+def has_every_kernel(x: Any) -> bool:
+    """As `is_fusable`, for the rarer kernels: only the CPU and CUDA have them, in 32 or 64 bits."""
+    return is_fusable(x) and (not HAS_DEVICES or is_on_cpu(x) or _is_wide_on_cuda(x))
+
+
+def _is_wide_on_cuda(x: Any) -> bool:
+    return HAS_CUDA and x.dtype not in HALVES
 
 
 def is_on_cpu(x: Any) -> bool:
@@ -58,6 +68,12 @@ def values_of(x: Any) -> Any:
     return x.numpy() if prod(x.shape) < _FEW else np.from_dlpack(x.detach())
 
 
+def is_finite(x: Any) -> bool:
+    """Whether a CPU tensor has only finite values, whose squares add up to a finite one too."""
+    values = values_of(x)
+    return isfinite(np.vdot(values, values))
+
+
 def least(values: Any) -> Any:
     """Return the least value of an array, or its NaN. On a few values argmin is the quicker."""
     return values.item(values.argmin()) if values.size < _FEW else values.min().item()
@@ -67,11 +83,31 @@ def largest(values: Any) -> Any:
     return values.item(values.argmax()) if values.size < _FEW else values.max().item()
 
 
-def asked_together(first: Any, second: Any) -> Any:
-    """Tie a weight to its bias: Paddle computes the gradient of neither unless asked for both."""
-    if needs_gradient(first) or needs_gradient(second):
-        return _C_ops.unbind(_C_ops.stack([first, second], 0), 0)
-    return first, second
+def asked_together(*tensors: Any) -> Sequence[Any]:
+    """Return copies that all take gradients if one does, whichever of them `grad` is asked for.
+
+    Some backward kernels compute every gradient or none, and some crash on one that is not wanted.
+    """
+    if not any(map(needs_gradient, tensors)):
+        return tensors
+    shapes = [x.shape for x in tensors]
+    if shapes.count(shapes[0]) == len(shapes):
+        return _C_ops.unbind(_C_ops.stack(tensors, 0), 0)  # type: ignore[no-any-return]
+    joined = _C_ops.concat([_C_ops.reshape(x, [-1]) for x in tensors], 0)
+    pieces = _C_ops.split(joined, [prod(shape) for shape in shapes], 0)
+    return [_C_ops.reshape(piece, shape) for piece, shape in zip(pieces, shapes, strict=True)]
+
+
+def per_axis(value: Any, rank: int, lowest: int) -> list[int] | None:
+    """Return `rank` sizes, given as one plain int or as one each, if none is below `lowest`."""
+    if type(value) is int:
+        return [value] * rank if value >= lowest else None
+    if not isinstance(value, (tuple, list)) or len(value) != rank:
+        return None
+    for size in value:
+        if type(size) is not int or size < lowest:
+            return None
+    return [*value]
 
 
 def filled(x: Any, value: int, dtype: Any) -> Any:

@@ -53,14 +53,42 @@ def layer_norm(x: Any, shape: Any, weight: Any, bias: Any, eps: Any) -> Any:
 
 @overrides(normalization.scaled_channels)
 def scaled_channels(x: Any, weight: Any, bias: Any) -> Any:
-    """Several times quicker than broadcasting, whose backward pass is slow on the CPU."""
     if not (is_fusable(x) and x.ndim > 2 and x.dtype not in HALVES) or (weight is bias is None):
         return NotImplemented
     if not _are_parameters(x, x.shape[1:2], x.dtype, weight, bias):
         return NotImplemented
+    return _by_channel(x, weight, bias)
+
+
+def _by_channel(x: Any, weight: Any, bias: Any) -> Any:
+    """Several times quicker than broadcasting, whose backward pass is slow on the CPU."""
     weight = filled(x, 1, x.dtype) if weight is None else weight
     bias = filled(x, 0, x.dtype) if bias is None else bias
     return _C_ops.affine_channel(x, *asked_together(weight, bias), "NCHW")
+
+
+@overrides(nn.group_norm)
+def group_norm(x: Any, groups: Any, weight: Any, bias: Any, eps: Any) -> Any:
+    """Not Paddle's own kernel, whose variance is lost for values far from 0."""
+    if not (is_fusable(x) and x.dtype not in HALVES and 0 < eps <= _LARGEST_EPS):
+        return NotImplemented
+    shape = x.shape
+    if len(shape) < 3 or type(groups) is not int or groups < 1 or shape[1] % groups:
+        return NotImplemented
+    if not _are_parameters(x, shape[1:2], x.dtype, weight, bias):
+        return NotImplemented
+    rows = _C_ops.layer_norm(_C_ops.reshape(x, [shape[0] * groups, -1]), None, None, eps, 1)
+    result = _C_ops.reshape(rows, shape)
+    return result if weight is bias is None else _by_channel(result, weight, bias)
+
+
+@overrides(nn.instance_norm)
+def instance_norm(
+    x: Any, mean: Any, var: Any, weight: Any, bias: Any, by_input: bool, momentum: float, eps: Any
+) -> Any:
+    if by_input and mean is var is None and is_fusable(x) and prod(x.shape[2:]) > 1:
+        return group_norm(x, x.shape[1], weight, bias, eps)
+    return NotImplemented
 
 
 @overrides(nn.batch_norm)

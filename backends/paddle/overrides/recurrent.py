@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import paddle
@@ -14,16 +13,7 @@ from compat._ops import recurrent
 from ..dtypes import FLOATS
 from ..tracing import is_tracing
 from . import overrides
-
-
-def _through_one_node(tensors: list[Any]) -> list[Any]:
-    """Return copies that all take gradients if one does, whichever of them `grad` is asked for.
-
-    The backward kernel writes the gradient of every input, and fails on one that is not wanted.
-    """
-    joined = _C_ops.concat([_C_ops.reshape(t, [-1]) for t in tensors], 0)
-    pieces = _C_ops.split(joined, [math.prod(t.shape) for t in tensors], 0)
-    return [_C_ops.reshape(piece, t.shape) for piece, t in zip(pieces, tensors, strict=True)]
+from ._fusing import asked_together
 
 
 @overrides(recurrent.layer)
@@ -40,8 +30,7 @@ def layer(mode: Any, x: Any, sizes: Any, state: Any, weights: Any) -> Any:
     if not all(_is_plain(t, x) for t in tensors):
         return NotImplemented
     is_recorded = paddle.is_grad_enabled() and not all(t.stop_gradient for t in tensors)
-    if is_recorded:
-        tensors = _through_one_node(tensors)
+    tensors = list(asked_together(*tensors))
     start, flat = tensors[1 : 1 + len(state)], tensors[1 + len(state) :]
     widths = x.shape[2], state[0].shape[2]
     no_dropout = _C_ops.empty([0], paddle.uint8, x.place), 0.0

@@ -31,7 +31,7 @@ for _function in (
     *(nn.lp_pool1d, nn.lp_pool2d, nn.lp_pool3d, nn.fractional_max_pool2d, nn.fractional_max_pool3d),
     *(nn.adaptive_avg_pool1d, nn.adaptive_avg_pool2d, nn.adaptive_avg_pool3d),
     *(nn.adaptive_max_pool1d, nn.adaptive_max_pool2d, nn.adaptive_max_pool3d),
-    *(nn.pad, nn.fold, nn.unfold, nn.channel_shuffle),
+    *(nn.fold, nn.unfold, nn.channel_shuffle),
     *(nn.local_response_norm, nn.cosine_similarity, nn.pairwise_distance),
     nn.dropout2d,
 ):
@@ -42,9 +42,11 @@ for _function in (
     nn.logsigmoid,
     nn.mish,
     nn.glu,
+    nn.conv_tbc,
     nn.multi_head_attention_forward,
 ):
     tried(_function, repeatable=False)(getattr(functional, _function.__name__))
+tried(nn.pad, dtypes=REAL)(functional.pad)
 tried(nn.pixel_shuffle, dtypes=REAL)(functional.pixel_shuffle)
 tried(nn.pixel_unshuffle, dtypes=REAL)(functional.pixel_unshuffle)
 tried(nn.rms_norm, repeatable=False, promotes=True)(functional.rms_norm)

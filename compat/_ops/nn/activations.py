@@ -226,11 +226,13 @@ def softshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
     return activated("softshrink", input, formula)
 
 
+@overridable
 def tanhshrink(input: Tensor) -> Tensor:
     """Return `input - tanh(input)`."""
     return subtract(input, elementwise.tanh(input))
 
 
+@overridable
 def softsign(input: Tensor) -> Tensor:
     """Return `input / (1 + abs(input))`."""
     return divide(input, add(elementwise.abs(input), 1))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from compat._dtypes import HALVES, name_of
+from compat._dtypes import CATEGORY, HALVES, name_of
 from compat._ops.checks import UNKNOWN, as_ints, known
 from compat._ops.promotion import ONLY_FLOATING, Domain, cast, promoted
 from compat._ops.shapes import expand_dims, squeeze
@@ -17,8 +17,12 @@ def alike(
     function: str, x: Tensor, *others: Tensor | None, domain: Domain = ONLY_FLOATING
 ) -> list[Any]:
     """Return the tensors in one dtype of `domain`. A `None` stays as it is."""
-    given = [other for other in others if other is not None]
-    require_same_framework(adapter_of(x), given)
+    given, adapter = [other for other in others if other is not None], adapter_of(x)
+    require_same_framework(adapter, given)
+    name = name_of(adapter, x)
+    is_uniform = not [other for other in given if name_of(adapter, other) != name]
+    if is_uniform and CATEGORY[name] in domain.categories:
+        return [x, *others]
     _, found = promoted(function, domain, x, *given)
     return [None if other is None else found.pop(0) for other in (x, *others)]
 
@@ -80,7 +84,7 @@ def require_probability(name: str, value: float) -> None:
 
 def per_axis(name: str, value: ShapeLike, rank: int, least: int) -> Shape:
     """Return a size for each of `rank` axes, given one for all or one each."""
-    sizes = as_ints(value)
+    sizes = (value,) if type(value) is int else as_ints(value)
     if len(sizes) not in (1, rank) or min(sizes) < least:
         raise ValueError(f"{name} must be 1 or {rank} integers of at least {least}, not {value}")
     return sizes * (rank // len(sizes))

@@ -103,6 +103,7 @@ def conv_transpose3d(
     return convolve_transposed(3, input, weight, bias, *options)
 
 
+@overridable
 def conv_tbc(input: Tensor, weight: Tensor, bias: Tensor, pad: int = 0) -> Tensor:
     """Like `conv1d`, for (time, batch, channels) and a `weight` of shape (width, in, out)."""
     require_axes("conv_tbc", input, "(time, batch, channels)", 3)

@@ -88,6 +88,7 @@ def maxima(x: Tensor, taps: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
     return reshape(take_along_axis(flat, indices), shape), reshape(indices, shape)
 
 
+@overridable
 def sliding_maxima(x: Tensor, pool: Geometry) -> tuple[Tensor, Tensor]:
     taps, occupied = [], []
     for i, size in enumerate(pool.size):

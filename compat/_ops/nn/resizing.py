@@ -118,6 +118,8 @@ def resize(
         dtype, result = "uint8", rounded(x, "float64") if mode in _RANKS else x
     else:
         dtype, (result,) = widened("interpolate", x)
+        if result is not x:  # so that a kernel for 32 bits is found
+            return rounded(resize(result, size, factors, mode, align_corners, antialias), dtype)
     for i in range(len(size) - 1, -1, -1):
         axis, old, new = i + 2, x.shape[i + 2], size[i]
         step = _step(old, new, factors[i] if factors else None, align_corners)

@@ -18,7 +18,7 @@ from compat._ops.promotion import constant
 from compat._ops.shapes import reshape
 from compat._registry.dispatch import adapter_of
 from compat._registry.overrides import overridable
-from compat._typing import ShapeLike, Tensor
+from compat._typing import Shape, ShapeLike, Tensor
 
 
 def _max_unpool(
@@ -48,10 +48,16 @@ def _max_unpool(
     ]:
         raise ValueError(f"output_size must be within a stride of {usual}, not {given}")
     require_in_range(indices, 0, count_of(size))
-    flat = (*x.shape[:2], count_of(pooled))
+    return unbatched(input, unpooled(x, batched(function, indices, rank), size))
+
+
+@overridable
+def unpooled(x: Tensor, indices: Tensor, size: Shape) -> Tensor:
+    """The checked core: a batch of images of `size`, with `x` at the flat `indices`."""
+    flat = (*x.shape[:2], count_of(x.shape[2:]))
     blank = constant(x, 0, (*known_shape(x)[:2], count_of(size)))
     result = overwritten(blank, reshape(indices, flat), reshape(x, flat))
-    return unbatched(input, reshape(result, (*x.shape[:2], *size)))
+    return reshape(result, (*x.shape[:2], *size))
 
 
 @overridable
