@@ -319,6 +319,16 @@ def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
     views.hand_over(changed, x)
 
 
+def as_class(view: Tensor, cls: type[Any], /) -> Tensor:
+    if not isinstance(view, _Eager):
+        raise UnsupportedError("a traced value cannot be of a subclass of Tensor. Run it eagerly.")
+    made = _Eager.__new__(cls)
+    _Eager.__init__(made)
+    made.reconstruct_from_(view)
+    views.hand_over(view, made)
+    return made
+
+
 def link_copies(pairs: Sequence[tuple[Tensor, Tensor]], /) -> None:
     groups: dict[Family | None, list[tuple[Tensor, Tensor]]] = {}
     for pair in pairs:

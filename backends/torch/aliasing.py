@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from compat._contract.aliasing import Replace
+from compat._errors import UnsupportedError
 from compat._typing import Tensor
 
 
@@ -53,6 +54,10 @@ def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
         x.detach_()
     else:
         x.as_strided_(changed.shape, changed.stride(), changed.storage_offset())
+
+
+def as_class(view: Tensor, cls: type[Any], /) -> Tensor:
+    raise UnsupportedError("on torch, derive from torch's own Tensor, not from compat.torch's")
 
 
 def link_copies(pairs: Sequence[tuple[Tensor, Tensor]], /) -> None:

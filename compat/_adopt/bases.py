@@ -5,14 +5,11 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 from compat.torch._missing import Missing, unsupported
-from compat.torch._tensor_class import Tensor, no_instances
-
-_WITHOUT_INSTANCES = (Missing, type(Tensor))
 
 
 def _without_metaclass(base: Any) -> type:
     def refuse(*args: Any, **kwargs: Any) -> NoReturn:
-        raise unsupported(base._torch_path) if type(base) is Missing else no_instances(base)
+        raise unsupported(base._torch_path)
 
     return type(base.__name__, (), {"__init__": refuse, "__new__": refuse})
 
@@ -20,4 +17,4 @@ def _without_metaclass(base: Any) -> type:
 def compatible_bases(*bases: Any) -> tuple[Any, ...]:
     if len({type(base) for base in bases} - {type}) < 2:
         return bases
-    return tuple(_without_metaclass(b) if type(b) in _WITHOUT_INSTANCES else b for b in bases)
+    return tuple(_without_metaclass(b) if type(b) is Missing else b for b in bases)

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from compat._adopt.kinds import DTYPE, PLAIN, is_tensor
+from compat._adopt.kinds import DTYPE, PLAIN, is_of_subclass, is_tensor
 from compat._adopt.members import has_member, rows, view
 from compat._adopt.operators import GUARDS
 from compat._adopt.other_packages import deep_copy, shallow_copy, ufunc
@@ -26,6 +26,7 @@ from compat.torch import Tensor, dtype
 from compat.torch._missing import is_missing
 from compat.torch._names import TENSOR_MEMBERS
 from compat.torch._table import METHODS
+from compat.torch._tensor_subclasses import own_member
 
 _DTYPE_MEMBERS = (
     "is_floating_point",
@@ -106,6 +107,12 @@ def _divmod(a: Any, b: Any, /) -> Any:
     return divmod(a, b)
 
 
+def _is_the_frameworks(x: Any, name: str) -> bool:
+    if name.startswith("__") or name in vars(x) or not hasattr(type(x), name):
+        return False
+    return own_member(type(x).__mro__, name) is NotImplemented
+
+
 def _getattr(target: Any, name: str, /, *default: Any) -> Any:
     kind = type(target)
     if kind is DTYPE and name in _DTYPE_MEMBERS:
@@ -113,7 +120,7 @@ def _getattr(target: Any, name: str, /, *default: Any) -> Any:
     elif kind not in PLAIN and is_tensor(target):
         if name in TENSOR_MEMBERS and (has_member(name) or not name.startswith("__")):
             target = view(target) if has_member(name) or not default else _ABSENT
-        elif hasattr(kind, name) and not name.startswith("__") and name not in vars(target):
+        elif _is_the_frameworks(target, name):
             target = Tensor  # it is Paddle's alone, and code may take it as a sign of NumPy
     found = getattr(target, name, *default)
     # A library that asks whether torch has a name can do without it.
@@ -134,7 +141,7 @@ def _type(value: Any, /, *rest: Any) -> Any:
         return type(value, *rest)
     if type(value) is DTYPE:
         return dtype
-    if type(value) in PLAIN or not is_tensor(value):
+    if type(value) in PLAIN or not is_tensor(value) or is_of_subclass(value):
         return declared_class(value)
     if adapter_of(value).modules.is_parameter(value):
         from compat.nn import Parameter

@@ -6,6 +6,8 @@ from compat._adopt.importing import finder
 from compat._contract.adoption import host_of
 from compat._registry.loading import load
 from compat._registry.selection import get_backend
+from compat.torch import Tensor
+from compat.torch._tensor_subclasses import is_users, prepare
 
 _backend = load(finder.backend) if finder.backend else get_backend()
 ADAPTER, HOST = _backend._adapter, host_of(_backend)
@@ -26,6 +28,22 @@ _TYPES = ADAPTER.TYPES
 _MOST_REMEMBERED = 4096
 
 
+def is_of_subclass(x: object) -> bool:
+    """Whether the tensor `x` is of a class from torch code. Those stay out of `TENSORS`."""
+    kind = type(x)
+    if kind in TENSORS or not hasattr(kind, "_compat_base"):
+        return False
+    if Tensor not in kind.__mro__ and not any(map(_is_adopted, kind.__mro__)):
+        return False
+    prepare(kind)
+    return True
+
+
+def _is_adopted(cls: type) -> bool:
+    members = vars(cls).values() if is_users(cls) else ()
+    return any("__compat__" in getattr(f, "__globals__", ()) for f in members)
+
+
 def is_tensor(value: object) -> bool:
     kind = type(value)
     if kind in TENSORS:
@@ -33,7 +51,8 @@ def is_tensor(value: object) -> bool:
     if kind in PLAIN:
         return False
     if issubclass(kind, _TYPES):
-        TENSORS.add(kind)
+        if not is_of_subclass(value):
+            TENSORS.add(kind)
         return True
     # A class made inside a function is left out, so that it can be freed.
     if kind is not DTYPE and len(PLAIN) < _MOST_REMEMBERED and "<locals>" not in kind.__qualname__:

@@ -12,6 +12,7 @@ import numpy as np
 from compat import _dtypes
 from compat._adopt.kinds import DTYPE, PLAIN, TENSORS, is_tensor
 from compat._adopt.operators import DUNDERS
+from compat._adopt.subclasses import SubclassView
 from compat._errors import UnsupportedError
 from compat._ops import subscripts
 from compat._typing import Tensor
@@ -19,6 +20,7 @@ from compat.torch import _tensor_class
 from compat.torch._missing import unsupported
 from compat.torch._names import TENSOR_MEMBERS
 from compat.torch._table import ATTRIBUTES, METHODS, Attribute, as_torch_raises
+from compat.torch._tensor_subclasses import own_member
 
 _get_item, _set_item = subscripts.get_item, subscripts.set_item
 
@@ -104,8 +106,18 @@ def view(x: Any) -> Any:
     if kind in TENSORS or is_tensor(x):
         made = TensorView()
         made.tensor = x
-        return made
+        return made if kind in TENSORS else SubclassView(made, kind.__mro__)
     return DTypeView(x) if kind is DTYPE else x
+
+
+def view_of_super(parent: Any) -> Any:
+    """As `view`, for the result of `super()`."""
+    if type(parent) is not super or not is_tensor(x := parent.__self__):  # type: ignore[attr-defined]
+        return parent
+    made, classes = TensorView(), type(x).__mro__
+    made.tensor = x
+    place = [*map(id, classes)].index(id(parent.__thisclass__))  # type: ignore[attr-defined]
+    return SubclassView(made, classes[place + 1 :])
 
 
 _SEQUENCE_LOOKUPS = tuple(kind.__getitem__ for kind in (list, tuple, str, range, np.ndarray))
@@ -116,8 +128,10 @@ def item_of(x: Any, index: Any) -> Any:
     kind = type(x)
     if kind in PLAIN and (type(index) is int or type(index) in PLAIN):
         return x[index]
-    if kind in TENSORS or is_tensor(x):
+    if kind in TENSORS:
         return _get_item(x, index)
+    if is_tensor(x):
+        return view(x)[index]
     if is_tensor(index) and getattr(type(x), "__getitem__", None) in _SEQUENCE_LOOKUPS:
         return x[operator.index(METHODS["item"](index)) if METHODS["numel"](index) == 1 else index]
     return x[index]
@@ -130,7 +144,10 @@ class _Rows:
         self._tensor = tensor
 
     def __iter__(self) -> Iterator[Tensor]:
-        return METHODS["__iter__"](self._tensor)  # type: ignore[no-any-return]
+        x = self._tensor
+        if type(x) in TENSORS or own_member(type(x).__mro__, "__iter__") is not NotImplemented:
+            return view(x).__iter__()  # type: ignore[no-any-return]
+        return iter(view(x).unbind(0))  # so that the rows keep its class
 
     def __reversed__(self) -> Any:
         return iter(METHODS["flip"](self._tensor, 0))

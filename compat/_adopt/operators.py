@@ -15,8 +15,11 @@ from compat._adopt.truth import truth
 from compat._dtypes import dtype_name
 from compat._ops import aliasing
 from compat._ops.layouts import laid_out_like
+from compat._registry.native_subclass import declared_class
+from compat.torch import Tensor
 from compat.torch._promotion import is_operand
 from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
+from compat.torch._tensor_subclasses import own_member
 
 Binary: TypeAlias = Callable[[Any, Any], Any]
 
@@ -50,6 +53,24 @@ def _declined(name: str, other: Any, x: Any, other_is_left: bool) -> Any:
     raise TypeError(f"unsupported operand types for {name}: 'Tensor' and {type(other).__name__!r}")
 
 
+def _is_special(x: Any) -> bool:
+    return is_tensor(x) and type(x) not in TENSORS
+
+
+def _of_subclasses(name: str, a: Any, b: Any) -> Any:
+    """Python's rules for the operators that a subclass defines, and then torch's."""
+    tries = [(a, f"__{name}__", b), (b, f"__{_MIRRORED.get(name, f'r{name}')}__", a)]
+    left = Tensor if type(a) in TENSORS else declared_class(a)
+    right_is_first = type(b) is not type(a) and isinstance(b, left)
+    for x, dunder, other in tries[::-1] if right_is_first else tries:
+        member = own_member(type(x).__mro__, dunder) if _is_special(x) else NotImplemented
+        if member is not NotImplemented and (result := member(x, other)) is not NotImplemented:
+            return result
+    if not is_operand(a) or not is_operand(b):
+        return _declined(name, *((b, a) if is_tensor(a) else (a, b)), not is_tensor(a))
+    return METHODS[f"__{name}__"](a, b)
+
+
 def _binary(name: str) -> Binary:
     native: Binary = getattr(operator, f"__{name}__")
     meaning = METHODS[f"__{name}__"].__wrapped__  # type: ignore[attr-defined]
@@ -62,6 +83,8 @@ def _binary(name: str) -> Binary:
         if not (left in TENSORS and (right is left or right in _NUMBERS or right in TENSORS)):
             if not is_tensor(a) and not is_tensor(b):
                 return native(a, b)
+            if _is_special(a) or _is_special(b):
+                return _of_subclasses(name, a, b)
             if not is_operand(a) or not is_operand(b):
                 return _declined(name, *((b, a) if is_tensor(a) else (a, b)), not is_tensor(a))
             a, b = _with_arrays(a, b) if isinstance(b, np.ndarray) else _with_arrays(b, a)[::-1]
@@ -76,7 +99,7 @@ def _binary(name: str) -> Binary:
 
 def _augmented(name: str, binary: Binary) -> Binary:
     native: Binary = getattr(operator, f"__i{name}__")
-    write = in_place(binary)
+    write, dunder = in_place(binary), f"__i{name}__"
 
     def guard(a: Any, b: Any) -> Any:
         left = type(a)
@@ -89,6 +112,8 @@ def _augmented(name: str, binary: Binary) -> Binary:
             own = getattr(type(a), f"__i{name}__", None)
             result = NotImplemented if own is None or isinstance(a, np.ndarray) else own(a, b)
             return binary(a, b) if result is NotImplemented else result
+        if left not in TENSORS and (own := own_member(left.__mro__, dunder)) is not NotImplemented:
+            return own(a, b)
         if aliasing.updated_in_one_kernel(a, name, b):
             return a
         # torch has no `@=`, so that makes a new tensor.
@@ -101,7 +126,10 @@ def _unary(name: str) -> Callable[[Any], Any]:
     native, meaning = getattr(operator, f"__{name}__"), METHODS[f"__{name}__"]
 
     def guard(x: Any) -> Any:
-        return meaning(x) if type(x) not in PLAIN and is_tensor(x) else native(x)
+        if type(x) in PLAIN or not is_tensor(x):
+            return native(x)
+        own = NotImplemented if type(x) in TENSORS else own_member(type(x).__mro__, f"__{name}__")
+        return meaning(x) if own is NotImplemented else own(x)
 
     return guard
 
@@ -123,6 +151,9 @@ def _reflected(guard: Binary) -> Binary:
 DUNDERS = {f"__{name}__": GUARDS[name] for name in GUARDS if name not in ("in", "not_in")}
 DUNDERS.update({f"__r{name}__": _reflected(GUARDS[name]) for name in _ARITHMETIC})
 DUNDERS["__bool__"] = truth
+INHERITED = {f"__r{name}__": _reflected(METHODS[f"__{name}__"]) for name in _ARITHMETIC}
+"""What `super()` finds where `METHODS` has nothing. A guard would find the override again."""
+INHERITED.update({f"__i{name}__": in_place(METHODS[f"__{name}__"]) for name in _ARITHMETIC})
 
 
 class Operand:

@@ -25,6 +25,7 @@ from compat._adopt.members import (
     item_of as item_of,
     rows as rows,
     view as view,
+    view_of_super as view_of_super,
 )
 from compat._adopt.operators import Operand as Operand
 from compat._adopt.other_packages import (

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any
 
 from compat import _dtypes
-from compat._adopt.kinds import DTYPE, SCALARS, is_tensor
+from compat._adopt.kinds import ADAPTER, DTYPE, SCALARS, is_tensor
+from compat.torch import Tensor
 from compat.torch._functions.printing import text_of
 from compat.torch._table import ATTRIBUTES, METHODS, RETURN_TYPES
 
@@ -19,16 +20,27 @@ class _Text(str):
     __repr__ = str.__str__
 
 
+def _has_own_repr(x: Any) -> bool:
+    owner = next(cls for cls in type(x).__mro__ if "__repr__" in vars(cls))
+    return not issubclass(owner, ADAPTER.TYPES)
+
+
 class _ShownTensor:
     def __init__(self, tensor: Any) -> None:
         self.__tensor = tensor
 
     def __repr__(self) -> str:
-        is_eager = hasattr(type(self.__tensor), "__array__")  # a traced value has nothing to show
-        return text_of(self.__tensor) if is_eager else repr(self.__tensor)
+        x = self.__tensor
+        is_eager = ADAPTER.layouts.strides(x) is not None  # a traced value has nothing to show
+        if not is_eager or _has_own_repr(x):
+            return repr(x)
+        return "Parameter containing:\n" * ADAPTER.modules.is_parameter(x) + text_of(x)
 
     def __format__(self, spec: str) -> str:
-        return super().__format__(spec) if self.__tensor.ndim else format(self._item(), spec)
+        x = self.__tensor
+        if Tensor in type(x).__mro__:
+            return format(x, spec)
+        return super().__format__(spec) if x.ndim else format(self._item(), spec)
 
     def _item(self) -> Any:
         return METHODS["item"](self.__tensor)

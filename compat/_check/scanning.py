@@ -130,10 +130,6 @@ class _Scanner:
                         name,
                         f"{name} takes no {keyword.arg}= in compat",
                     )
-        elif path == "torch.Tensor" and isinstance(parent, ast.ClassDef):
-            found.add(
-                node, severity, "hole", name, "a subclass of torch.Tensor can have no instances"
-            )
         found.references += 1
         found.covered += len(found.problems) == before
 

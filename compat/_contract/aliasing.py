@@ -41,6 +41,9 @@ class Aliasing(Protocol):
     def become(self, x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
         """Turn `x` itself into what `change` makes of it: a view, or a tensor with no graph."""
 
+    def as_class(self, view: Tensor, cls: type[Any], /) -> Tensor:
+        """Return what takes the place of a new view, as an instance of a native subclass."""
+
     def link_copies(self, pairs: Sequence[tuple[Tensor, Tensor]], /) -> None:
         """Given tensors and their deep copies, have those share memory as the originals do."""
 

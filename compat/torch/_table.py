@@ -29,7 +29,7 @@ from compat._typing import Tensor
 from compat.torch import _layouts, _meta
 from compat.torch._missing import is_missing, unsupported
 from compat.torch._names import TENSOR_MEMBERS, names_in
-from compat.torch._overloading import handed_to, overloading
+from compat.torch._overloading import handed_to, overloading, state, with_subclasses
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,6 +75,8 @@ def spelled(function: Function, view: bool = False) -> Function:
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if state.has_tensors and (objects := with_subclasses(*args, *kwargs.values())):
+            return handed_to(objects, call, args, kwargs)
         try:
             if kwargs and not special.isdisjoint(kwargs):
                 out = kwargs.pop("out", None) if takes_out else None

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compat import _dtypes
-from compat._errors import UnsupportedError
+from compat._grad.flags import requires_grad, set_requires_grad
 from compat._models.parameter import Parameter
 from compat._ops.conversion import asarray
 from compat._ops.creation import empty
 from compat._registry import loading
-from compat._registry.dispatch import is_tensor
+from compat._registry.dispatch import adapter_of, is_tensor
+from compat._registry.native_subclass import declared_class
 from compat._typing import DeviceLike
+from compat.torch import _tensor_subclasses as subclasses
 from compat.torch._missing import missing
 from compat.torch._names import TENSOR_MEMBERS
+from compat.torch._overloading import DisableTorchFunctionSubclass
 from compat.torch._table import ATTRIBUTES, METHODS
 from compat.torch._types import Size
 
@@ -33,14 +36,21 @@ def from_sizes_or_data(args: tuple[Any, ...], dtype: Any, device: DeviceLike) ->
     return empty(args or (0,), dtype=dtype, device=device)
 
 
-def no_instances(cls: type) -> UnsupportedError:
-    return UnsupportedError(
-        f"{cls.__name__} is a subclass of torch.Tensor, and compat hands out only the "
-        "framework's own tensors. Hold the tensor in an attribute instead."
-    )
+if TYPE_CHECKING:
+    _ParameterType = type
+else:
+    _ParameterType = type(Parameter)  # so that a class can derive from both
 
 
-class _TensorType(type):
+class _TensorType(_ParameterType):
+    def mro(cls) -> list[type]:
+        """As in torch, where `Parameter` derives from `Tensor`, the latter comes after it."""
+        order = super().mro()
+        if Parameter in order and order.index(Tensor) < order.index(Parameter):
+            order.remove(Tensor)
+            order.insert(order.index(Parameter) + 1, Tensor)
+        return order
+
     def __instancecheck__(cls, instance: object) -> bool:
         return is_tensor(instance) if cls is Tensor else super().__instancecheck__(instance)
 
@@ -50,12 +60,12 @@ class _TensorType(type):
         is_parameter = cls is Tensor and Parameter in subclass.__mro__
         return native or is_parameter or super().__subclasscheck__(subclass)
 
-    def __call__(cls, *args: Any, device: DeviceLike = None, **kwargs: Any) -> Any:
-        if cls is not Tensor:
-            raise no_instances(cls)
-        args = (*args, *kwargs.values())
-        keeps_dtype = len(args) == 1 and is_tensor(args[0])
-        return from_sizes_or_data(args, None if keeps_dtype else _dtypes.default, device)
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        declared: Any = vars(cls).get("_compat_declared", cls)
+        made = declared.__new__(declared, *args, **kwargs)
+        if cls is not Tensor and isinstance(made, declared):
+            declared.__init__(made, *args, **kwargs)
+        return made
 
     def __getattr__(cls, name: str) -> Any:
         if name in METHODS:
@@ -68,13 +78,71 @@ class _TensorType(type):
 
 
 class Tensor(metaclass=_TensorType):
-    """A tensor of the active framework, for annotations, `isinstance` and unbound methods."""
+    """A tensor of the active framework, for annotations, `isinstance`, methods and subclasses."""
 
     __module__ = "compat.torch"
 
+    def __new__(cls, *args: Any, device: DeviceLike = None, **kwargs: Any) -> Any:
+        args = (*args, *kwargs.values())
+        keeps_dtype = len(args) == 1 and is_tensor(args[0])
+        made = from_sizes_or_data(args, None if keeps_dtype else _dtypes.default, device)
+        return made if cls is Tensor else as_subclass(made, cls)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass  # the native class's would make the tensor again
+
     @staticmethod
     def _make_subclass(cls: Any, data: Any, require_grad: bool = False) -> Any:
-        return Parameter.__new__(cls, data, require_grad) if issubclass(cls, Parameter) else cls()
+        if not issubclass(cls, Parameter):
+            alias = adapter_of(data).aliasing.detached(data, True)
+            return set_requires_grad(as_subclass(alias, cls), require_grad)
+        made = Parameter.__new__(cls, data, require_grad)
+        if cls is not Parameter:
+            subclasses.prepare(type(made))
+        return made
+
+    @classmethod
+    def __torch_function__(
+        cls, func: Any, types: tuple[type, ...], args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if not all(issubclass(cls, kind) for kind in types):
+            return NotImplemented
+        with DisableTorchFunctionSubclass():
+            result = func(*args, **kwargs or {})
+        is_exempt = cls is Tensor or issubclass(cls, Parameter)
+        return result if is_exempt else subclasses.converted(result, cls)
+
+    def __repr__(self, *, tensor_contents: str | None = None) -> str:
+        from compat.torch._functions.printing import text_of
+
+        cls = declared_class(self)
+        is_named = issubclass(cls, Tensor) and subclasses.is_users(cls)
+        text = text_of(self, cls.__name__ if is_named else "tensor")
+        return f"Parameter({text})" if is_named and issubclass(cls, Parameter) else text
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def __format__(self, spec: str) -> str:
+        return object.__format__(self, spec)
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return subclasses.rebuilt, subclasses.recipe(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return subclasses.deep_copied(self, memo)
+
+
+def as_subclass(self: Any, cls: Any) -> Any:
+    """Return a view of this whole tensor that is an instance of `cls`."""
+    if not (isinstance(cls, type) and issubclass(cls, Tensor)):
+        raise TypeError(f"as_subclass takes a subclass of torch.Tensor, not {cls!r}")
+    if issubclass(cls, Parameter):
+        return Tensor._make_subclass(cls, self, requires_grad(self))
+    return subclasses.as_plain(self) if cls is Tensor else subclasses.as_class(self, cls)
+
+
+METHODS["as_subclass"] = as_subclass  # not through `method`: no class may overload it
 
 
 class TypedTensor(type):

@@ -178,10 +178,9 @@ def test_no_native_difference_remains(interpreters, code, on_torch):
         "torch.fx.Graph()",
         "torch.zeros(2, dtype=torch.float8_e5m2)",
         "class Mine(torch.fx.Tracer): pass\nMine()",
-        "class Mine(torch.Tensor): pass\nMine()",
+        "class Mine(torch.Tensor):\n def __torch_dispatch__(): pass\nMine()",
         "import torch\nclass Mine(nn.Module, torch.fx.Tracer): pass\nMine()",
         "import abc, torch\nclass Mine(abc.ABC, torch.fx.Tracer): pass\nMine()",
-        "import torch\nclass A(torch.Tensor): pass\nclass B(A, torch.nn.Parameter): pass\nB(x)",
         "match x:\n case torch.Tensor(shape=s): pass",
     ],
 )
@@ -270,6 +269,7 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
     ("code", "on_torch", "on_paddle"),
     [
         ("import pprint; pprint.pformat(x)[:7]", "tensor(", "Tensor("),
+        ("class A(torch.Tensor): pass\ntype(nn.ReLU()(A(x))).__name__", "A", "Tensor"),
         ("'Mul' in str(w * 2)", True, False),
         ("[0] == [t(1e-20)]", False, True),
         ("(m.T * 2).stride()", (1, 2), (2, 1)),

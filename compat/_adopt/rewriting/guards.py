@@ -117,6 +117,8 @@ class Guards(ast.NodeTransformer):
     def wrapped(self, helper: str, node: ast.expr) -> ast.expr:
         """Visit `node`, and pass it through a helper that returns all but tensors as they are."""
         is_super = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "super"
+        if is_super and helper == "view":
+            return self.call("view_of_super", node, self.visit(node))
         if is_super or self.is_no_tensor(node) or self.file.is_namespace(node):
             return self.visit(node)  # type: ignore[no-any-return]
         node = self.visit(node)

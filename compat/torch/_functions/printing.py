@@ -11,7 +11,6 @@ from compat._devices.placement import default_device
 from compat._grad.flags import detach, requires_grad
 from compat._ops.conversion import to_numpy
 from compat._ops.shapes import concat, narrow
-from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 from compat.torch._functions.gradients import grad_fn
 from compat.torch._functions.properties import device
@@ -137,5 +136,4 @@ def text_of(x: Tensor, name: str = "tensor") -> str:
         fits = used + len(remark) + 2 <= _options.linewidth
         text += f", {remark}" if fits else f",\n{' ' * indent}{remark}"
         used = len(remark) + (used + 2 if fits else indent)
-    is_parameter = adapter_of(x).modules.is_parameter(x)
-    return f"Parameter containing:\n{text})" if is_parameter else f"{text})"
+    return f"{text})"

@@ -1,0 +1,53 @@
+"""The guards for a tensor of a user's class, whose own members come before torch's."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from compat._adopt.operators import INHERITED
+from compat._registry.dispatch import is_tensor
+from compat.torch._overloading import dispatched
+from compat.torch._table import ATTRIBUTES, METHODS
+from compat.torch._tensor_subclasses import own_member
+
+_NEVER_CONVERTED = ("grad", "_grad", "_base")
+
+
+class SubclassView:
+    """As `TensorView`, which is `inherited` here. `classes` are searched first."""
+
+    __slots__ = ("_parts",)
+
+    def __init__(self, inherited: Any, classes: tuple[type, ...]) -> None:
+        object.__setattr__(self, "_parts", (inherited.tensor, inherited, classes))
+
+    def __getattribute__(self, name: str) -> Any:
+        x, inherited, classes = object.__getattribute__(self, "_parts")
+        member = own_member(classes, name)
+        if member is not NotImplemented:
+            return member.__get__(x, type(x)) if hasattr(member, "__get__") else member
+        found = getattr(inherited, name)
+        if name in ATTRIBUTES:
+            is_converted = is_tensor(found) and name not in _NEVER_CONVERTED
+            return dispatched(ATTRIBUTES[name].get, x) if is_converted else found
+        if name == "as_subclass":
+            return found
+        return partial(dispatched, METHODS.get(name) or INHERITED.get(name) or found.__func__, x)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        x, inherited, classes = object.__getattribute__(self, "_parts")
+        member = own_member(classes, name)
+        if hasattr(member, "__set__"):
+            member.__set__(x, value)
+        else:
+            setattr(inherited, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        delattr(object.__getattribute__(self, "_parts")[1], name)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.__getitem__(index)  # not itself: the lookup above finds it
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self.__setitem__(index, value)
