@@ -146,8 +146,9 @@ class _Rows:
     def __iter__(self) -> Iterator[Tensor]:
         x = self._tensor
         if type(x) in TENSORS or own_member(type(x).__mro__, "__iter__") is not NotImplemented:
-            return view(x).__iter__()  # type: ignore[no-any-return]
-        return iter(view(x).unbind(0))  # so that the rows keep its class
+            found: Iterator[Tensor] = view(x).__iter__()
+            return found
+        return (row for row in view(x).unbind(0))  # so that the rows keep its class
 
     def __reversed__(self) -> Any:
         return iter(METHODS["flip"](self._tensor, 0))

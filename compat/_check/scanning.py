@@ -147,7 +147,7 @@ class _Scanner:
             if names := unguarded_in(node):
                 add(node, "error", "hole", names, f"a class pattern cannot read a tensor's {names}")
         elif isinstance(node, ast.FunctionDef) and node.name == "__torch_dispatch__":
-            add(node, "warning", "hole", node.name, f"{node.name} is never called")
+            add(node, "error", "hole", node.name, f"a class with {node.name} can have no instances")
 
     def _call(self, node: ast.Call) -> None:
         add, method = self.found.add, getattr(node.func, "attr", "")

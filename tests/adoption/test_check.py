@@ -26,7 +26,8 @@ def broken(x):
         x.to_sparse()
     return torch.autograd.grad(x, x, create_graph=True), torch.no_such_name
 
-class Mine(torch.Tensor): pass
+class Mine(torch.Tensor):
+    def __torch_dispatch__(cls): pass
 """
 
 
@@ -59,7 +60,7 @@ def test_each_kind_of_problem(package):
         (15, 9, "warning", "missing-member", "torch.Tensor.to_sparse"),
         (16, 38, "note", "higher-order", "create_graph"),
         (16, 58, "warning", "unknown-name", "torch.no_such_name"),
-        (18, 12, "error", "hole", "torch.Tensor"),
+        (19, 5, "error", "hole", "__torch_dispatch__"),
     ]
     assert (report["references"], report["errors"]) == ({"total": 10, "covered": 5}, 4)
     assert as_text(report).endswith('compat.adopt("library", "helper", higher_order=True)')
