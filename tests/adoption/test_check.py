@@ -62,7 +62,7 @@ def test_each_kind_of_problem(package):
         (16, 58, "warning", "unknown-name", "torch.no_such_name"),
         (19, 5, "error", "hole", "__torch_dispatch__"),
     ]
-    assert (report["references"], report["errors"]) == ({"total": 10, "covered": 5}, 4)
+    assert (report["references"], report["errors"]) == ({"total": 10, "covered": 6}, 4)
     assert as_text(report).endswith('compat.adopt("library", "helper", higher_order=True)')
 
 
