@@ -159,6 +159,8 @@ def ratios(backend, row, dtype, rounds):
         native, ours = [timeit.timeit(call, timer=CPU_CLOCK, number=1) for call in pair]
         if native + ours < LONG_CALL:
             native, ours = paired_times(pair, {}, rounds, 0.0005, CPU_CLOCK)
+        if lengths is WORKING and LIMIT < ours / native < 3:  # a short look is often chance
+            native, ours = paired_times(pair, {}, 3 * rounds, 0.002, CPU_CLOCK)
         yield ours / native
 
 
