@@ -205,29 +205,57 @@ def test_the_mode_as_the_default_of_every_thread():
     """)
 
 
+def last_derivative(f, start, order):
+    """The last pass creates no graph, as in training."""
+    x = leaf(start)
+    y = f(x)
+    for taken in range(1, order + 1):
+        (y,) = compat.grad(compat.sum(y), x, create_graph=taken < order)
+    return y
+
+
 @pytest.mark.compat_only("paddle")
 def test_the_stated_limit_of_paddles_addition():
-    rng = np.random.default_rng(0)
-    starts = [rng.uniform(1, 2, shape) for shape in ((3, 2), (3, 1))]
-    steps = [rng.uniform(-1, 1, start.shape) for start in starts]
+    def fifth(add):
+        return last_derivative(lambda x: add(p := x.exp(), p).exp(), [0.0], 5).item()
 
-    def along_a_line(add, offset, count):
-        a, b = (leaf(start + offset * step) for start, step in zip(starts, steps, strict=True))
-        p, q = (a * b * 0.1).exp(), (a * 0.2).exp()
-        value, found = (add(p * q, p) * 0.3).exp().sum(), []
-        for taken in range(count):
-            by_a, by_b = compat.grad(value, [a, b], create_graph=taken < count - 1)
-            value = (by_a * compat.asarray(steps[0])).sum() + (
-                by_b * compat.asarray(steps[1])
-            ).sum()
-            found.append(value.item())
-        return np.array(found)
-
-    def errors(add):
-        measured = (along_a_line(add, 1e-5, 5) - along_a_line(add, -1e-5, 5)) / 2e-5
-        return np.abs(along_a_line(add, 0, 6)[1:] / measured - 1)
-
+    expected = 454 * np.e**2  # by the Touchard polynomial
     with higher_order():
-        assert errors(compat.add).max() < 1e-5
-    *lower, sixth = errors(lambda a, b: a + b)
-    assert max(lower) < 1e-5 < sixth, "if Paddle has mended it, correct docs/autograd.md"
+        assert fifth(compat.add) == pytest.approx(expected)
+    assert fifth(lambda a, b: a + b) != pytest.approx(expected), "correct docs/autograd.md"
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda z: compat.abs(compat.multiply(z, compat.exp(z))),
+        lambda z: compat.real(compat.matmul(z, compat.tanh(compat.add(z, compat.ones_like(z))))),
+        lambda z: compat.imag(compat.divide(-z, compat.take_along_axis(z, compat.asarray([1, 1])))),
+    ],
+)
+def test_complex_numbers(f):
+    assert gradcheck(f, compat.asarray([0.3 + 0.2j, -0.5 + 0.7j], dtype="complex128"), order=3)
+
+
+@pytest.mark.compat_only("paddle")
+@pytest.mark.parametrize("mode", [contextlib.nullcontext, higher_order])
+def test_paddles_own_complex_product_is_refused_where_it_is_wrong(mode):
+    z = compat.asarray([1 + 2j], requires_grad=True)
+    with mode():
+        y = z * z if mode is not higher_order else compat.real(z * z)
+    (slope,) = compat.grad(y, z, compat.ones_like(y), create_graph=True)
+    assert slope.tolist() == [2 - 4j]
+    with pytest.raises(GradError, match="complex multiply"):
+        compat.grad(slope, z, compat.ones_like(z))
+
+
+@pytest.mark.parametrize("f", [compat.sin, lambda x: compat.divide(x, x + 2)])
+def test_an_empty_selection_at_third_order(f):
+    x = leaf([1.0, 2.0])
+    with higher_order():
+        y = compat.exp(f(x[:0]))
+    for _ in range(2):
+        (slope,) = compat.grad(compat.sum(y), x, create_graph=True)
+        y = slope * slope
+    compat.backward(compat.sum(y))
+    assert x.grad.tolist() == [0, 0]

@@ -14,6 +14,7 @@ from compat._grad.higher_order import mode
 from compat._typing import Tensor
 
 from .dtypes import HAS_DEVICES, is_readable, require_one_device
+from .shapes import broadcast_to
 from .tracing import is_tracing
 
 _MOST_TERMS = 4096  # which drift by 1e-4 at worst
@@ -56,6 +57,9 @@ def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor
         first, second = x1.shape, x2.shape
         if first == second:
             return kernel(x1, x2)
+        if (0 in first or 0 in second) and mode.on:  # its higher rules sum over the wrong axes
+            shape = tuple(paddle.broadcast_shape(first, second))
+            return kernel(broadcast_to(x1, shape), broadcast_to(x2, shape))
         return kernel(spread(x1, second), spread(x2, first))
 
     return call
@@ -64,8 +68,8 @@ def broadcasting(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor
 def adding(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tensor], Tensor]:
     """Return addition that is right at every order.
 
-    Paddle's is wrong from order 6 where a term is also used elsewhere, as in `p * q + p`, unless
-    each term comes through a node of its own.
+    The third derivative of Paddle's hands both terms one buffer, and a pass that creates no graph
+    adds further gradients into it. Each term gets a node of its own here, which takes a copy.
     """
     add = broadcasting(kernel)
 

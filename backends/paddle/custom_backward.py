@@ -11,9 +11,10 @@ and tensor hooks swap the gradients on the way back.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import TypeAlias
+from weakref import WeakValueDictionary
 
 import paddle
 from paddle import _C_ops  # hooks are never traced, and the public wrappers would double the cost
@@ -21,12 +22,17 @@ from paddle import _C_ops  # hooks are never traced, and the public wrappers wou
 from compat._typing import Tensor
 
 from .creation import CPU, from_numpy, full
+from .dtypes import COMPLEX
 from .engine import in_hook, set_recording
+from .nodes import identity, native_node
 
 __all__ = ["link", "recordable", "set_recording", "view"]
 
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""
+
+complex_entries: WeakValueDictionary[Hashable, _Junction] = WeakValueDictionary()
+"""The living nodes that take a complex input into a junction."""
 
 
 def view(x: Tensor) -> Tensor:
@@ -52,7 +58,7 @@ def _in_place_of(received: Tensor, gradient: Tensor) -> Tensor:
         memory = full((1,), 0, gradient.dtype, gradient.place)
         received.get_tensor()._share_data_with(memory.get_tensor())
         received.get_tensor()._set_dims(gradient.shape)
-        return received
+        return _holding(view(gradient), received)
     # Paddle refuses a hook whose result differs from its argument in dtype or device.
     if gradient.dtype not in (received.dtype,) or not gradient.place._equals(received.place):
         received.get_tensor()._share_data_with(gradient.get_tensor())
@@ -102,6 +108,8 @@ class _Junction:
     def join(self, entries: list[Tensor], values: Sequence[Tensor]) -> list[Tensor]:
         marks = full((self._count,), 0, paddle.float32, CPU)
         for position, entry in enumerate(entries):
+            if entry.dtype in COMPLEX:
+                complex_entries[identity(native_node(entry))] = self
             _holding(entry, marks)._register_grad_hook(partial(self._deliver, position))
         token = paddle.add_n(entries)
         token._register_grad_hook(self._compute)

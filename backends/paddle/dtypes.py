@@ -12,6 +12,7 @@ from compat._dtypes import CATEGORY
 from compat._errors import DeviceError
 from compat._typing import DType, Tensor
 
+from .complex_parts import COMPLEX as COMPLEX, parts, whole
 from .tracing import is_tracing
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
@@ -19,7 +20,6 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 BY_NAME: Mapping[str, Any] = {name: getattr(paddle, name) for name in CATEGORY}
 NAMES: Mapping[Any, str] = {dtype: name for name, dtype in BY_NAME.items()}
 FLOATS = (paddle.float32, paddle.float64)
-COMPLEX = (paddle.complex64, paddle.complex128)
 DIFFERENTIABLE = (*FLOATS, paddle.float16, paddle.bfloat16, *COMPLEX)
 
 _WIDER = {
@@ -83,12 +83,8 @@ def by_parts(kernel: Kernel) -> Kernel:
     def call(x: Tensor, *rest: Any) -> Any:
         if x.dtype in FLOATS or x.dtype not in COMPLEX:
             return kernel(x, *rest)
-        arguments = (x, *rest)
-        parts = [
-            kernel(*[part(a) if getattr(a, "dtype", None) in COMPLEX else a for a in arguments])
-            for part in (paddle.real, paddle.imag)
-        ]
-        return paddle.complex(*parts)
+        pairs = [parts(a) if getattr(a, "dtype", None) in COMPLEX else (a, a) for a in (x, *rest)]
+        return whole(*[kernel(*[pair[side] for pair in pairs]) for side in (0, 1)])
 
     return typed("Kernel", call)
 

@@ -15,6 +15,7 @@ from compat._contract.kernels import Unary
 from compat._typing import Tensor
 
 from .broadcasting import adding, broadcasting, on_one_device, same_shape, spread
+from .complex_parts import multiplying, summing
 from .creation import full_beside
 from .dtypes import (
     COMPLEX,
@@ -40,7 +41,7 @@ from .special import (
 from .versions import VERSION, newer
 
 acos = paddle.acos
-add = adding(operator.add)
+add = summing(adding(operator.add))
 asin = paddle.asin
 atan = paddle.atan
 atanh = paddle.atanh
@@ -77,7 +78,7 @@ log1p = paddle.log1p
 logaddexp = None  # Paddle's gives NaN for infinities
 maximum = broadcasting(paddle.maximum)
 minimum = broadcasting(paddle.minimum)
-multiply = broadcasting(operator.mul)
+multiply = multiplying(broadcasting(operator.mul))
 real = paddle.real
 reciprocal = paddle.reciprocal
 remainder = broadcasting(paddle.remainder)
@@ -87,7 +88,7 @@ sigmoid = paddle.nn.functional.sigmoid
 sin = paddle.sin
 sinh = paddle.sinh
 square = paddle.square
-subtract = broadcasting(operator.sub)
+subtract = summing(broadcasting(operator.sub))
 tan = paddle.tan
 tanh = paddle.tanh
 trunc = paddle.trunc

@@ -165,6 +165,10 @@ def explain(error: Exception, /) -> Exception | None:
         return messages.missing_rule("concat or stack with a constant")
     if "Invalid rank for GradTensorHolder" in text:
         return messages.one_of_several()
+    if "is not supported when casting" in text and "complex" in text:
+        return messages.missing_rule("complex abs")
+    if "We require TensorMeta" in text:
+        return messages.missing_rule("a complex sum with a constant")
     for pattern in (
         r"kernel `(\w+)_double_grad` is not registered",
         r"(\w+)(?:_double_grad| op grad grad) only support",

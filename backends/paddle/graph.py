@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import sys
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, cast
 
@@ -15,67 +13,22 @@ import paddle
 from compat._typing import Tensor
 
 from .aliasing import other_handle
+from .flaws import flawed
+from .nodes import identity, native_node
 from .saved_tensors import checkpoint
 
-__all__ = ["checkpoint"]
+__all__ = ["checkpoint", "flawed", "identity"]
 
 _NO_DATA = (str, int, float, type, ModuleType, FunctionType)
-# The backward pass of each of these is silently wrong, which spoils the third derivative.
-_FLAWED = {"Conv2dDoubleGrad": "conv2d", "Conv3dDoubleGrad": "conv3d", "SiluDoubleGrad": "silu"}
-
-
-@cache
-def _grad_fn_leaks() -> bool:
-    """Paddle's getter takes one reference too many, which keeps the whole graph alive for good."""
-    x = paddle.to_tensor(1.0, place=paddle.CPUPlace(), stop_gradient=False)
-    node = x.grad_fn
-    before = sys.getrefcount(node)
-    return x.grad_fn is node and sys.getrefcount(node) > before
-
-
-def _grad_fn(x: Tensor) -> Any:
-    node = x.grad_fn
-    if node is not None and _grad_fn_leaks():
-        ctypes.pythonapi.Py_DecRef(ctypes.py_object(node))
-    return node
 
 
 def node_of(x: Tensor, /) -> Any:
-    return None if x.stop_gradient or x.is_leaf else _grad_fn(x)
-
-
-def _leads_to(start: Any, goals: set[Hashable]) -> bool:
-    seen, pending = set(), [start]
-    while pending:
-        node = pending.pop()
-        if node is not None and (key := identity(node)) not in seen:
-            if key in goals:
-                return True
-            seen.add(key)
-            pending += node.next_functions
-    return False
-
-
-def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
-    for node in nodes:
-        name: str = node.name().partition("Node")[0]
-        if name in _FLAWED:
-            return _FLAWED[name]
-        if name in ("Conv2dGrad", "Conv3dGrad"):  # wrong already if only its weight is asked for
-            goals = {identity(_grad_fn(x)) for x in inputs}
-            image, weight = node.next_functions
-            if _leads_to(weight, goals) and not _leads_to(image, goals):
-                return name[:6].lower()
-    return None
+    return None if x.stop_gradient or x.is_leaf else native_node(x)
 
 
 def is_native_piece(x: Tensor, /) -> bool:
     """Whether `x` is one of several results of a node, which `paddle.grad` mixes up."""
-    return not x.is_leaf and _grad_fn(x).name().startswith(("Split", "Unbind", "Unstack"))
-
-
-def identity(node: Any, /) -> Hashable:
-    return int(node.node_ptr())
+    return not x.is_leaf and native_node(x).name().startswith(("Split", "Unbind", "Unstack"))
 
 
 def parents(node: Any, /) -> Iterable[Any]:
@@ -87,7 +40,7 @@ def leaves(node: Any, /) -> Iterable[Hashable]:
 
 
 def leaf_identity(x: Tensor, /) -> Hashable:
-    return identity(_grad_fn(x))
+    return identity(native_node(x))
 
 
 def version(x: Tensor, /) -> int:
@@ -128,7 +81,7 @@ def leaf_tensors(nodes: Sequence[Any], /) -> list[Tensor]:
     found = []
     for x in _live_tensors():
         # Any live tensor comes by here, and one that is in no graph may have no node.
-        takes_part = x.is_leaf and not x.stop_gradient and _grad_fn(x) is not None
+        takes_part = x.is_leaf and not x.stop_gradient and native_node(x) is not None
         if takes_part and (leaf := leaf_identity(x)) in wanted:
             wanted.remove(leaf)
             found.append(x)

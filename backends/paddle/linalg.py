@@ -13,6 +13,7 @@ import paddle
 
 from compat._typing import Tensor
 
+from .complex_parts import multiplying
 from .dtypes import COMPLEX, by_parts, is_on_host, require_one_device
 
 inv = paddle.linalg.inv
@@ -23,6 +24,7 @@ eig = paddle.linalg.eig
 svd = paddle.linalg.svd
 
 
+@multiplying
 def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     """Paddle's gradient fails on batches of different ranks, and crashes on a vector by a batch."""
     require_one_device(x1, x2)

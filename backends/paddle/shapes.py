@@ -159,7 +159,10 @@ def _require_one_device(tensors: Sequence[Tensor]) -> None:
 
 def _joinable(tensors: Sequence[Tensor]) -> Sequence[Tensor]:
     """Paddle cannot differentiate a join twice if one of its parts is a constant."""
-    if all([x.stop_gradient for x in tensors]) or not mode.on:
+    if all([x.stop_gradient for x in tensors]):
+        return tensors
+    # A reduction of no elements is such a join, and is often made outside the mode.
+    if not mode.on and (is_tracing() or not any([0 in x.shape for x in tensors])):
         return tensors
     return [_flagged(x) if x.stop_gradient and x.dtype in DIFFERENTIABLE else x for x in tensors]
 

@@ -23,7 +23,9 @@ _FLAWED = {
 }
 
 
-def flawed(nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
+def flawed(
+    nodes: Sequence[Any], outputs: Sequence[Tensor], inputs: Sequence[Tensor], /
+) -> str | None:
     return next((_FLAWED[name] for node in nodes if (name := node.name()) in _FLAWED), None)
 
 

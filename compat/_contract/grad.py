@@ -67,7 +67,9 @@ class Functions(Protocol):
 class Graph(Protocol):
     """A node is a recorded operation. Leaves have none."""
 
-    def flawed(self, nodes: Sequence[Any], inputs: Sequence[Tensor], /) -> str | None:
+    def flawed(
+        self, nodes: Sequence[Any], outputs: Sequence[Tensor], inputs: Sequence[Tensor], /
+    ) -> str | None:
         """Name an operation, if any, whose gradient for `inputs` has a wrong derivative."""
 
     def node_of(self, x: Tensor, /) -> Any: ...

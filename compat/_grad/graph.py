@@ -57,7 +57,7 @@ def reaches_other_leaves(
 def flawed_operation(
     adapter: Adapter, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
 ) -> str | None:
-    return adapter.graph.flawed(_nodes(adapter, outputs), inputs)
+    return adapter.graph.flawed(_nodes(adapter, outputs), outputs, inputs)
 
 
 def leaves_behind(adapter: Adapter, outputs: Sequence[Tensor]) -> list[Tensor]:

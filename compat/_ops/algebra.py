@@ -46,7 +46,7 @@ def multiply(x1: OperandLike, x2: OperandLike, /) -> Tensor:
 
 def _divide_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
     share = divide(g, conj(x2))
-    return share, -(share * conj(y))
+    return share, -multiply(share, conj(y))
 
 
 @elementwise(FLOATING, rule=_divide_rule, float32_for="scalars")
@@ -78,7 +78,7 @@ def abs(x: TensorLike, /) -> Tensor:
 def _sign_rule(g: Tensor, y: Tensor, x: Tensor) -> Tensor:
     if category_of(x) != COMPLEX:
         return constant(x, 0, x.shape)
-    turning = g - multiply(y, real(conj(y) * g))
+    turning = g - multiply(y, real(multiply(conj(y), g)))
     zero = equal(x, 0)
     return where(zero, 0, divide(turning, abs(where(zero, 1, x))))
 
@@ -105,7 +105,7 @@ def square(x: TensorLike, /) -> Tensor:
     return kernels(x).square(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: -(y * y))
+@elementwise(FLOATING, slope=lambda x, y: -multiply(y, y))
 def reciprocal(x: TensorLike, /) -> Tensor:
     """Return `1 / x`."""
     return kernels(x).reciprocal(x)

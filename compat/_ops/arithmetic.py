@@ -35,9 +35,10 @@ from compat._typing import Operand, OperandLike, Tensor
 def _pow_rule(g: Tensor, y: Tensor, x1: Tensor, x2: Tensor) -> tuple[Tensor, Tensor]:
     # At a base of 0 the formulas give 0 * inf, where the derivative is 0.
     zero = equal(x1, 0)
-    by_base = x2 * tensor_power(where(bitwise_and(zero, equal(x2, 0)), 1, x1), x2 - 1)
+    by_base = multiply(x2, tensor_power(where(bitwise_and(zero, equal(x2, 0)), 1, x1), x2 - 1))
     flat = zero if category_of(x2) == COMPLEX else bitwise_and(zero, greater_equal(x2, 0))
-    return g * conj(by_base), g * conj(y * log(where(flat, 1, x1)))
+    by_exponent = multiply(y, log(where(flat, 1, x1)))
+    return multiply(g, conj(by_base)), multiply(g, conj(by_exponent))
 
 
 @elementwise(NUMERIC, rule=_pow_rule, float32_for="scalars")

@@ -97,7 +97,7 @@ def elementwise(
             steps, or beside a Python number, which may not fit in 16 bits.
     """
     if slope is not None:
-        rule = lambda g, y, x: g * conj(slope(x, y))  # noqa: E731
+        rule = lambda g, y, x: kernels(g).multiply(g, conj(slope(x, y)))  # noqa: E731
 
     def declare(body: Function) -> Function:
         name, slot = body.__name__, Slot(creates=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from compat._ops.algebra import divide, reciprocal, sqrt
+from compat._ops.algebra import divide, multiply, reciprocal, sqrt
 from compat._ops.pointwise import elementwise, kernels
 from compat._ops.promotion import (
     FLOATING,
@@ -28,25 +28,25 @@ def cos(x: TensorLike, /) -> Tensor:
     return kernels(x).cos(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: y * y + 1)
+@elementwise(FLOATING, slope=lambda x, y: multiply(y, y) + 1)
 def tan(x: TensorLike, /) -> Tensor:
     """Return the tangent."""
     return kernels(x).tan(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(1 - x * x)))
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(1 - multiply(x, x))))
 def asin(x: TensorLike, /) -> Tensor:
     """Return the inverse sine."""
     return kernels(x).asin(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: -reciprocal(sqrt(1 - x * x)))
+@elementwise(FLOATING, slope=lambda x, y: -reciprocal(sqrt(1 - multiply(x, x))))
 def acos(x: TensorLike, /) -> Tensor:
     """Return the inverse cosine."""
     return kernels(x).acos(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: reciprocal(x * x + 1))
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(multiply(x, x) + 1))
 def atan(x: TensorLike, /) -> Tensor:
     """Return the inverse tangent."""
     return kernels(x).atan(x)
@@ -80,25 +80,25 @@ def cosh(x: TensorLike, /) -> Tensor:
     return kernels(x).cosh(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: 1 - y * y)
+@elementwise(FLOATING, slope=lambda x, y: 1 - multiply(y, y))
 def tanh(x: TensorLike, /) -> Tensor:
     """Return the hyperbolic tangent."""
     return kernels(x).tanh(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(x * x + 1)))
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(multiply(x, x) + 1)))
 def asinh(x: TensorLike, /) -> Tensor:
     """Return the inverse hyperbolic sine."""
     return kernels(x).asinh(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: reciprocal(sqrt(x + 1) * sqrt(x - 1)))
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(multiply(sqrt(x + 1), sqrt(x - 1))))
 def acosh(x: TensorLike, /) -> Tensor:
     """Return the inverse hyperbolic cosine."""
     return kernels(x).acosh(x)
 
 
-@elementwise(FLOATING, slope=lambda x, y: reciprocal(1 - x * x))
+@elementwise(FLOATING, slope=lambda x, y: reciprocal(1 - multiply(x, x)))
 def atanh(x: TensorLike, /) -> Tensor:
     """Return the inverse hyperbolic tangent."""
     return kernels(x).atanh(x)

@@ -7,6 +7,7 @@ from typing import Any
 import paddle
 from paddle import Tensor
 
+from compat._grad.higher_order import mode
 from compat._ops import algebra, products, reductions
 from compat._ops.checks import REFUSALS
 
@@ -26,6 +27,8 @@ def matmul(x1: Any, x2: Any) -> Any:
         dtype, left, right = x1.dtype, x1.shape, x2.shape
         # Paddle checks no empty operand, and its gradient fails on batches of different ranks.
         if dtype in _MULTIPLIED and x2.dtype is dtype and 0 not in left and 0 not in right:
+            if dtype in COMPLEX and mode.on:
+                return NotImplemented
             low, high = len(left), len(right)
             if low and high and (low == high or low == 2 or high == 2):
                 if HAS_DEVICES:
