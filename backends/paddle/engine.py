@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 # A C function where there is one: Ctrl-C cannot come between a `finally` and its call.
 set_recording: Callable[[bool], None] = getattr(core, "_set_has_grad", dygraph._set_grad_enabled)
+is_recording: Callable[[], bool] = getattr(core, "_has_grad", paddle.is_grad_enabled)
 _prim_is_on: Callable[[], bool] = getattr(core, "_is_eager_prim_enabled", bool)
 _NATIVE_GRAD = ("grad", "paddle.base.dygraph.base")
 
@@ -66,13 +67,13 @@ if hasattr(os, "register_at_fork"):
 
 
 def in_hook(
-    callback: Callable[[Any], Result], argument: object, records: bool, *, repeatable: bool = False
+    callback: Callable[[Any], Result], argument: object, records: bool, repeatable: bool = False
 ) -> Result:
     """Call `callback` on behalf of the engine: once in a pass, unless it is `repeatable`."""
     running = current.running
     if running and callback in running.answers:
         return running.answers[callback]  # type: ignore[no-any-return]
-    recording = paddle.is_grad_enabled()
+    recording = is_recording()
     try:
         set_recording(records)
         result = callback(argument)
@@ -155,7 +156,7 @@ def run_grad(engine: Callable[[], Result], retain_graph: bool, create_graph: boo
 
 def _run(call: Callable[[Pass], Result], retain_graph: bool, create_graph: bool) -> Result:
     outer, running = current.running, Pass(create_graph)
-    recording, prim = paddle.is_grad_enabled(), _prim_is_on()
+    recording, prim = is_recording(), _prim_is_on()
     try:
         current.running = running
         if prim:  # several of its composite rules are wrong from second order on

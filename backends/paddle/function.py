@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import compress, repeat
+from functools import lru_cache, partial
+from itertools import compress
 from types import CodeType
-from typing import Any
+from typing import Any, TypeAlias
 
 import paddle
 
@@ -16,24 +16,26 @@ from compat._grad.function import run_backward, run_forward
 from compat._grad.higher_order import mode
 from compat._typing import Tensor
 
-from .creation import full
+from .creation import CPU, full
 from .custom_backward import link
-from .dtypes import COMPLEX, DIFFERENTIABLE
-from .engine import current, leave_grad, set_recording
-from .grad import requires_grad
+from .dtypes import COMPLEX, DIFFERENTIABLE, HAS_DEVICES
+from .engine import current, is_recording, leave_grad, set_recording
 from .graph import snapshot
 
 _TAKING_GRADIENTS = frozenset(["grad", "enable_grad", "set_grad_enabled", "vjp"])
+_is_tensor: Callable[[object], bool] = partial(type.__instancecheck__, paddle.Tensor)
 
 
-class _Layout:
-    """What a gradient for a tensor must look like."""
+_Layout: TypeAlias = tuple[list[int], Any, Any]
+"""The shape, dtype and place that a gradient must have."""
 
-    def __init__(self, x: Tensor) -> None:
-        self.shape, self.dtype, self.place = x.shape, x.dtype, x.place
 
-    def zeros(self) -> Tensor:
-        return full(self.shape, 0, self.dtype, self.place)
+def _layout(x: Tensor) -> _Layout:
+    return x.shape, x.dtype, x.place if HAS_DEVICES else CPU
+
+
+def _zeros(layout: _Layout) -> Tensor:
+    return full(layout[0], 0, *layout[1:])
 
 
 class Context:
@@ -53,6 +55,8 @@ class Context:
     def saved_tensors(self) -> tuple[Tensor, ...]:
         return self._compat_call.unpack(self)
 
+    saved_variables = to_save = saved_tensors
+
     def mark_non_differentiable(self, *tensors: Tensor) -> None:
         self._compat_call.constants = [id(x) for x in tensors]
 
@@ -70,7 +74,7 @@ def apply(function: Any, args: tuple[Any, ...], /) -> Any:
     needs = tuple([_needs_gradient(function, x) for x in args])
     call = _Call(function)
     ctx = Context(call, needs)
-    recording = paddle.is_grad_enabled()
+    recording = is_recording()
     try:
         set_recording(False)
         result = run_forward(function, ctx, *args)
@@ -78,6 +82,8 @@ def apply(function: Any, args: tuple[Any, ...], /) -> Any:
         set_recording(recording)
     outputs = result if isinstance(result, tuple) else (result,)
     linked = call.record(ctx, args, outputs) if recording and True in needs else {}
+    if linked and outputs is not result and not call.dirty:
+        return linked[0]
     finished = [
         linked[i] if i in linked else x.detach() if isinstance(x, paddle.Tensor) else x
         for i, x in enumerate(outputs)
@@ -111,6 +117,7 @@ def unless_retained(release: Callable[[], None], /) -> None:
         current.running.releases.append(release)
 
 
+@lru_cache(maxsize=1024)
 def _names_grad(code: CodeType) -> bool:
     inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     return not _TAKING_GRADIENTS.isdisjoint(code.co_names) or any(map(_names_grad, inner))
@@ -124,7 +131,7 @@ def _may_take_gradients(backward: Any) -> bool:
 
 def _needs_gradient(function: Any, x: Any) -> bool:
     if isinstance(x, paddle.Tensor):
-        return requires_grad(x)
+        return not x.stop_gradient and x.dtype in DIFFERENTIABLE
     if isinstance(x, paddle.pir.Value) and not x.stop_gradient:
         raise UnsupportedError(
             f"{function.__name__} has its own backward pass, which to_static(full_graph=True) "
@@ -136,100 +143,109 @@ def _needs_gradient(function: Any, x: Any) -> bool:
 class _Call:
     """What the backward pass needs to know about one call."""
 
+    saved: Sequence[Tensor] = ()
+    constants: Sequence[int] = ()
+    dirty: Sequence[Tensor] = ()
+    materialize = True
+    _freed = False
+    _versions: Sequence[int] = ()
+    _inputs: Sequence[Tensor] = ()
+    """Kept only to join saved outputs to the graph again."""
+    _output_layouts: Sequence[_Layout | None] = ()
+    """Kept only for zeros, which an output needs when another one got the gradient."""
+
     def __init__(self, function: Any) -> None:
         self._function, self._higher = function, mode.on
-        self.saved: Sequence[Tensor] = ()
-        self.constants: Sequence[int] = ()
-        self.dirty: Sequence[Tensor] = ()
-        self.materialize = True
-        self._freed = False
 
     def record(
         self, ctx: Context, args: Sequence[Any], outputs: Sequence[Any]
     ) -> dict[int, Tensor]:
         """Return the differentiable outputs, joined to the graph, by position."""
         inputs = list(compress(args, ctx.needs_input_grad))
-        self._is_tensor = [isinstance(x, paddle.Tensor) for x in args]
-        self._input_layouts = list(map(_Layout, inputs))
-        # Zeros for an output are needed only when another one got the gradient.
-        self._output_layouts = (
-            [None]
-            if len(outputs) == 1
-            else [_Layout(x) if isinstance(x, paddle.Tensor) else None for x in outputs]
-        )
-        values, made, given = {}, {}, list(map(id, args))
+        self._is_tensor = list(map(_is_tensor, args))
+        self._input_layouts = list(map(_layout, inputs))
+        if len(outputs) > 1:
+            self._output_layouts = [_layout(x) if _is_tensor(x) else None for x in outputs]
+        values = {}
         for position, x in enumerate(outputs):
-            if (
-                isinstance(x, paddle.Tensor)
-                and x.dtype in DIFFERENTIABLE
-                and id(x) not in self.constants
-            ):
+            if _is_tensor(x) and x.dtype in DIFFERENTIABLE and id(x) not in self.constants:
                 values[position] = x
-                is_new = id(x) not in given or id(x) in map(id, self.dirty)
-                made[id(x)] = position if is_new else None
-        self._saved_outputs = list(map(made.get, map(id, self.saved)))
-        # The caller's own objects may be pointed at other values by a later write in place.
-        self.saved = [x if x is None else snapshot(x) for x in self.saved]
-        self._versions = self._present_versions()
-        # The inputs are kept only to join saved outputs to the graph again.
-        saves_output = self._saved_outputs.count(None) < len(self.saved)
-        self._inputs = list(map(snapshot, inputs)) if saves_output else []
-        return self._link(ctx, inputs, values)
+        if self.saved:
+            self._keep(args, inputs, values)
+        return self._link(ctx, inputs, values) if values else {}
 
-    def _present_versions(self) -> list[int]:
-        return [x._inplace_version() for x in self.saved if x is not None]
+    def _keep(self, args: Sequence[Any], inputs: list[Tensor], values: dict[int, Tensor]) -> None:
+        saved = list(map(id, self.saved))
+        if not set(saved).isdisjoint(map(id, values.values())):
+            old = set(map(id, args)).difference(map(id, self.dirty))
+            made = {id(x): position for position, x in values.items() if id(x) not in old}
+            self._saved_outputs = list(map(made.get, saved))
+            self._inputs = list(map(snapshot, inputs)) if made.keys() & saved else ()
+        # The caller's own objects may be pointed at other values by a later write in place.
+        self.saved = tuple([x if x is None else snapshot(x) for x in self.saved])
+        self._versions = [x._inplace_version() for x in self.saved if x is not None]
 
     def _link(
-        self, ctx: Context, inputs: list[Tensor], values: dict[int, Tensor]
+        self, ctx: Context, inputs: Sequence[Tensor], values: dict[int, Tensor]
     ) -> dict[int, Tensor]:
-        if not values:
-            return {}
-        backward = partial(self._backward, ctx, list(values))
+        backward = partial(self._backward, ctx, tuple(values))
         linked = link(inputs, list(values.values()), backward, self._function._is_pure)
-        return dict(zip(values, linked, strict=True))
+        return dict(zip(values, linked))  # noqa: B905
 
     def unpack(self, ctx: Context) -> tuple[Tensor, ...]:
         if self._freed:
             raise messages.graph_freed()
-        if self._present_versions() != self._versions:
+        saved, versions = self.saved, self._versions
+        if versions and versions != [x._inplace_version() for x in saved if x is not None]:
             raise messages.changed_in_place()
-        if not (self._inputs and paddle.is_grad_enabled()):
-            return tuple(self.saved)
-        pairs = list(zip(self._saved_outputs, self.saved, strict=True))
+        if not (self._inputs and is_recording()):
+            return tuple(saved)
+        pairs = list(zip(self._saved_outputs, saved, strict=True))
         joined = self._link(ctx, self._inputs, {p: x for p, x in pairs if p is not None})
         return tuple([x if p is None else joined[p] for p, x in pairs])
 
-    def _backward(self, ctx: Context, positions: list[int], received: list[Tensor]) -> list[Tensor]:
-        function = self._function
-        if not function._is_pure and _may_take_gradients(getattr(function, "backward", None)):
-            leave_grad()
-        unless_retained(self._release)
+    def _backward(
+        self, ctx: Context, positions: Sequence[int], received: list[Tensor]
+    ) -> list[Tensor]:
+        function, running = self._function, current.running
+        if running:
+            is_in_grad = running.in_grad and not function._is_pure
+            if is_in_grad and _may_take_gradients(getattr(function, "backward", None)):
+                leave_grad()
+            running.releases.append(self._release)
         gradients = received
-        if len(self._output_layouts) > 1:
+        if self._output_layouts:
             given = dict(zip(positions, received, strict=True))
             gradients = [
-                layout.zeros()
+                _zeros(layout)
                 if given.get(i) is None and layout and self.materialize
                 else given.get(i)
                 for i, layout in enumerate(self._output_layouts)
             ]
-        records = paddle.is_grad_enabled()
+        records = is_recording()
         result = run_backward(function, self._higher, records, ctx, gradients)
-        wanted = self._wanted(ctx, result if isinstance(result, tuple) else (result,))
-        found = list(map(_fitted, repeat(function.__name__), wanted, self._input_layouts))
-        if records:
-            return found
-        # Paddle takes these very tensors for `.grad`, and adds to them in place.
-        held = [x for x in (*received, *self.saved) if x is not None]
-        for position, gradient in enumerate(found):
-            if not function._is_pure or any(map(gradient._is_shared_buffer_with, held)):
-                found[position] = gradient.clone() if gradient.size else gradient
-            held.append(gradient)
+        found = self._wanted(ctx, result if isinstance(result, tuple) else (result,))
+        for position, layout in enumerate(self._input_layouts):
+            gradient = found[position]
+            if not _is_tensor(gradient) or not _fits(gradient, layout):
+                found[position] = _fitted(function.__name__, gradient, layout)
+        if not records:
+            self._unshare(found, received)
         return found
+
+    def _unshare(self, found: list[Tensor], received: list[Tensor]) -> None:
+        """Paddle takes these very tensors for `.grad`, and adds to them in place."""
+        is_pure = self._function._is_pure
+        held = [x for x in (*received, *self.saved) if x is not None] if is_pure else []
+        for position, gradient in enumerate(found):
+            is_shared = not is_pure or any(map(gradient._is_shared_buffer_with, held))
+            if is_shared and 0 not in gradient.shape:
+                found[position] = gradient.clone()
+            held.append(gradient)
 
     def _release(self) -> None:
         self._freed = self._freed or bool(self.saved)
-        self.saved, self._inputs, self._versions = (), [], []
+        self.saved = self._inputs = self._versions = ()
 
     def _wanted(self, ctx: Context, returned: tuple[Any, ...]) -> list[Any]:
         name, count = self._function.__name__, len(self._is_tensor)
@@ -239,39 +255,41 @@ class _Call:
             raise messages.bad_gradient(
                 name, f"it gave {len(returned)} gradients for {count} arguments"
             )
-        for gradient, is_tensor in zip(returned, self._is_tensor, strict=False):
-            if gradient is not None and not is_tensor:
+        for position, is_tensor in enumerate(self._is_tensor):
+            if not is_tensor and returned[position] is not None:
                 raise messages.bad_gradient(
                     name, "it gave a gradient for an argument that is no tensor"
                 )
         return list(compress(returned, ctx.needs_input_grad))
 
 
+def _fits(gradient: Tensor, layout: _Layout) -> bool:
+    shape, dtype, place = layout
+    is_there = not HAS_DEVICES or gradient.place._equals(place)
+    return is_there and gradient.dtype is dtype and gradient.shape == shape
+
+
 def _fitted(name: str, gradient: Any, layout: _Layout) -> Tensor:
     """Return a gradient in its input's form. Paddle would store whatever it is given."""
     if gradient is None:
-        return layout.zeros()
+        return _zeros(layout)
     if not isinstance(gradient, paddle.Tensor):
         raise messages.bad_gradient(name, f"it gave a {type(gradient).__name__}")
-    shape = gradient.shape
-    if shape != layout.shape:
-        extra = len(shape) - len(layout.shape)
-        aligned = [1] * extra + layout.shape
-        if extra < 0 or any(size not in (1, own) for size, own in zip(aligned, shape, strict=True)):
+    own, (shape, dtype, place) = gradient.shape, layout
+    if own != shape:
+        extra = len(own) - len(shape)
+        aligned = [1] * extra + shape
+        if extra < 0 or any(size not in (1, n) for size, n in zip(aligned, own, strict=True)):
             raise messages.bad_gradient(
-                name, f"it gave the shape {tuple(shape)} for an input of {tuple(layout.shape)}"
+                name, f"it gave the shape {tuple(own)} for an input of {tuple(shape)}"
             )
         axes = [axis for axis, size in enumerate(aligned) if size == 1]
         if gradient.dtype in (paddle.float16, paddle.bfloat16):
             gradient = paddle.cast(gradient, paddle.float32)
-        gradient = (
-            paddle.sum(gradient, axes).reshape(layout.shape) if gradient.size else layout.zeros()
-        )
-    if gradient.dtype not in (layout.dtype,):
-        drops_part = gradient.dtype in COMPLEX and layout.dtype not in COMPLEX
-        gradient = paddle.cast(paddle.real(gradient) if drops_part else gradient, layout.dtype)
-    if not gradient.place._equals(layout.place):
-        raise messages.bad_gradient(
-            name, f"it gave a gradient on {gradient.place}, not {layout.place}"
-        )
+        gradient = _zeros(layout) if 0 in own else paddle.sum(gradient, axes).reshape(shape)
+    if gradient.dtype not in (dtype,):
+        drops_part = gradient.dtype in COMPLEX and dtype not in COMPLEX
+        gradient = paddle.cast(paddle.real(gradient) if drops_part else gradient, dtype)
+    if not gradient.place._equals(place):
+        raise messages.bad_gradient(name, f"it gave a gradient on {gradient.place}, not {place}")
     return gradient

@@ -107,7 +107,7 @@ def _finished(inputs: Sequence[Tensor], found: Sequence[Tensor], records: bool) 
 
 def _depending_on(x: Tensor, gradient: Tensor) -> Tensor:
     """Paddle leaves `x` out of a gradient that is piecewise constant, where torch gives zeros."""
-    if x.dtype not in FLOATS or not x.size or gradient.shape != x.shape:
+    if x.dtype not in FLOATS or 0 in x.shape or gradient.shape != x.shape:
         return gradient
     return _C_ops.where(_C_ops.full(x.shape, 0, paddle.bool, x.place), x, gradient)
 

@@ -47,7 +47,8 @@ class Function:
             args = by_position(cls, args, kwargs)
         tensors = list(filter(is_tensor, args))
         adapter = adapter_of(tensors[0]) if tensors else active_adapter()
-        require_same_framework(adapter, tensors)
+        if len(tensors) > 1:
+            require_same_framework(adapter, tensors)
         return adapter.function.apply(cls, args)
 
 
@@ -71,7 +72,7 @@ def run_backward(
         raise messages.no_backward(function.__name__)
     on, nested = mode.on, mode.nested
     try:
-        mode.on, mode.nested = higher or records, records
+        mode.on, mode.nested = records or (higher and not function._is_pure), records
         return function.backward(ctx, *gradients)
     finally:
         mode.on, mode.nested = on, nested

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from compat._grad.backprop import backward
-from compat._grad.flags import detach, requires_grad, set_requires_grad
+from compat._grad.flags import detach, set_requires_grad
 from compat._grad.function import Function
 from compat._grad.higher_order import HigherOrder, mode
 from compat._grad.modes import enable_grad
@@ -21,6 +21,8 @@ Rule: TypeAlias = Callable[..., Any]
 It gives the gradient of the first argument, or a tuple with those of the first few. For a kernel
 with several results the first two are tuples.
 """
+_RuledCall: TypeAlias = tuple[Kernel, Rule, list[Any], list[int]]
+"""With the kernel's arguments less its tensors, and the positions of those."""
 
 
 def in_higher_order(kernel: Kernel, repeatable: Kernel) -> Kernel:
@@ -33,43 +35,63 @@ def in_higher_order(kernel: Kernel, repeatable: Kernel) -> Kernel:
 
 
 def _any_records(arguments: tuple[Any, ...]) -> bool:
-    return any([is_tensor(x) and requires_grad(x) for x in arguments])
+    for x in arguments:
+        if is_tensor(x) and (grad := adapter_of(x).grad).requires_grad(x):
+            return grad.is_enabled()
+    return False
 
 
 class _Ruled(Function):
     _is_pure = True
 
     @staticmethod
-    def forward(ctx: Any, kernel: Kernel, rule: Rule, *arguments: Any) -> Any:
-        with HigherOrder(False):
-            result = kernel(*detach(arguments))
-        ctx.rule, ctx.several = rule, not is_tensor(result)
-        ctx.options = [None if is_tensor(x) else x for x in arguments]
+    def forward(ctx: Any, call: _RuledCall, *tensors: Tensor) -> Any:
+        kernel, _, options, places = ctx.call = call
+        cut, on = adapter_of(tensors[0]).grad.detach, mode.on
+        try:
+            mode.on = False
+            result = kernel(*_filled(options, places, map(cut, tensors)))
+        finally:
+            mode.on = on
+        ctx.several = isinstance(result, (tuple, list))
         results = tuple(result) if ctx.several else (result,)
-        ctx.save_for_backward(*[x if is_tensor(x) else None for x in arguments], *results)
+        ctx.save_for_backward(*tensors, *results)
         return results if ctx.several else result
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Any, ...]:
-        saved, count = ctx.saved_tensors, len(ctx.options)
-        arguments = [
-            option if x is None else x for x, option in zip(saved, ctx.options, strict=False)
-        ]
+        (_, rule, options, places), saved = ctx.call, ctx.saved_tensors
+        arguments = _filled(options, places, saved)
         if ctx.several:
-            found = ctx.rule(gradients, saved[count:], *arguments)
+            found = rule(gradients, saved[len(places) :], *arguments)
         else:
-            found = ctx.rule(gradients[0], saved[count], *arguments)
+            found = rule(gradients[0], saved[-1], *arguments)
         found = found if isinstance(found, tuple) else (found,)
-        return None, None, *found, *[None] * (count - len(found))
+        return None, *[found[place] if place < len(found) else None for place in places]
+
+
+def _filled(options: list[Any], places: list[int], tensors: Iterable[Tensor]) -> list[Any]:
+    arguments = options.copy()
+    for place, x in zip(places, tensors):
+        arguments[place] = x
+    return arguments
 
 
 def with_rule(kernel: Kernel, rule: Rule) -> Kernel:
     """Return `kernel`, with `rule` as its derivative."""
 
     def call(*arguments: Any) -> Any:
-        if _any_records(arguments):
-            return _Ruled.apply(kernel, rule, *arguments)
-        return kernel(*arguments)
+        if not _any_records(arguments):
+            return kernel(*arguments)
+        options, places, tensors = list(arguments), [], []
+        for place, x in enumerate(arguments):
+            if is_tensor(x):
+                options[place] = None
+                places.append(place)
+                tensors.append(x)
+        return adapter_of(tensors[0]).function.apply(
+            _Ruled, ((kernel, rule, options, places), *tensors)
+        )
 
     return call
 

@@ -11,7 +11,7 @@ from compat._grad.higher_order import mode
 from compat._ops.checks import as_axis, as_shape, known
 from compat._ops.copying import positive
 from compat._ops.creation import positions
-from compat._ops.derivatives import with_rule
+from compat._ops.derivatives import as_linear
 from compat._ops.elementwise import (
     bitwise_or,
     equal,
@@ -76,13 +76,9 @@ def cumulative_sum(
     adapter, (x,) = promoted("cumulative_sum", SUMMABLE, in_dtype(x, dtype))
     position = only_axis(x, axis)
     kernel = adapter.reductions.cumsum
-    kernel = with_rule(kernel, _cumulative_sum_rule) if mode.on else kernel
+    kernel = as_linear(kernel) if mode.on else kernel
     sums = positive(x) if 0 in x.shape else adapter.dtypes.widened(kernel, x, position)
     return in_dtype(_starting_at(0, sums, position) if include_initial else sums, dtype)
-
-
-def _cumulative_sum_rule(g: Tensor, y: Tensor, x: Tensor, axis: int) -> Tensor:
-    return sums_from_the_end(g, axis)
 
 
 def sums_from_the_end(x: Tensor, axis: int) -> Tensor:
