@@ -51,6 +51,7 @@ def test_torchs_tools_recognise_the_layers():
     wide = nn.Conv2d(2, 2, 3).to(memory_format=torch.channels_last)
     assert not wide.weight.is_contiguous()
     assert nn.Linear(1, 1).to("meta").weight.is_meta
+    assert nn.Linear(1, 1).to(torch.device("meta")).weight.is_meta
 
 
 def test_torchs_load_hooks_see_every_key():
@@ -61,3 +62,17 @@ def test_torchs_load_hooks_see_every_key():
     )
     model.load_state_dict({**old, "1.weight": torch.full((1, 1), 3.0)})
     assert model(torch.ones(4)).tolist() == [6]
+
+
+def test_torchs_own_to_runs(monkeypatch):
+    calls, own = [], torch.nn.Module.to
+    monkeypatch.setattr(torch.nn.Module, "to", lambda *args: calls.append(args[1:]) or own(*args))
+    assert compat.nn.Linear(1, 1).to("float64", compat.Device("cpu")).weight.dtype == torch.float64
+    assert calls == [("cpu", torch.float64, False)]
+
+
+def test_a_module_takes_dtypes_that_only_torch_has():
+    model = compat.nn.Linear(2, 2).to(torch.float8_e4m3fn)
+    assert model.weight.dtype == torch.float8_e4m3fn
+    model.load_state_dict({key: torch.ones_like(x) for key, x in model.state_dict().items()})
+    assert model.float().bias.tolist() == [1, 1]

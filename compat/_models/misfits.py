@@ -34,10 +34,12 @@ def of_value(key: str, own: Tensor, value: Any, take: bool) -> str | None:
 
 
 def of_dtype(key: str, own: Tensor, value: Tensor, take: bool) -> str | None:
+    adapter = adapter_of(own)
+    if not {value.dtype, own.dtype} <= adapter.dtypes.NAMES.keys():
+        return None  # such as float8, which only the framework knows
     given, wanted = category_of(value), category_of(own)
     if given == wanted or FLOAT <= given < wanted:
         return None
-    adapter = adapter_of(own)
     problem = f"{key} holds {name_of(adapter, own)}, and was given {name_of(adapter, value)}"
     if take:
         is_trained = given < FLOAT and adapter.grad.requires_grad(own)

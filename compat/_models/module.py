@@ -206,18 +206,20 @@ class Module(_Definition):
         By position it takes a device, a dtype, both, or a tensor to match. `memory_format` and
         the "meta" device are left to the framework.
         """
+        backend = loaded[self._compat_backend]
         device, dtype, non_blocking = casting.read_arguments(
             (*args, tensor), device, dtype, non_blocking
         )
-        if str(device) == "meta":
-            super().to(device)
-            device = None
-        change = casting.conversion(self._compat_backend, device, dtype, non_blocking)
-        self._apply(casting.keeping_ties(self, change))
-        if memory_format is None:
-            return self
-        name = str(memory_format).rpartition(".")[2]  # it may be compat.torch's object
-        return super().to(memory_format=getattr(loaded[self._compat_backend].native, name, name))
+        place, dtype = casting.native_target(backend._adapter, device, dtype)
+        layout = {}
+        if memory_format is not None:
+            name = str(memory_format).rpartition(".")[2]  # it may be compat.torch's object
+            layout["memory_format"] = getattr(backend.native, name, name)
+        with casting.ties_kept(self):
+            if dtype is not None and casting.holds_complex(self, backend._adapter):
+                self._apply(casting.conversion(None, dtype, False))  # torch would make them real
+                dtype = None
+            return super().to(place, dtype, non_blocking, **layout)
 
     def cpu(self) -> Self:
         """Move to the CPU."""
