@@ -67,6 +67,12 @@ def test_linspace(start, stop, count, endpoint):
     )
 
 
+@pytest.mark.parametrize("endpoint", [True, False])
+def test_linspace_has_numpys_last_digit(endpoint):
+    found = compat.linspace(0.0, 1.0, 3 + endpoint, endpoint=endpoint, dtype="float64")
+    assert found.tolist() == np.linspace(0, 1, 3 + endpoint, endpoint).tolist()
+
+
 @given(st.integers(1, 9), st.floats(0.1, 9))
 def test_frequencies(count, gap):
     for name in ("fftfreq", "rfftfreq"):

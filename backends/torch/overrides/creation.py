@@ -133,9 +133,10 @@ def linspace(
             if native in _FULL_FLOATS and abs(start) + abs(stop) < 1e38:
                 if place is not CPU:
                     return torch.linspace(start, stop, num, dtype=native, device=place)
-                # In float32 torch's step is rounded, and the values miss those of other backends.
-                wide = torch.linspace(start, stop, num, dtype=torch.float64, device=CPU)
-                return wide.to(native)
+                # torch's last digit misses that of other backends, so it must be rounded away.
+                if native is torch.float32:
+                    wide = torch.linspace(start, stop, num, dtype=torch.float64, device=CPU)
+                    return wide.to(native)
     except REFUSALS:
         pass
     return NotImplemented
