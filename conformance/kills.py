@@ -1,6 +1,7 @@
 """Kills a loop of training and saving at random moments, and resumes it each time.
 
-Every kill must leave a checkpoint that leads to the weights of an unbroken run, and no other file.
+Every kill must leave a checkpoint that leads to the weights of an unbroken run, and no other file
+once the run has resumed. It counts the kills that came between the two calls that name a new file.
 
     python conformance/kills.py [--kills 200] [BACKEND ...]
 """
@@ -61,14 +62,14 @@ def check(kills, folder):
     path, rng, littered = folder / "run", random.Random(0), 0
     train(path, 1)
     for _ in range(kills):
+        earlier = set(os.listdir(folder)) - {"run"}
         kill_once(path, rng.uniform(0, 0.03))
+        assert earlier.isdisjoint(os.listdir(folder)), "a stray file outlived a resumed run"
         littered += os.listdir(folder) != ["run"]
     last = compat.load(path)[1] + 1
     np.testing.assert_array_equal(train(path, last), train(folder / "none", last, saves=False))
     assert os.listdir(folder) == ["run"]
-    return (
-        f"{kills} kills in {last} steps, the same weights, and {littered} left a file for a while"
-    )
+    return f"{kills} kills in {last} steps, the same weights, and {littered} left a file until the next save"
 
 
 if __name__ == "__main__":

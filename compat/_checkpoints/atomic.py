@@ -43,11 +43,12 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-            if unnamed:
-                _give_name(file, temporary)
             if sys.platform == "win32":  # which renames no open file
                 file.close()
-            os.replace(temporary, target)
+            if unnamed:
+                _link_over(file, temporary, target)
+            else:
+                os.replace(temporary, target)
     except BaseException:
         with suppress(OSError):
             os.unlink(temporary)
@@ -82,9 +83,14 @@ def _open_unnamed(folder: str) -> IO[bytes] | None:
     return open(descriptor, "wb")
 
 
-def _give_name(file: IO[bytes], name: str) -> None:
+def _link_over(file: IO[bytes], temporary: str, target: str) -> None:
+    """No system call links over a file, so that takes two. A kill between them leaves a name."""
     with _opened("/proc/self/fd") as descriptors:  # with a folder, `link` follows symbolic links
-        os.link(str(file.fileno()), name, src_dir_fd=descriptors)
+        try:
+            os.link(str(file.fileno()), target, src_dir_fd=descriptors)
+        except FileExistsError:
+            os.link(str(file.fileno()), temporary, src_dir_fd=descriptors)
+            os.replace(temporary, target)
 
 
 def _open_named(name: str) -> IO[bytes]:

@@ -117,8 +117,12 @@ def check(case, folder, port):
         wait_until(lambda: saved.exists() or any(p.poll() for p in launchers), PATIENCE, "no start")
         assert saved.exists(), "a launcher failed"
         ip("-n", SECOND, "link", "set", "wire", "down")
+        cut = time.time()
         ranks = [(folder / f"pid{rank}").read_text() for rank in range(4)]
         ended = wait_until(lambda: not any(map(is_running, ranks)), TIMEOUT + GRACE, "a rank hangs")
+    # A launcher ends its other rank once the first has failed, so not every rank leaves an error.
+    raised = max(path.stat().st_mtime - cut for path in folder.glob("error*"))
+    assert raised < TIMEOUT + 1, f"a rank waited for {raised:.1f} s"
     assert not list(folder.glob("result*")), "the run ended before the link was cut"
     ip("-n", SECOND, "link", "set", "wire", "up")
     with launched(case, folder, port + 10) as launchers:
@@ -128,7 +132,10 @@ def check(case, folder, port):
         result = np.load(folder / f"result{rank}.npz")
         assert result["first"] > 0, "it did not resume"
         np.testing.assert_allclose(result["weight"], unbroken_weights(), rtol=1e-9)
-    return f"ended {ended:.1f} s after the cut, and resumed at step {result['first']}"
+    return (
+        f"with a timeout of {TIMEOUT} s, raised {raised:.1f} s and ended {ended:.1f} s after the "
+        f"cut, and resumed at step {result['first']}"
+    )
 
 
 def main():

@@ -17,6 +17,7 @@ nn.init.zeros_(layer.weight)
 optimizer = compat.optim.SGD(layer.parameters(), problem.RATE, problem.MOMENTUM)
 rank, first = distributed.get_rank(), 0
 (folder / f"pid{rank}").write_text(str(os.getpid()))
+problem.note_failure(folder / f"error{rank}")
 if (folder / "checkpoint").exists():
     weights, state, first = compat.load(folder / "checkpoint")
     layer.load_state_dict(weights)

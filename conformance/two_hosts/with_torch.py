@@ -16,6 +16,7 @@ folder = Path(sys.argv[1])
 dist.init_process_group("gloo", timeout=timedelta(seconds=problem.TIMEOUT))
 rank, first = dist.get_rank(), 0
 (folder / f"pid{rank}").write_text(str(os.getpid()))
+problem.note_failure(folder / f"error{rank}")
 layer = torch.nn.Linear(3, 1, bias=False).double()
 torch.nn.init.zeros_(layer.weight)
 model = DistributedDataParallel(layer)
