@@ -69,7 +69,7 @@ def check(kills, folder):
     last = compat.load(path)[1] + 1
     np.testing.assert_array_equal(train(path, last), train(folder / "none", last, saves=False))
     assert os.listdir(folder) == ["run"]
-    return f"{kills} kills in {last} steps, the same weights, and {littered} left a file until the next save"
+    return f"{kills} kills in {last} steps, the same weights, {littered} files until the resume"
 
 
 if __name__ == "__main__":

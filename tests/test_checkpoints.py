@@ -167,6 +167,16 @@ def test_it_loads_to_a_device_and_saves_from_one(path, compat_device):
         compat.load(path, device="cuda:99")
 
 
+def test_a_device_that_refuses_a_dtype_is_no_damage_to_the_file(path, accelerator, monkeypatch):
+    def refuse(*args):
+        raise TypeError("Cannot convert a MPS Tensor to float64 dtype")
+
+    compat.save([compat.ones(1, dtype="float64")], path)
+    monkeypatch.setattr(compat.get_backend()._adapter.devices, "move", refuse)
+    with pytest.raises(compat.DeviceError, match="float64"):
+        compat.load(path, device=accelerator)
+
+
 def test_random_states_survive(path):
     if paddle_before(3, 0):
         pytest.xfail("its generators' states are opaque before Paddle 3.0")

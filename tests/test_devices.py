@@ -139,6 +139,14 @@ def test_a_move_keeps_its_input_and_its_gradient(compat_device):
             compat.backward(loss)
 
 
+@pytest.mark.compat_only("paddle")
+def test_a_tensor_on_a_device_is_handed_over_after_a_wait(compat_backend, accelerator, monkeypatch):
+    """The first half of `convert` and `bridge`. No simulator is known to both frameworks."""
+    monkeypatch.setattr(compat_backend.native.utils.dlpack, "to_dlpack", lambda x: "a capsule")
+    x = compat.ones(2, device=accelerator)
+    assert compat_backend._adapter.creation.to_dlpack(x) == "a capsule"
+
+
 def test_only_trees_are_moved(compat_backend):
     for other in (compat.nn.Linear(1, 1), {"x": compat.ones(1)}.values()):
         with pytest.raises(TypeError, match=r"module\.to"):

@@ -12,7 +12,7 @@ import pytest
 import compat
 from compat import distributed as dist, nn
 from compat._devices.accelerators import AcceleratorDevice
-from compat._distributed import group
+from compat._distributed import collectives, group
 from compat._distributed.launchers import launched_layout
 from compat.testing import assert_close
 from tests import ranks
@@ -55,7 +55,7 @@ def test_a_failing_rank_ends_the_others(joinable, how, words):
 
 
 FORKED_RANKS = """
-    import os, socket, time, compat, pytest
+    import contextlib, os, signal, socket, time, compat, pytest
     from compat import distributed as dist, nn
     from compat.torch import distributed as spelled, multiprocessing
     from tests.test_distributed import free_port
@@ -77,6 +77,23 @@ FORKED_RANKS = """
         with pytest.raises(compat.GradError, match="another rank has died"):
             compat.backward(loss)
 
+    def interrupted(rank, port):
+        # One of the limits: on torch, Ctrl-C takes effect only when the wait ends.
+        place(rank, port)
+        dist.init("cpu", timeout=60)
+        pids = dist.all_gather_object(os.getpid())
+        if rank:
+            time.sleep(1.5)
+            os.kill(pids[0], signal.SIGINT)
+            time.sleep(3)
+            return open("late", "w").close()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with pytest.raises(KeyboardInterrupt):
+            with contextlib.suppress(RuntimeError):  # the other rank has ended by then
+                dist.barrier()
+            time.sleep(1)
+        assert os.path.exists("late") == (compat.get_backend().name == "torch")
+
     def by_file(rank):
         spelled.init_process_group("gloo", f"file://{os.getcwd()}/note", rank=rank, world_size=2)
         spelled.all_reduce(x := compat.ones(1))
@@ -94,6 +111,7 @@ FORKED_RANKS = """
             fork(fail_to_join, 1, free_port(), "was not at|[Tt]imed out"),
             fork(outlive, free_port(), "die", nprocs=2),
             fork(outlive, free_port(), "stall", nprocs=2),
+            fork(interrupted, free_port(), nprocs=2),
             fork(by_file, nprocs=2),
         ]
         for group in groups:
@@ -125,6 +143,18 @@ def test_falling_back_to_the_cpu_beside_a_device_warns(compat_backend, monkeypat
     with mock.patch.dict(os.environ, TORCHRUN), pytest.warns(compat.CompatWarning, match="cuda:0"):
         dist.init(timeout=3)
     start.assert_called_once_with(mock.ANY, "cpu", None, timeout=3)
+
+
+def test_ranks_on_an_accelerator_are_compared_only_where_they_wait_anyway(monkeypatch):
+    """One of the limits."""
+    monkeypatch.setattr(collectives, "_gather_array", gather := mock.Mock(return_value=[[0], [0]]))
+    monkeypatch.setattr(
+        collectives, "peer_group", lambda: group.Group(mock.Mock(), 0, 2, compat.Device("cuda:0"))
+    )
+    collectives.agree(collectives.peer_group(), "all_reduce")
+    assert gather.call_count == 0
+    dist.barrier()
+    assert gather.call_count == 1
 
 
 def test_spawn_explains_what_cannot_start(compat_backend, tmp_path):

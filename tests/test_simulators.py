@@ -11,6 +11,7 @@ from tests.helpers import ROOT, paddle_before, run
 COMPUTING = [
     "tests/test_on_device.py::test_values_and_gradients",
     "tests/simulators/test_budgets.py",
+    "tests/simulators/test_kernels.py",
     "tests/test_hardware.py::test_random_draws_stay_on_the_device",
 ]
 

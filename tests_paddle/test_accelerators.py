@@ -4,6 +4,7 @@ Places are faked too: building a real one here would end the process on some ver
 """
 
 import ctypes
+import os
 from types import SimpleNamespace
 from unittest import mock
 
@@ -11,6 +12,7 @@ import paddle
 import pytest
 
 import compat
+from compat._contract.distributed import Layout
 from tests.helpers import paddle_before, run
 
 XPU_STATISTICS = [
@@ -68,6 +70,20 @@ def test_a_device_that_the_launcher_left_out(gpu, monkeypatch):
     monkeypatch.setenv(f"FLAGS_selected_{gpu.prefix}s", "1")
     with pytest.raises(compat.DeviceError, match="FLAGS_selected"):
         compat.zeros(1, device=f"{gpu.kind}:0")
+
+
+def test_a_rank_tells_paddles_core_its_one_device(gpu, monkeypatch):
+    """Or else `empty_cache` would start every device. The core reads its variable at import."""
+    if paddle_before(3, 0):
+        pytest.xfail("a group of processes needs Paddle 3.0")
+    adapter = compat.get_backend()._adapter.distributed
+    monkeypatch.setattr(paddle, "set_flags", set_flags := mock.Mock())
+    monkeypatch.setattr(paddle.distributed, "init_parallel_env", mock.Mock())
+    monkeypatch.setattr(paddle.distributed, "is_initialized", lambda: True)
+    monkeypatch.setattr(adapter, "_rendezvous", mock.Mock(), raising=False)
+    with mock.patch.dict(os.environ):
+        adapter.start(Layout(1, 2, 1, 2, "127.0.0.1", 1), gpu.kind, 1)
+    set_flags.assert_called_once_with({f"FLAGS_selected_{gpu.prefix}s": "1"})
 
 
 def test_empty_cache_looks_at_every_device_and_skips_idle_ones(gpu):

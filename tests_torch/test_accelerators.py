@@ -20,6 +20,7 @@ def fake_module(monkeypatch, kind, count):
         if (
             callable(value)
             and not name.startswith("_")
+            and not name.endswith(("Storage", "Tensor"))  # which are slow to imitate
             and getattr(value, "__module__", "").startswith(module.__name__)
         ):
             monkeypatch.setattr(module, name, getattr(fake, name))
@@ -151,6 +152,24 @@ def test_a_state_is_restored_whatever_torchs_default_device(gpu):
     with torch.device("meta"):
         compat.set_rng_state(state)
     assert gpu.native.set_rng_state.call_args.args[0].tolist() == [1, 2]
+
+
+def test_a_state_from_more_devices_than_are_visible_is_restored(gpu):
+    gpu.native.get_rng_state.return_value = torch.tensor([1, 2], dtype=torch.uint8)
+    state = compat.get_rng_state()
+    gpu.native.device_count.return_value, gpu.native.current_device.return_value = 1, 0
+    compat.set_rng_state(state)
+    gpu.native.set_rng_state.assert_called_once()
+
+
+def test_a_state_from_before_a_devices_first_use_rewinds_it(gpu):
+    gpu.native.is_initialized.return_value = False
+    compat.manual_seed(5)
+    state = compat.get_rng_state()
+    gpu.native.is_initialized.return_value = True
+    gpu.native.reset_mock()
+    compat.set_rng_state(state)
+    gpu.native.manual_seed_all.assert_called_with(5)
 
 
 def test_a_compiled_function_may_name_a_device(monkeypatch):

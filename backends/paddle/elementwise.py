@@ -14,6 +14,7 @@ import paddle
 from compat._contract.kernels import Unary
 from compat._typing import Tensor
 
+from . import stand_ins
 from .broadcasting import adding, broadcasting, on_one_device, same_shape, spread
 from .complex_parts import multiplying, summing
 from .creation import full_beside
@@ -58,9 +59,9 @@ conj = paddle.conj
 # Not `paddle.copysign`, which warns whenever its first operand is broadcast.
 copysign = broadcasting(paddle._C_ops.copysign if VERSION >= (3, 0) else newer("copysign"))
 cos = paddle.cos
-cosh = paddle.cosh
+cosh = stand_ins.or_composed(paddle.cosh, stand_ins.cosh)
 divide = broadcasting(operator.truediv)
-expm1 = paddle.expm1
+expm1 = stand_ins.or_composed(paddle.expm1, stand_ins.expm1)
 floor = paddle.floor
 floor_divide = on_one_device(paddle.floor_divide)
 greater = on_one_device(operator.gt)
@@ -74,7 +75,7 @@ less = on_one_device(operator.lt)
 less_equal = on_one_device(operator.le)
 log = paddle.log
 log10 = paddle.log10
-log1p = paddle.log1p
+log1p = stand_ins.or_composed(paddle.log1p, stand_ins.log1p)
 logaddexp = None  # Paddle's gives NaN for infinities
 maximum = broadcasting(paddle.maximum)
 minimum = broadcasting(paddle.minimum)
@@ -86,12 +87,12 @@ round = paddle.round
 rsqrt = paddle.rsqrt
 sigmoid = paddle.nn.functional.sigmoid
 sin = paddle.sin
-sinh = paddle.sinh
+sinh = stand_ins.or_composed(paddle.sinh, stand_ins.sinh)
 square = paddle.square
 subtract = summing(broadcasting(operator.sub))
 tan = paddle.tan
 tanh = paddle.tanh
-trunc = paddle.trunc
+trunc = stand_ins.or_composed(paddle.trunc, stand_ins.trunc)
 
 
 def _like(x: Tensor, value: float) -> Tensor:

@@ -134,6 +134,10 @@ def imitate_on_paddle(paddle, profile):
     for name in ops.__all__:
         if not name.endswith("_") and callable(getattr(ops, name)):
             setattr(ops, name, with_16_bits(getattr(ops, name)))
+    # These are native code, and go round `_C_ops`.
+    paddle.matmul = with_16_bits(paddle.matmul)
+    for name in ("add", "sub", "mul", "truediv", "matmul"):
+        setattr(paddle.Tensor, f"__{name}__", with_16_bits(getattr(paddle.Tensor, f"__{name}__")))
     with mock.patch.object(paddle, f"is_compiled_with_{profile.like}", return_value=True):
         adapter = import_module("compat.backends.paddle")
     adapter.devices.accelerators()["simdev"].features = lambda index: profile.features

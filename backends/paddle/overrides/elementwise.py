@@ -29,9 +29,10 @@ from compat._ops import (
     trigonometry,
 )
 
-from .. import elementwise as primitives
+from .. import elementwise as primitives, stand_ins
 from ..broadcasting import adding, broadcasting, on_one_device
 from ..dtypes import HAS_DEVICES
+from ..stand_ins import is_on_xpu, or_composed
 from . import overrides
 from ._dtype_sets import (
     BITS,
@@ -70,10 +71,10 @@ unary(comparisons.isfinite, _C_ops.isfinite, _WIDE_OR_HALF, any_order=True)
 unary(comparisons.isinf, _C_ops.isinf, _WIDE_OR_HALF, any_order=True)
 unary(comparisons.isnan, _C_ops.isnan, _WIDE_OR_HALF, any_order=True)
 unary(exponentials.exp, _C_ops.exp, any_order=True, on_cpu=(int64, float16))
-unary(exponentials.expm1, _C_ops.expm1, on_cpu=(int64, float16))
+unary(exponentials.expm1, or_composed(_C_ops.expm1, stand_ins.expm1), on_cpu=(int64, float16))
 unary(exponentials.log, _C_ops.log, on_cpu=(int64, *HALVES))
 unary(exponentials.log10, _C_ops.log10, on_cpu=(int64, *HALVES))
-unary(exponentials.log1p, _C_ops.log1p, on_cpu=(int64, *HALVES))
+unary(exponentials.log1p, or_composed(_C_ops.log1p, stand_ins.log1p), on_cpu=(int64, *HALVES))
 unary(exponentials.log2, _C_ops.log2, on_cpu=(int64, *HALVES))
 unary(exponentials.sigmoid, _C_ops.sigmoid)
 unary(rounding.ceil, _C_ops.ceil, DTypes(*_ROUNDED, *HALVES))
@@ -83,7 +84,7 @@ unary(
     _keeping_integers(lambda x: _C_ops.round(x, 0)),
     _ROUNDED,
 )
-unary(rounding.trunc, _keeping_integers(_C_ops.trunc), _ROUNDED)
+unary(rounding.trunc, _keeping_integers(or_composed(_C_ops.trunc, stand_ins.trunc)), _ROUNDED)
 unary(special.digamma, primitives.digamma)
 unary(special.erf, _C_ops.erf)
 unary(special.lgamma, _C_ops.lgamma)
@@ -94,9 +95,9 @@ unary(trigonometry.asinh, primitives.asinh)
 unary(trigonometry.atan, _C_ops.atan)
 unary(trigonometry.atanh, _C_ops.atanh)
 unary(trigonometry.cos, _C_ops.cos)
-unary(trigonometry.cosh, _C_ops.cosh)
+unary(trigonometry.cosh, or_composed(_C_ops.cosh, stand_ins.cosh))
 unary(trigonometry.sin, _C_ops.sin)
-unary(trigonometry.sinh, _C_ops.sinh)
+unary(trigonometry.sinh, or_composed(_C_ops.sinh, stand_ins.sinh))
 unary(trigonometry.tan, _C_ops.tan)
 unary(trigonometry.tanh, _C_ops.tanh, any_order=True)
 
@@ -112,6 +113,10 @@ unary(algebra.sqrt, _sqrt)
 
 def _shifted(x: Any, number: float) -> Any:
     return _C_ops.scale(x, 1, number, True)
+
+
+def _divided(x: Any, number: float) -> Any:
+    return _C_ops.divide(x, constant(number, x, x.dtype)) if is_on_xpu(x) else x / number
 
 
 def _scaled(x: Any, number: float) -> Any:
@@ -149,7 +154,7 @@ binary(
     broadcasting(_C_ops.divide),
     FLOATS,
     lifts_integers=True,
-    by_number=operator.truediv,
+    by_number=_divided if stand_ins.HAS_XPU else operator.truediv,
 )
 binary(algebra.copysign, broadcasting(_C_ops.copysign), FLOATS, on_cpu=(bfloat16,))
 binary(arithmetic.tensor_power, broadcasting(_C_ops.elementwise_pow), FLOATS, on_cpu=(bfloat16,))
