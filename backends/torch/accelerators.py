@@ -51,11 +51,12 @@ class Kind:
         return range(self.count())
 
     def _started(self) -> bool:
-        return not self._find("is_initialized") or bool(self._call("is_initialized"))
+        is_initialized = self._find("is_initialized")
+        return not is_initialized or bool(is_initialized())
 
     def current(self) -> int:
         # Asking would start the device, and until it starts the answer is 0.
-        return int(self._call("current_device")) if self._started() else 0
+        return int(self._find("current_device")()) if self._started() else 0
 
     def set_current(self, index: int) -> None:
         self._call("set_device", index)
@@ -233,8 +234,8 @@ class Plugin(Kind):
     }
 
     def _find(self, name: str) -> Any:
-        generic = getattr(torch.accelerator, self._GENERIC_NAMES.get(name, name), None)
-        return super()._find(name) or generic
+        own = getattr(getattr(torch, self.type, None), name, None)
+        return own or getattr(torch.accelerator, self._GENERIC_NAMES.get(name, name), None)
 
     def properties(self, index: int) -> DeviceProperties:
         if self._find("get_device_properties"):

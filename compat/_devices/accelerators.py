@@ -37,6 +37,7 @@ class Resolved(NamedTuple):
 
 
 _resolved: dict[str, Resolved] = {}
+_texts: dict[tuple[type, str], str] = {}
 
 
 def device_name(accelerator: AcceleratorDevice | None) -> Device:
@@ -65,8 +66,11 @@ def find_accelerator(adapter: Adapter, spec: DeviceLike) -> AcceleratorDevice | 
 def resolve(adapter: Adapter, spec: DeviceLike) -> Resolved:
     """Return all that a name stands for. Asking the driver each time would cost 30 µs."""
     text = spec if type(spec) is str else spec._text if isinstance(spec, Device) else None
-    if text is None:
-        text = Device(spec)._text
+    if text is None:  # the framework's own object, as in `device=x.device`
+        key = type(spec), str(spec)
+        text = _texts.get(key)
+        if text is None:
+            text = _texts[key] = Device(spec)._text
     known = _resolved.get(text)
     if known is not None and known.adapter is adapter:
         if not known.follows_current:

@@ -13,6 +13,7 @@ _FORMS = "Write it like 'cpu', 'cuda', 'cuda:1' or 'npu:0'."
 _MAX_LENGTH = 64
 _MAX_REMEMBERED = 256
 _named: dict[str, Device] = {}
+_places: dict[str, tuple[str, int | None]] = {}
 
 
 @final
@@ -84,9 +85,13 @@ def locate_place(place: Any) -> tuple[str, int | None]:
 
     The methods that give them differ between place classes and between versions.
     """
-    text = str(place).removeprefix("Place(").removesuffix(")")
-    device = CPU if text.endswith("_pinned") else _remembered(text)
-    return device.type, device.index
+    shown = str(place)
+    found = _places.get(shown)
+    if found is None:
+        text = shown.removeprefix("Place(").removesuffix(")")
+        device = CPU if text.endswith("_pinned") else _remembered(text)
+        found = _places[shown] = device.type, device.index
+    return found
 
 
 def _parse(spec: DeviceLike) -> tuple[str, int | None]:
