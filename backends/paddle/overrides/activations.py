@@ -18,6 +18,7 @@ from compat._ops.reductions import argmax
 
 from .. import nn as nn_primitives
 from ..dtypes import HAS_CUDA
+from ..stand_ins import HAS_XPU, is_on_xpu
 from . import overrides
 from ._fusing import (
     has_every_kernel,
@@ -165,7 +166,7 @@ def prelu(x: Any, weight: Any) -> Any:
 
 @overrides(nn.elu)
 def elu(x: Any, alpha: Any, inplace: bool) -> Any:
-    if is_fusable(x) and _is_positive_option(x, alpha) and _is_ordinary(x):
+    if is_fusable(x) and _is_positive_option(x, alpha) and _is_ordinary(x) and not is_on_xpu(x):
         return _activated(_C_ops.elu, x, inplace, float(alpha))
     return NotImplemented
 
@@ -189,7 +190,7 @@ def _scaled_elu(x: Any) -> Any:
 
 @overrides(nn.selu)
 def selu(x: Any, inplace: bool) -> Any:
-    if is_fusable(x) and x.dtype is float32 and _is_ordinary(x):
+    if is_fusable(x) and x.dtype is float32 and _is_ordinary(x) and not is_on_xpu(x):
         return _activated(_scaled_elu, x, inplace)
     return NotImplemented
 
@@ -203,7 +204,7 @@ def silu(x: Any, inplace: bool) -> Any:
 
 @overrides(nn.mish)
 def mish(x: Any, inplace: bool) -> Any:
-    if is_fusable(x) and x.dtype is not float64:
+    if is_fusable(x) and x.dtype is not float64 and not is_on_xpu(x):
         return _activated(_C_ops.mish, x, inplace, 20.0)
     return NotImplemented
 
@@ -218,7 +219,7 @@ def gelu(x: Any, approximate: str) -> Any:
 def _softplus(x: Any, beta: float, threshold: float) -> Any:
     """The kernel takes `log(1 + exp(x))`, which is 0 from -17 down. So small results are mended."""
     if not is_on_cpu(x):
-        return NotImplemented if HAS_CUDA else _C_ops.softplus(x, beta, threshold)
+        return NotImplemented if HAS_CUDA or HAS_XPU else _C_ops.softplus(x, beta, threshold)
     result, values = _C_ops.softplus(x, beta, threshold), values_of(x)
     if (least if beta > 0 else largest)(values) * beta > _SMALL_POWER:
         return result

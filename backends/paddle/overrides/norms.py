@@ -11,6 +11,7 @@ from compat._grad.higher_order import mode
 from compat._ops import nn
 from compat._ops.nn import normalization
 
+from ..stand_ins import is_on_xpu
 from . import overrides
 from ._fusing import (
     HALVES,
@@ -64,6 +65,10 @@ def _by_channel(x: Any, weight: Any, bias: Any) -> Any:
     """Several times quicker than broadcasting, whose backward pass is slow on the CPU."""
     weight = filled(x, 1, x.dtype) if weight is None else weight
     bias = filled(x, 0, x.dtype) if bias is None else bias
+    if is_on_xpu(x):  # which lacks the kernel
+        spread = [-1, *[1] * (x.ndim - 2)]
+        scaled = _C_ops.multiply(x, _C_ops.reshape(weight, spread))
+        return _C_ops.add(scaled, _C_ops.reshape(bias, spread))
     return _C_ops.affine_channel(x, *asked_together(weight, bias), "NCHW")
 
 
