@@ -8,9 +8,7 @@ import overhead
 
 import compat
 
-TOPICS = (
-    "functions adoption training optimizers autograd trees data checkpoints shards growth".split()
-)
+TOPICS = "functions adoption training optimizers autograd trees data checkpoints shards growth vocabulary".split()
 COLOURS = {"compat": "#1f6fb2", "array-api-compat": "#e08a1e", "autoray": "#8c8c8c"}
 
 

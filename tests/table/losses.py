@@ -49,8 +49,11 @@ def classifying(d):
 
 
 def many_classes(d):
-    ignored = d.pick(-100, 5)
-    return call(d.array((3, 40)), np.array([1, d.pick(39, ignored), 0]), ignore_index=ignored)
+    """Paddle has a path for few classes, one for few scores, and one for the rest."""
+    ignored, count = d.pick(-100, 5), d.pick(40, 500)
+    options = d.pick({}, {}, {"label_smoothing": 0.25}, {"weight": class_weights(d, count)})
+    target = np.array([1, d.pick(39, ignored), 0])
+    return call(d.array((3, count)), target, ignore_index=ignored, **options)
 
 
 def gaussian(d):

@@ -11,7 +11,7 @@ import paddle
 from paddle import Tensor, _C_ops, float16, float64, int32, int64
 from paddle.nn import functional
 
-from compat._grad.higher_order import mode
+from compat._grad.higher_order import HigherOrder, mode
 from compat._ops import nn
 from compat._ops.nn import pools, unpooling
 
@@ -120,6 +120,13 @@ def _maxima(x: Any, sizes: Any, stride: Any, padding: Any, adaptive: bool, index
 
 @overrides(pools.sliding_maxima)
 def sliding_maxima(x: Any, pool: pools.Geometry) -> Any:
+    if mode.on and isinstance(x, Tensor):  # the kernel only finds them, and a lookup reads them
+        with HigherOrder(False):
+            found = sliding_maxima(x.detach(), pool)
+        if found is NotImplemented:
+            return found
+        flat, places = [_C_ops.reshape(y, [*x.shape[:2], -1]) for y in (x, found[1])]
+        return _C_ops.reshape(_C_ops.take_along_axis(flat, places, 2), found[1].shape), found[1]
     if not (is_fusable(x) and _can_pool(x, pool)) or _overhangs(pool) or not _has_plain_maxima(x):
         return NotImplemented
     rank = len(pool.size)

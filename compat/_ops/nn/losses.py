@@ -153,9 +153,10 @@ def poisson_nll_loss(
     rates, logs = (exp(x), x) if log_input else (x, log(add(x, eps)))
     losses = subtract(rates, multiply(target, logs))
     if full:
-        n = where(target <= 1, 1, target)
-        stirling = n * log(n) - n + log(multiply(n, 2 * math.pi)) * 0.5
-        losses = add(losses, where(target <= 1, 0, stirling))
+        is_small = target <= 1
+        n = where(is_small, 1, target)
+        stirling = add(n, 0.5) * log(n) - subtract(n, math.log(2 * math.pi) / 2)
+        losses = add(losses, where(is_small, 0, stirling))
     return reduced(losses, chosen(size_average, reduce, reduction), dtype)
 
 
