@@ -18,8 +18,9 @@ from compat._errors import GradError, UnsupportedError
 from compat._typing import Tensor
 
 from . import doubts, layouts, views
+from .creation import from_numpy
 from .dtypes import FLOATS, NAMES, widened
-from .leaves import follow_gradient, requires_grad
+from .leaves import follow_gradient, requires_grad, retain_grad, retains_grad
 from .versions import IS_CURRENT, too_old
 from .views import Family, family_of, join, members, memory_of, replay, steps_to
 
@@ -111,6 +112,13 @@ def shared_array(x: Tensor, /) -> Any:
         return x.numpy()
     # A write through NumPy could not be passed on to the views that Paddle holds as copies.
     return np.asarray(_Memory(x, read_only=not is_plain_memory(x)))
+
+
+def shared_tensor(array: Any, /) -> Tensor:
+    steps = [stride // array.itemsize for stride in array.strides]
+    span = 1 + sum([(size - 1) * step for size, step in zip(array.shape, steps, strict=True)])
+    memory = np.lib.stride_tricks.as_strided(array, [span], [array.itemsize])
+    return _C_ops.as_strided(from_numpy(memory), array.shape, steps, 0)
 
 
 def is_plain_memory(x: Tensor) -> bool:
@@ -279,6 +287,8 @@ def _repoint(x: Tensor, value: Tensor) -> None:
     if isinstance(x, _Eager):
         x.reconstruct_from_(value)
         follow_gradient(x)
+        if retains_grad(x) and requires_grad(x):
+            retain_grad(x)
     else:
         x.value_assign(value)
 

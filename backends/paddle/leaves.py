@@ -161,13 +161,14 @@ def retains_grad(x: Tensor, /) -> bool:
 
 def retain_grad(x: Tensor, /) -> None:
     """Paddle's own keeps the last gradient, not their sum, and shares its memory."""
-    owner = weakref.ref(x)
+    owner, mark = weakref.ref(x), object()
 
     def keep(gradient: Tensor) -> Tensor:
-        if (target := owner()) is not None:
+        # After a write in place, the hook of the new value takes over.
+        if (target := owner()) is not None and _notes(target)["_compat_retains_grad"] is mark:
             set_recording(False)  # with a graph it could lead back to its owner, and never be freed
             _add_to_gradient(target, gradient)
         return gradient
 
     x._register_grad_hook(_as_native_hook(keep))
-    _notes(x)["_compat_retains_grad"] = True
+    _notes(x)["_compat_retains_grad"] = mark

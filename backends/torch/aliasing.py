@@ -24,6 +24,10 @@ def shared_array(x: Tensor, /) -> Any:
     return x.detach().resolve_conj().resolve_neg().numpy()
 
 
+def shared_tensor(array: Any, /) -> Tensor:
+    return torch.from_numpy(array)
+
+
 def shares_memory(x: Tensor, other: Tensor, /) -> bool:
     return bool(x.untyped_storage().data_ptr() == other.untyped_storage().data_ptr())
 

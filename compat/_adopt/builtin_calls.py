@@ -25,7 +25,7 @@ from compat._registry.native_subclass import declared_class
 from compat.torch import Tensor, dtype
 from compat.torch._missing import is_missing
 from compat.torch._names import TENSOR_MEMBERS
-from compat.torch._table import METHODS
+from compat.torch._table import METHODS, as_torch_raises
 from compat.torch._tensor_subclasses import own_member
 
 _DTYPE_MEMBERS = (
@@ -39,13 +39,19 @@ _DTYPE_MEMBERS = (
 _ABSENT = object()
 
 
+def _as_number(x: Any) -> Any:
+    if (count := METHODS["numel"](x)) != 1:
+        raise as_torch_raises(ValueError(f"a tensor of {count} elements is no Python scalar"))
+    return METHODS["item"](x)
+
+
 def _on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
     """torch reads a number from any tensor of one element, and Paddle only with no axes."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
         for value in args:
             if type(value) not in PLAIN and is_tensor(value):
-                args = tuple(METHODS["item"](x) if is_tensor(x) else x for x in args)
+                args = tuple(_as_number(x) if is_tensor(x) else x for x in args)
                 break
         return function(*args, **kwargs)
 

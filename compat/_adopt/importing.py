@@ -108,6 +108,26 @@ def spec_for(name: str, path: str) -> ModuleSpec:
     return spec
 
 
+def adopting_loader(loader: Any) -> Any:
+    """Return the loader for a file that adopted code runs itself, past the import hook."""
+    if type(loader) is not SourceFileLoader:
+        return loader
+    name, path = loader.name, loader.path
+    if any(is_within(name, scope.exclude) for scope in finder.scopes):
+        return loader
+    is_held = any(scope.holds(name, path) for scope in finder.scopes)
+    return Loader(name, path) if is_held or _imports_torch(path) else loader
+
+
+def _imports_torch(path: str) -> bool:
+    import ast
+
+    from compat._adopt.rewriting.bindings import torch_imports
+
+    with open(path, "rb") as file:
+        return any(torch_imports(ast.parse(file.read(), path)))
+
+
 def watch(scope: Scope) -> None:
     """Adopt the modules of `scope` from now on."""
     if scope not in finder.scopes:

@@ -16,6 +16,7 @@ from compat._ops import aliasing
 from compat._typing import Tensor
 from compat.torch._functions.slices import positions_among
 from compat.torch._table import FUNCTIONS, METHODS
+from compat.torch._tensor_subclasses import own_attributes
 
 _own = ADAPTER.aliasing
 
@@ -28,18 +29,20 @@ def shallow_copy(x: Any) -> Any:
         made = ADAPTER.modules.parameter_of_class(type(x), x)
     else:
         made = _own.detached(x, False)
-    made.__dict__.update({key: a for key, a in vars(x).items() if not key.startswith("_compat_")})
+    made.__dict__.update(own_attributes(x))
     return set_requires_grad(made, requires_grad(x))
 
 
 def deep_copy(x: Any, memo: dict[int, Any] | None = None, *rest: Any) -> Any:
-    """In torch the copies of tensors that share memory share theirs, unless they are parameters."""
+    """torch's copies of plain tensors share memory as the originals do, and keep their attributes."""
     if memo is not None:  # inside another copy, which sees to it
         return copy.deepcopy(x, memo, *rest)
     memo = {}
     result = copy.deepcopy(x, memo, *rest)
-    tensors = filter(is_tensor, memo.get(id(memo), ()))
-    _own.link_copies([(t, memo[id(t)]) for t in tensors if not ADAPTER.modules.is_parameter(t)])
+    copied = [item for item in memo.get(id(memo), ()) if type(item) is ADAPTER.TYPES[0]]
+    _own.link_copies([(tensor, memo[id(tensor)]) for tensor in copied])
+    for tensor in copied:
+        vars(memo[id(tensor)]).update(copy.deepcopy(own_attributes(tensor), memo))
     return result
 
 

@@ -9,12 +9,18 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
-from compat._adopt.rewriting.bindings import is_torch
+from compat._adopt.rewriting.bindings import is_torch, stand_in_for
 from compat.torch._names import VERSION
 
 
 def module_key(name: Any) -> Any:
-    return f"compat.{name}" if isinstance(name, str) and is_torch(name) else name
+    return stand_in_for(name) if isinstance(name, str) and is_torch(name) else name
+
+
+def as_torch_names(name: Any) -> Any:
+    """Return a `__name__` or `__module__` as it would be on torch."""
+    is_ours = type(name) is str and f"{name}.".startswith("compat.torch.")
+    return name.removeprefix("compat.") if is_ours else name
 
 
 class _Torch(metadata.Distribution):
@@ -34,7 +40,8 @@ def _import(theirs: Callable[..., Any], name: str, *args: Any, **kwargs: Any) ->
     if options.get("level") or not is_torch(name):
         return theirs(name, *args, **kwargs)
     module = importlib.import_module(module_key(name))
-    return module if options.get("fromlist") else importlib.import_module("compat.torch")
+    top = name.partition(".")[0]
+    return module if options.get("fromlist") else importlib.import_module(stand_in_for(top))
 
 
 def _by_distribution(theirs: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -28,6 +28,9 @@ class Aliasing(Protocol):
     def shared_array(self, x: Tensor, /) -> Any:
         """Return the memory of `x` as a NumPy array. It is on the CPU, and not bfloat16."""
 
+    def shared_tensor(self, array: Any, /) -> Tensor:
+        """Return a CPU tensor in the memory of a writable array whose strides are positive."""
+
     def shares_memory(self, x: Tensor, other: Tensor, /) -> bool: ...
     def is_contiguous(self, x: Tensor, /) -> bool: ...
     def storage_bytes(self, x: Tensor, /) -> int: ...

@@ -10,6 +10,7 @@ from compat._dtypes import COMPLEX, name_of
 from compat._errors import UnsupportedError
 from compat._ops.checks import as_scalar, count_of
 from compat._ops.complex_parts import real
+from compat._ops.conversion import from_array_in
 from compat._ops.copying import positive
 from compat._ops.creation import positions
 from compat._ops.indexing import overwritten
@@ -17,12 +18,27 @@ from compat._ops.promotion import cast, category_of, constant
 from compat._ops.shapes import broadcast_to, concat, narrow, reshape
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._registry.overrides import overridable
+from compat._registry.selection import active_adapter
 from compat._typing import Shape, Tensor
 
 
 def viewed(function: Callable[..., Any], x: Tensor, args: Any, kwargs: Any, always: bool) -> Any:
     """Return `function(x, *args, **kwargs)` as a view of `x`, or a tuple of views."""
     return adapter_of(x).aliasing.viewed(function, x, args, kwargs, always)
+
+
+def sharing(array: Any) -> Tensor | None:
+    """Return a tensor in the memory of a NumPy array that is not in C order, if one can be."""
+    flags, adapter = getattr(array, "flags", None), active_adapter()
+    if not hasattr(array, "__array_interface__") or flags is None or flags.c_contiguous:
+        return None
+    is_usable = flags.writeable and flags.aligned and array.dtype.isnative
+    if not is_usable or array.dtype.name not in adapter.dtypes.BY_NAME:
+        return None
+    if any(stride <= 0 or stride % array.itemsize for stride in array.strides):
+        return None
+    first = from_array_in(adapter, array[(slice(1),) * array.ndim])  # a trace has no memory
+    return adapter.aliasing.shared_tensor(array) if adapter.dtypes.is_readable(first) else None
 
 
 def before_write(x: Tensor) -> Tensor:

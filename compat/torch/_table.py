@@ -29,6 +29,7 @@ from compat._typing import Tensor
 from compat.torch import _layouts, _meta
 from compat.torch._missing import is_missing, unsupported
 from compat.torch._names import TENSOR_MEMBERS, names_in
+from compat.torch._old_signatures import in_todays_order
 from compat.torch._overloading import handed_to, overloading, state, with_subclasses
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -91,6 +92,8 @@ def spelled(function: Function, view: bool = False) -> Function:
         except Exception as error:
             if isinstance(error, DeviceError) and _meta.is_asked_for(args, kwargs):
                 return _meta.made_there(function, args, kwargs)
+            if isinstance(error, TypeError) and (old := in_todays_order(function.__name__, args)):
+                return call(*old[0], **old[1], **kwargs)
             if not (objects := overloading(*args, *kwargs.values())):
                 raise as_torch_raises(error, *args, *kwargs.values()) from error.__cause__
         return handed_to(objects, call, args, kwargs)

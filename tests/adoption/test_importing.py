@@ -46,6 +46,12 @@ def test_every_kind_of_package(project):
         failing="import torch\n\ndef f(x):\n    return (x\n        .sum()\n        .item() / 0)",
         kernels="import triton\n@triton.jit\ndef kernel(a): return a + 1\ndef launch(a): return a + 1",
         triton="jit = lambda f: f",
+        by_path=PIECES,
+        running="""
+            from importlib import util
+            spec = util.spec_from_file_location("plugin", "by_path.py")
+            spec.loader.exec_module(plugin := util.module_from_spec(spec))
+        """,
         deep="def f(a): return " + " + ".join(["a"] * 900),
     )
     (folder / "old.py").write_bytes(b"# coding: latin-1\r\nword = '\xe9'\r\n" + PIECES.encode())
@@ -55,7 +61,7 @@ def test_every_kind_of_package(project):
         import importlib, traceback
         from concurrent.futures import ThreadPoolExecutor
         sys.path.append("archive.zip")
-        compat.adopt("single", "space", "zipped", "old", "failing", "kernels", "deep")
+        compat.adopt("single", "space", "zipped", "old", "failing", "kernels", "deep", "running")
         compat.adopt("mixed", exclude=["mixed.native"])
         with ThreadPoolExecutor() as pool:
             names = ["single", "space.inner", "zipped", "old"]
@@ -64,6 +70,7 @@ def test_every_kind_of_package(project):
         assert (own.pieces(), mixed.native.pieces(), singles.pieces(compat.ones(4))) == (4, 1, 1)
         assert kernels.kernel.__code__.co_names == () != kernels.launch.__code__.co_names
         assert deep.f(1) == 900
+        assert importlib.import_module("running").plugin.pieces() == 4
         with pytest.raises(ZeroDivisionError) as caught:
             failing.f(compat.ones(1))
         frames = traceback.extract_tb(caught.tb)

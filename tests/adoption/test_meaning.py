@@ -57,6 +57,8 @@ list(itertools.compress("abc", t([-1, 0, 1]))), list(itertools.takewhile(lambda 
 np.reshape(x, (2, 2)), np.argsort(x), np.argmax(x), np.clip(x, 1, 2), np.repeat(x, 2), np.transpose(m), np.asarray(x, dtype=int), np.ravel(m)
 copy.deepcopy([x.dtype])[0] is torch.float32, pickle.loads(pickle.dumps(x.dtype)) is not x.dtype, x.dtype is torch.long
 code = compile("x.split(1)", "", "eval"); eval(code), eval(code), code.co_names
+i, s = t([1]), [1, 2, 3]; s[i] += 5; s[i:], "abc"[:i + 1], nn.ModuleList([nn.ReLU(), nn.Tanh()])[i](x), x[i:], x[i], {i: 2}[i]
+x.add(2, x), x.clone().addcmul_(0.5, x, x), torch.addmm(2, m, 3, m, m), m.clone().addmm_(2, 3, m, m), m.addmm(2, m, m), torch.sub(x, 2, x)
 rows = []; rows += m; rows
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
@@ -85,7 +87,9 @@ y = w * 2; y.detach_(); x.resize_(2), y
 a, _ = torch.broadcast_tensors(x, m[:, :1]); g = torch.meshgrid(x, m[0], indexing="xy"); x += 1; a, g
 e = torch.zeros(0, 2); e += e * 2; e *= 2; e[:] = 1; m[:0] -= e; m[:] = 3; e, m
 y, p = copy.copy(x), copy.copy(nn.Parameter(m)); y += 1; p.data += 1; np.asarray(x)[0] = 9; x, m, p, copy.copy(w)
-a, b, e = copy.deepcopy([m, m.T[0], m.expand(2, 2, 2)]); a += 1; a, b, e, m
+a, b, e = copy.deepcopy([m, m.T[0], m.expand(2, 2, 2)]); a += 1; x.scale = [2]; a, b, e, m, copy.deepcopy(x).scale
+y = w - 1.5; y.retain_grad(); v = y[:1]; v.retain_grad(); y *= 3; y.relu_(); (y.sum() + v).backward(); y.grad, v.grad, w.grad
+a = np.arange(12.0).reshape(3, 4); y, z = torch.from_numpy(a.T), torch.as_tensor(a[1:, ::2]); z *= 2; y[0] = 7; a, y, z, y.is_contiguous(), copy.deepcopy(z)
 y = m.T * w; z = y.contiguous(); z += 1; r = y.reshape(-1); r *= w[0]; y, z, r, y.is_contiguous()
 y = m.T.exp(); z = y.T.reshape(-1); z *= w[0]; v = y.T; y, z, grad(y), v.contiguous() is v
 e = x.expand(2, 4).reshape(2, 2, 2); c = x.expand(2, 4).reshape(-1); x += 1; e, c
@@ -105,6 +109,8 @@ x[:2] = t([1.0, 2, 3])
 x += m[:, :1] + x
 x.expand(2, 4).add_(1)
 x.item()
+float(x)
+bool(x)
 if x: pass
 torch.autograd.Function.jvp(None)
 type("Empty", (torch.autograd.Function,), {}).apply(w)
@@ -202,6 +208,8 @@ def test_a_name_that_we_lack_can_be_imported_and_is_not_offered(interpreters):
 def test_what_libraries_ask_while_they_are_imported(interpreters):
     code = """
         import importlib.metadata, importlib.util, sys
+        import functorch.experimental
+        from functorch import grad
         from typing import List
         torch.backends.cudnn.benchmark = False
         @torch.jit.ignore
@@ -214,6 +222,7 @@ def test_what_libraries_ask_while_they_are_imported(interpreters):
             __import__("torch.nn") is torch, importlib.metadata.version("torch")[:2],
             torch.jit.is_scripting(), torch.compiler.is_compiling(), torch.backends.mps.is_available(),
             torch.jit.isinstance([1], List[int]), torch.finfo(torch.half).tiny, f(x),
+            torch.__name__, F.__name__, torch.Tensor.__module__, functorch.grad is grad,
         )
     """
     expected, actual = (described(interpreter.run(code)) for interpreter in interpreters)
@@ -318,6 +327,11 @@ def test_a_negative_tensor_is_true_in_every_statement(interpreters):
         count(t(-2))
     """
     assert [each.run(code) for each in interpreters] == [["far", "near", "zero"]] * 2
+
+
+def test_a_tensor_with_no_axes_is_told_by_its_lack_of_a_length(interpreters):
+    code = "try: n = len(x[0])\nexcept (KeyError, TypeError): n = -1\nn"
+    assert [each.run(code) for each in interpreters] == [-1, -1]
 
 
 def test_an_object_takes_over_functions_by_torch_function(interpreters):

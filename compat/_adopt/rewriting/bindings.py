@@ -10,6 +10,7 @@ _GIVING_BUILTINS = frozenset(
     "len int float str bool bytes list tuple dict set frozenset range sorted ord chr repr "
     "isinstance issubclass hasattr callable any all hash id enumerate zip".split()
 )
+_STAND_INS = {"torch": "compat.torch", "functorch": "compat.torch._functorch.deprecated"}
 _DISPLAYS = (
     *(ast.Constant, ast.JoinedStr, ast.List, ast.Tuple, ast.Dict, ast.Set),
     *(ast.ListComp, ast.DictComp, ast.SetComp, ast.GeneratorExp),
@@ -17,7 +18,13 @@ _DISPLAYS = (
 
 
 def is_torch(module: str | None) -> bool:
-    return (module or "").partition(".")[0] == "torch"
+    return (module or "").partition(".")[0] in _STAND_INS
+
+
+def stand_in_for(module: str) -> str:
+    """Name the module of ours that is imported in place of one of torch's."""
+    top, dot, rest = module.partition(".")
+    return _STAND_INS[top] + dot + rest
 
 
 def torch_imports(tree: ast.AST) -> Iterator[ast.stmt]:

@@ -8,6 +8,7 @@ from typing import Any
 from compat._adopt.rewriting.guards import (
     OPERATORS,
     at,
+    is_simple,
     is_text,
 )
 from compat._adopt.rewriting.operators import Operators
@@ -30,6 +31,11 @@ class Members(Operators):
             return self.call("swapped", node, node)
         if node.attr == "__class__" and isinstance(node.ctx, ast.Load):
             return self.call("class_of", node, self.visit(node.value))
+        if node.attr in ("__name__", "__module__") and isinstance(node.ctx, ast.Load):
+            return self.call("as_torch_names", node, self.generic_visit(node))
+        if node.attr in ("exec_module", "load_module") and isinstance(node.ctx, ast.Load):
+            node.value = self.call("adopting_loader", node.value, self.visit(node.value))
+            return node
         if node.attr not in GUARDED_MEMBERS:
             return self.generic_visit(node)  # type: ignore[no-any-return]
         node.value = self.wrapped("view", node.value)
@@ -57,8 +63,18 @@ class Members(Operators):
             guard = self.call("item_of", node, node.value, node.slice)
             tested = [node.value, node.slice] if may_be_tensor else [node.value]
             return self.unless_plain(node, guard, *tested)
+        elif isinstance(node.ctx, ast.Store) and may_be_tensor and is_simple(node.slice):
+            owner = self.visit(node.value)
+            guard = self.call("target", node, owner, node.slice)
+            node.value = self.unless_plain(owner, guard, owner, node.slice)
         else:
             node.value = self.wrapped("view", node.value)
+        return node
+
+    def visit_Slice(self, node: ast.Slice) -> ast.expr:
+        node.lower = node.lower and self.wrapped("position", node.lower)
+        node.upper = node.upper and self.wrapped("position", node.upper)
+        node.step = node.step and self.visit(node.step)
         return node
 
     def _visit_loop(self, node: ast.For | ast.comprehension) -> Any:

@@ -9,7 +9,7 @@ from types import CodeType
 from typing import Any
 
 from compat._adopt.rewriting import swaps
-from compat._adopt.rewriting.bindings import is_torch
+from compat._adopt.rewriting.bindings import is_torch, stand_in_for
 from compat._adopt.rewriting.guards import (
     RUNTIME,
     at,
@@ -98,16 +98,17 @@ class _Rewriter(Truth):
                 names.append(alias)
                 continue
             self.count += 1
-            names.append(at(ast.alias(f"compat.{alias.name}", alias.asname or "torch"), node))
-            if not alias.asname and alias.name != "torch":  # it binds the top package
-                names.append(at(ast.alias("compat.torch", "torch"), node))
+            top = alias.name.partition(".")[0]
+            names.append(at(ast.alias(stand_in_for(alias.name), alias.asname or top), node))
+            if not alias.asname and alias.name != top:  # it binds the top package
+                names.append(at(ast.alias(stand_in_for(top), top), node))
         node.names = names
         return node
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt:
-        if not node.level and is_torch(node.module):
+        if node.module and not node.level and is_torch(node.module):
             self.count += 1
-            node.module = f"compat.{node.module}"
+            node.module = stand_in_for(node.module)
         return node
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from compat import _dtypes
 from compat._devices.spec import CPU
 from compat._grad.flags import detach, set_requires_grad
-from compat._ops import conversion, creation, torch_spellings
+from compat._ops import aliasing, conversion, creation, torch_spellings
 from compat._ops.checks import as_ints, as_scalar, as_shape, count_of
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._typing import DeviceLike, DType, Scalar, Tensor
@@ -93,7 +93,8 @@ def as_tensor(data: Any, dtype: DType = None, device: DeviceLike = None) -> Tens
     """Return `data` as a tensor, sharing its memory and its graph where it can."""
     if _is_sequence(data):
         return tensor(data, dtype=dtype, device=device)
-    return conversion.asarray(data, dtype=dtype, device=device)
+    shared = None if is_tensor(data) else aliasing.sharing(data)
+    return conversion.asarray(data if shared is None else shared, dtype=dtype, device=device)
 
 
 @export()
@@ -118,8 +119,9 @@ def asarray(
 
 @export()
 def from_numpy(ndarray: Any) -> Tensor:
-    """Return a CPU tensor that shares a writable, C-ordered array, and a copy of any other."""
-    return torch_spellings.from_numpy(ndarray)
+    """Return a CPU tensor that shares an array, or a copy if that is read-only or reversed."""
+    shared = aliasing.sharing(ndarray)
+    return torch_spellings.from_numpy(ndarray) if shared is None else shared
 
 
 @export()
