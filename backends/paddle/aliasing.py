@@ -210,6 +210,11 @@ def refresh_copies(x: Tensor) -> None:
             copy_into(copy, replay(memory_of(member.family), member.steps))
 
 
+def after_writes(tensors: Sequence[Tensor], /) -> None:
+    for x in tensors if members else ():
+        refresh_copies(x)
+
+
 def _require_writable(x: Tensor, owner: Tensor, family: Family | None) -> None:
     if isinstance(owner, _Eager):
         if any(y.is_leaf and requires_grad(y) for y in (x, owner)):

@@ -95,7 +95,7 @@ def _stand_in(member: Member) -> Tensor:
 
 def _expanded(x: Tensor, function: Any, args: Any, kwargs: Any) -> Tensor:
     given = (*args, *kwargs.values())
-    sizes = getattr(given[0], "shape", None) or given[0] if given else ()
+    sizes = given[0].shape if function.__name__ == "expand_as" else given[0] if given else ()
     sizes = sizes if isinstance(sizes, Sequence) else given
     extra = len(sizes) - len(x.shape)
     own = list(zip([1] * extra + x.shape, [0] * extra + x.strides, strict=True))

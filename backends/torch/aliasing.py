@@ -52,6 +52,10 @@ def write(x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
     x.copy_(value)
 
 
+def after_writes(tensors: Sequence[Tensor], /) -> None:
+    pass
+
+
 def become(x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
     changed = change(x)
     if x.requires_grad and not changed.requires_grad and torch.is_grad_enabled():

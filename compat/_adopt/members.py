@@ -80,6 +80,19 @@ for _name in TENSOR_MEMBERS - {"__getitem__", "__setitem__"}:
         setattr(TensorView, _name, _lacking(_name))
 
 
+def _follow_patch(name: str, value: Any) -> None:
+    if name in METHODS and not name.startswith("__"):
+        bound = lambda x, /, *args, **kwargs: _bound(value, x)(*args, **kwargs)  # noqa: E731
+        setattr(TensorView, name, _method(name, value if value is METHODS[name] else bound))
+
+
+def _bound(member: Any, x: Tensor) -> Any:
+    return member.__get__(x, _tensor_class.Tensor) if hasattr(member, "__get__") else member
+
+
+_tensor_class.on_patch.append(_follow_patch)
+
+
 class DTypeView:
     """The members that torch's dtypes have and Paddle's lack."""
 

@@ -34,7 +34,7 @@ def shallow_copy(x: Any) -> Any:
 
 
 def deep_copy(x: Any, memo: dict[int, Any] | None = None, *rest: Any) -> Any:
-    """torch's copies of plain tensors share memory as the originals do, and keep their attributes."""
+    """torch's copies of plain tensors share memory as the originals do, and keep attributes."""
     if memo is not None:  # inside another copy, which sees to it
         return copy.deepcopy(x, memo, *rest)
     memo = {}

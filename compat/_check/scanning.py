@@ -15,6 +15,7 @@ from compat._adopt.rewriting.members import unguarded_in
 from compat._check.lookup import keywords_of, lacking_methods, look_up
 from compat.torch._missing import unsupported
 from compat.torch._names import VERSION
+from compat.torch._table import METHODS
 
 Severity = Literal["error", "warning", "note"]
 MAX_BYTES = 16 * 2**20
@@ -104,7 +105,8 @@ class _Scanner:
         is_called = getattr(parent, "func", None) is node
         severity: Severity = "warning" if is_optional else "error"
         if isinstance(getattr(node, "ctx", None), ast.Store):
-            if name.startswith("torch.Tensor."):
+            member = name.removeprefix("torch.Tensor.")
+            if member != name and (member not in METHODS or member.startswith("__")):
                 found.add(node, "warning", "hole", name, f"assigning to {name} changes no tensor")
         elif looked_up.state == "unknown":
             found.add(

@@ -41,6 +41,9 @@ class Aliasing(Protocol):
     def write(self, x: Tensor, value: Tensor, fresh: bool, replace: Replace, /) -> None:
         """`value` has the shape, dtype and device of `x`. If `fresh`, nothing else holds it."""
 
+    def after_writes(self, tensors: Sequence[Tensor], /) -> None:
+        """Have the views of these tensors show what a kernel has written into them."""
+
     def become(self, x: Tensor, change: Callable[[Tensor], Tensor], /) -> None:
         """Turn `x` itself into what `change` makes of it: a view, or a tensor with no graph."""
 

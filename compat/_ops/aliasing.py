@@ -7,14 +7,17 @@ from typing import Any
 
 from compat._devices.placement import device_of, to_device
 from compat._dtypes import COMPLEX, name_of
-from compat._errors import UnsupportedError
+from compat._ops.algebra import abs, negative
 from compat._ops.checks import as_scalar, count_of
+from compat._ops.comparisons import less
 from compat._ops.complex_parts import real
+from compat._ops.complex_views import as_pairs, from_pairs
 from compat._ops.conversion import from_array_in
 from compat._ops.copying import positive
 from compat._ops.creation import positions
 from compat._ops.indexing import overwritten
 from compat._ops.promotion import cast, category_of, constant
+from compat._ops.selection import where
 from compat._ops.shapes import broadcast_to, concat, narrow, reshape
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._registry.overrides import overridable
@@ -64,26 +67,52 @@ def fitted_to(x: Tensor, value: Any, shape: Shape) -> Tensor:
 @overridable
 def write(x: Tensor, value: Any, fresh: bool = False) -> Tensor:
     """`x.copy_(value)` as in torch. `fresh` says that nothing else holds `value`."""
-    adapter_of(x).aliasing.write(x, fitted_to(x, value, tuple(x.shape)), fresh, replaced)
+    replace = replaced if is_tensor(value) and value.ndim else _filled
+    adapter_of(x).aliasing.write(x, fitted_to(x, value, tuple(x.shape)), fresh, replace)
     return x
 
 
-def replaced(base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+def replaced(
+    base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor, may_overlap: bool = False
+) -> Tensor:
     """Return a copy of `base` with `values` in the elements that `select` picks from it."""
-    if values.dtype not in (base.dtype,):
-        raise UnsupportedError(
-            "compat cannot follow this write through a view of another dtype, such as .real. "
-            "Build the new tensor out of place."
-        )
+    if COMPLEX in (category_of(base), category_of(values)):
+        return _replaced_by_parts(base, select, values, may_overlap)
     shape = tuple(base.shape)
-    count = count_of(shape)
-    places = select(reshape(positions(base, count), shape))
-    if count_of(places.shape) > count:
+    places = select(reshape(positions(base, count_of(shape)), shape))
+    _require_no_overlap(places, base, may_overlap)
+    return with_values(base, places, values)
+
+
+def _filled(base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+    return replaced(base, select, values, not adapter_of(values).grad.requires_grad(values))
+
+
+def _require_no_overlap(places: Tensor, base: Tensor, may_overlap: bool) -> None:
+    if count_of(places.shape) > count_of(base.shape) and not may_overlap:
         raise RuntimeError(
             "more than one element of the written-to tensor refers to a single memory location. "
             "clone() it first."
         )
-    return with_values(base, places, values)
+
+
+def _replaced_by_parts(
+    base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor, may_overlap: bool
+) -> Tensor:
+    """The view may be of one part, or conjugated. So the parts are numbered, and signs kept."""
+    adapter, is_complex = adapter_of(base), category_of(base) == COMPLEX
+    parts = _parts_of(base)
+    numbers = cast(adapter, positions(base, count_of(parts.shape)) + 1, "float64")
+    numbers = reshape(numbers, tuple(parts.shape))
+    signed = _parts_of(select(from_pairs(numbers) if is_complex else numbers))
+    _require_no_overlap(signed, parts, may_overlap)
+    places, values = cast(adapter, abs(signed), "int64") - 1, _parts_of(values)
+    changed = with_values(parts, places, where(less(signed, 0), negative(values), values))
+    return positive(from_pairs(changed)) if is_complex else changed
+
+
+def _parts_of(x: Tensor) -> Tensor:
+    return as_pairs(x) if category_of(x) == COMPLEX else x
 
 
 def with_values(base: Tensor, places: Tensor, values: Tensor) -> Tensor:

@@ -42,6 +42,8 @@ def step(
     for rule, updates in work:
         if updates:
             apply_all(rule, updates)
+            moved = [update[0] for update in updates]
+            adapter_of(moved[0]).aliasing.after_writes(moved)
 
 
 def scalar_beside(x: Tensor, value: float) -> Tensor:

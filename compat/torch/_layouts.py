@@ -13,7 +13,7 @@ Rule: TypeAlias = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
 _ELEMENTWISE = """
 abs acos acosh add addcdiv addcmul angle asin asinh atan atan2 atanh bitwise_and bitwise_left_shift
-bitwise_not bitwise_or bitwise_right_shift bitwise_xor ceil clamp clamp_max clamp_min complex conj
+bitwise_not bitwise_or bitwise_right_shift bitwise_xor ceil clamp clamp_max clamp_min complex
 conj_physical copysign cos cosh deg2rad digamma div entr eq erf erfc erfcx erfinv exp exp2 expm1
 float_power floor floor_divide fmax fmin fmod frac frexp gcd ge gt heaviside hypot i0 i0e i1 i1e
 igamma igammac isclose isfinite isinf isnan isneginf isposinf isreal lcm ldexp le lerp lgamma log

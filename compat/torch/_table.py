@@ -29,8 +29,8 @@ from compat._typing import Tensor
 from compat.torch import _layouts, _meta
 from compat.torch._missing import is_missing, unsupported
 from compat.torch._names import TENSOR_MEMBERS, names_in
-from compat.torch._old_signatures import in_todays_order
 from compat.torch._overloading import handed_to, overloading, state, with_subclasses
+from compat.torch._rare_calls import in_todays_order, with_plain_integers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -72,6 +72,7 @@ def spelled(function: Function, view: bool = False) -> Function:
     takes_out = "out" not in own
     special = frozenset([*renamed, *["out"] * takes_out])
     always = function.__name__ not in _COPY_IF_THEY_MUST
+    operands = int(own[:1] in (("input",), ("self",), ("tensor",)))
     laid_out = _layouts.RULES.get(function.__name__)
 
     @wraps(function)
@@ -94,6 +95,8 @@ def spelled(function: Function, view: bool = False) -> Function:
                 return _meta.made_there(function, args, kwargs)
             if isinstance(error, TypeError) and (old := in_todays_order(function.__name__, args)):
                 return call(*old[0], **old[1], **kwargs)
+            if "0-dimensional" in str(error) and (plain := with_plain_integers(args, operands)):
+                return call(*plain, **kwargs)
             if not (objects := overloading(*args, *kwargs.values())):
                 raise as_torch_raises(error, *args, *kwargs.values()) from error.__cause__
         return handed_to(objects, call, args, kwargs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from compat import _dtypes
@@ -17,8 +18,11 @@ from compat.torch import _tensor_subclasses as subclasses
 from compat.torch._missing import missing
 from compat.torch._names import TENSOR_MEMBERS
 from compat.torch._overloading import DisableTorchFunctionSubclass
-from compat.torch._table import ATTRIBUTES, METHODS
+from compat.torch._table import ATTRIBUTES, FUNCTIONS, METHODS
 from compat.torch._types import Size
+
+on_patch: list[Callable[[str, Any], None]] = []
+"""Told of each assignment such as `torch.Tensor.cuda = ...`, and of its undoing."""
 
 TYPED_NAMES = {
     **{"bool": "Bool", "uint8": "Byte", "int8": "Char", "int16": "Short", "int32": "Int"},
@@ -31,6 +35,8 @@ def from_sizes_or_data(args: tuple[Any, ...], dtype: Any, device: DeviceLike) ->
     """torch's oldest constructors take separate sizes, a `Size`, or data."""
     if len(args) == 1 and isinstance(args[0], Size):
         args = args[0]
+    elif len(args) == 1 and isinstance(args[0], (list, tuple)):
+        return FUNCTIONS["tensor"](args[0], dtype=dtype, device=device)
     elif len(args) == 1 and not isinstance(args[0], int):
         return asarray(args[0], dtype=dtype, device=device, copy=not is_tensor(args[0]) or None)
     return empty(args or (0,), dtype=dtype, device=device)
@@ -66,6 +72,16 @@ class _TensorType(_ParameterType):
         if cls is not Tensor and isinstance(made, declared):
             declared.__init__(made, *args, **kwargs)
         return made
+
+    def __setattr__(cls, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        for follow in on_patch if cls is Tensor else ():
+            follow(name, value)
+
+    def __delattr__(cls, name: str) -> None:
+        super().__delattr__(name)
+        for follow in on_patch if cls is Tensor else ():
+            follow(name, METHODS.get(name))
 
     def __getattr__(cls, name: str) -> Any:
         if name in METHODS:

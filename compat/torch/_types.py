@@ -13,6 +13,7 @@ from compat._devices import placement
 from compat._devices.spec import Device, named
 from compat._errors import DeviceError, UnsupportedError
 from compat._registry import loading
+from compat._registry.dispatch import is_tensor
 from compat._typing import DeviceLike
 from compat.torch import _meta
 
@@ -30,7 +31,8 @@ class Size(tuple[int, ...]):
     __module__ = "compat.torch"
 
     def __new__(cls, sizes: Iterable[int] = ()) -> Size:
-        return tuple.__new__(cls, map(operator.index, sizes))
+        plain = [size.item() if is_tensor(size) else size for size in sizes]  # type: ignore[attr-defined]
+        return tuple.__new__(cls, map(operator.index, plain))
 
     def numel(self) -> int:
         return math.prod(self)

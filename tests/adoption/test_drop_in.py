@@ -1,7 +1,10 @@
 """Whole programs: the example, and some of Python's own tests."""
 
+import os
 import re
+import site
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,12 +15,22 @@ from tests.helpers import ROOT, needs_both, run
 SCRIPT = ROOT / "examples" / "drop_in" / "train.py"
 
 
+def packages_but_torch(folder):
+    """Fill a folder with links to all that is installed but torch, for a Python run with -S."""
+    for place in filter(Path.is_dir, map(Path, site.getsitepackages())):
+        for entry in place.iterdir():
+            if "torch" not in entry.name and not (folder / entry.name).exists():
+                (folder / entry.name).symlink_to(entry)
+    return folder
+
+
 @needs_both
 def test_the_example_prints_torchs_losses_without_torch(tmp_path):
     require_paddle()
     assert not any("compat" in file.read_text() for file in SCRIPT.parent.glob("*.py"))
-    (tmp_path / "torch.py").write_text("raise ImportError('torch must not be imported')")
-    ours = run("-m", "compat", "run", "--backend", "paddle", SCRIPT, cwd=tmp_path)
+    alone = {"PYTHONPATH": os.pathsep.join(map(str, [ROOT, packages_but_torch(tmp_path)]))}
+    assert "No module named 'torch'" in run("-S", "-c", "import torch", env=alone).stderr
+    ours = run("-S", "-m", "compat", "run", SCRIPT, env=alone, cwd=tmp_path)
     expected, actual = (re.findall(r"\d+\.\d+", result.stdout) for result in (run(SCRIPT), ours))
     assert len(expected) == 6
     np.testing.assert_allclose(

@@ -129,7 +129,7 @@ def test_mistakes_and_that_torch_is_left_alone(project, compat_backend):
         compat.adopt("late")
         import late
         compat.adopt("late")
-        print(late.pieces(), late.torch.__name__, "torch" in sys.modules)
+        print(late.pieces(), late.torch.__spec__.name, "torch" in sys.modules)
     """
     printed = run_script(code, cwd=folder, env={"COMPAT_BACKEND": compat_backend.name})
     assert printed == ("4 torch True" if compat_backend.name == "torch" else "4 compat.torch False")
@@ -146,7 +146,7 @@ def test_a_spawned_child_inherits_adopt(project):
                 print(pool.apply(work.name))
     """
     require_paddle()
-    folder = project(main=main, work="import torch\ndef name(): return torch.__name__")
+    folder = project(main=main, work="import torch\ndef name(): return torch.__spec__.name")
     assert run("main.py", cwd=folder).stdout.strip() == "compat.torch"
 
 
@@ -155,7 +155,7 @@ def test_run_adopts_the_script_its_neighbours_and_its_children(project, compat_b
         require_paddle()
     main = """
         import multiprocessing, subprocess, sys, torch, beside
-        def here(): return torch.__name__, len(torch.ones(4).split(1)), beside.pieces()
+        def here(): return torch.__spec__.name, len(torch.ones(4).split(1)), beside.pieces()
         if __name__ == "__main__":
             print(*here(), sys.argv[1:], flush=True)
             if sys.argv[1:] != ["child"]:
@@ -210,7 +210,7 @@ def test_pytest_adopts_the_tests_and_keeps_its_messages(project):
     require_paddle()
     tests = """
         import torch, library, helper
-        def test_right(size): assert (torch.__name__, library.pieces(), helper.pieces()) == ("compat.torch", size, 4)
+        def test_right(size): assert (torch.__spec__.name, library.pieces(), helper.pieces()) == ("compat.torch", size, 4)
         def test_wrong(): assert len(torch.ones(4).split(1)) + 1 == 7
     """
     fixture = "import pytest, torch\n@pytest.fixture\ndef size(): return torch.ones(4).numel()"

@@ -59,6 +59,8 @@ copy.deepcopy([x.dtype])[0] is torch.float32, pickle.loads(pickle.dumps(x.dtype)
 code = compile("x.split(1)", "", "eval"); eval(code), eval(code), code.co_names
 i, s = t([1]), [1, 2, 3]; s[i] += 5; s[i:], "abc"[:i + 1], nn.ModuleList([nn.ReLU(), nn.Tanh()])[i](x), x[i:], x[i], {i: 2}[i]
 x.add(2, x), x.clone().addcmul_(0.5, x, x), torch.addmm(2, m, 3, m, m), m.clone().addmm_(2, 3, m, m), m.addmm(2, m, m), torch.sub(x, 2, x)
+n = t([2]); torch.zeros(n, 3), x.view(n, -1), x.repeat(n), m[:1].expand(n, 2), torch.Size([n]), x.reshape((n, n)), torch.LongTensor([n, n])
+from unittest import mock; patch = mock.patch.object(torch.Tensor, "cpu", lambda self: self * 2); patch.start(); y = x.cpu(); patch.stop(); y, x.cpu()
 rows = []; rows += m; rows
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
@@ -90,6 +92,10 @@ y, p = copy.copy(x), copy.copy(nn.Parameter(m)); y += 1; p.data += 1; np.asarray
 a, b, e = copy.deepcopy([m, m.T[0], m.expand(2, 2, 2)]); a += 1; x.scale = [2]; a, b, e, m, copy.deepcopy(x).scale
 y = w - 1.5; y.retain_grad(); v = y[:1]; v.retain_grad(); y *= 3; y.relu_(); (y.sum() + v).backward(); y.grad, v.grad, w.grad
 a = np.arange(12.0).reshape(3, 4); y, z = torch.from_numpy(a.T), torch.as_tensor(a[1:, ::2]); z *= 2; y[0] = 7; a, y, z, y.is_contiguous(), copy.deepcopy(z)
+x.expand(3, 4).fill_(1); m[0].expand(3, 2).zero_(); x, m
+z = torch.complex(w, w); z.real[0] = 9; z.imag.mul_(w); torch.view_as_real(z)[1, 0] = w.sum(); z, grad(z.abs())
+y = m * w; z = torch.view_as_complex(y); z[0] *= 1j; c = z.conj(); z += 2j; c[1] = 3 + 4j; y, c.resolve_conj(), grad(y * m)
+p = nn.Parameter(x); e = p.expand(2, 4); p.sum().backward(); torch.optim.SGD([p], 1.0).step(); e
 y = m.T * w; z = y.contiguous(); z += 1; r = y.reshape(-1); r *= w[0]; y, z, r, y.is_contiguous()
 y = m.T.exp(); z = y.T.reshape(-1); z *= w[0]; v = y.T; y, z, grad(y), v.contiguous() is v
 e = x.expand(2, 4).reshape(2, 2, 2); c = x.expand(2, 4).reshape(-1); x += 1; e, c
@@ -279,6 +285,8 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
     [
         ("import pprint; pprint.pformat(x)[:7]", "tensor(", "Tensor("),
         ("class A(torch.Tensor): pass\ntype(nn.ReLU()(A(x))).__name__", "A", "Tensor"),
+        ("a = x.numpy(); x += w[0]; a[0].item()", 2, 1),
+        ("a = np.ones(1); e = torch.from_numpy(a).expand(2); a += 1; e[0].item()", 2, 1),
         ("'Mul' in str(w * 2)", True, False),
         ("[0] == [t(1e-20)]", False, True),
         ("(m.T * 2).stride()", (1, 2), (2, 1)),

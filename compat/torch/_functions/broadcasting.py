@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from compat._ops import shapes
-from compat._ops.checks import UNKNOWN, broadcast_shapes, known
+from compat._ops.checks import UNKNOWN, as_ints, broadcast_shapes, known
 from compat._registry.dispatch import is_tensor
 from compat._typing import Tensor
 from compat.torch._functions.views import unsqueeze
@@ -16,6 +16,7 @@ from compat.torch._table import export, method
 
 def expanded(x: Tensor, size: Sequence[int]) -> Tensor:
     own = shape_of(x)
+    size = as_ints(size) if any(map(is_tensor, size)) else size
     extra = len(size) - len(own)
     if -1 not in size or extra < 0:
         return shapes.broadcast_to(x, size)

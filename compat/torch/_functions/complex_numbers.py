@@ -19,8 +19,13 @@ from compat.torch._pointwise import require_one_dtype, unary, with_zero_gradient
 from compat.torch._promotion import unified
 from compat.torch._table import attribute, export
 
-conj = unary(complex_parts.conj, "conj")
 conj_physical = unary(complex_parts.conj, "conj_physical")
+
+
+@export(view=True)
+def conj(input: Tensor) -> Tensor:
+    """Return the complex conjugate, which follows writes as a view does."""
+    return complex_parts.conj(input) if category_of(input) == COMPLEX else input
 
 
 @export(view=True)

@@ -108,7 +108,7 @@ def _split(x: Tensor, size: Any, dim: int) -> tuple[Tensor, ...]:
 def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
     """Cut `input` along `dim` into at most `chunks` pieces, of which the last may be shorter."""
     axis, length = axis_and_length(input, dim)
-    if index(chunks) < 1:
+    if (chunks := index(chunks)) < 1:
         raise ValueError(f"the number of chunks must be at least 1, not {chunks}")
     return shapes.split(input, size=-(-length // chunks) if length else [0] * chunks, axis=axis)
 

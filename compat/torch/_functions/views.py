@@ -171,7 +171,7 @@ def _reversed(x: Tensor) -> Tensor:
 
 
 def _conjugated(x: Tensor) -> Tensor:
-    return conj(x) if category_of(x) == _dtypes.COMPLEX else x
+    return aliasing.viewed(conj, x, (), {}, True) if category_of(x) == _dtypes.COMPLEX else x
 
 
 @attribute(view=True)
@@ -188,7 +188,7 @@ def mT(self: Tensor) -> Tensor:
 
 @attribute()
 def H(self: Tensor) -> Tensor:
-    """The conjugate transpose of a matrix. Of complex numbers it is a copy."""
+    """The conjugate transpose of a matrix."""
     if len(self.shape) not in (0, 2):
         raise ValueError(f"H is for matrices, not the shape {tuple(self.shape)}. Use mH.")
     return adjoint(self)
@@ -196,13 +196,13 @@ def H(self: Tensor) -> Tensor:
 
 @attribute()
 def mH(self: Tensor) -> Tensor:
-    """The conjugate transpose of the last two axes. Of complex numbers it is a copy."""
+    """The conjugate transpose of the last two axes."""
     return adjoint(self)
 
 
 @export()
 def adjoint(input: Tensor) -> Tensor:
-    """Return the conjugate transpose of the last two axes. Of complex numbers it is a copy."""
+    """Return the conjugate transpose of the last two axes."""
     return _conjugated(mT.get(input))
 
 
