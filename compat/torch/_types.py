@@ -31,7 +31,7 @@ class Size(tuple[int, ...]):
     __module__ = "compat.torch"
 
     def __new__(cls, sizes: Iterable[int] = ()) -> Size:
-        plain = [size.item() if is_tensor(size) else size for size in sizes]  # type: ignore[attr-defined]
+        plain = [size.item() if is_tensor(size) else size for size in sizes]
         return tuple.__new__(cls, map(operator.index, plain))
 
     def numel(self) -> int:
