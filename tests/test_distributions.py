@@ -70,6 +70,8 @@ CASES = {
     "LowRankMultivariateNormal": lambda T, p: T.distributions.LowRankMultivariateNormal(
         p(VECTORS), p([LOC] * 3), p(LOW[:2])
     ),
+    "LKJCholesky": lambda T, p: T.distributions.LKJCholesky(4, p(LOW)),
+    "Wishart": lambda T, p: T.distributions.Wishart(p(HIGH), gram(T, p(FACTOR))),
     "Independent": lambda T, p: T.distributions.Independent(CASES["Normal"](T, p), 1),
     "mixture": lambda T, p: T.distributions.MixtureSameFamily(
         T.distributions.Categorical(p(WEIGHTS)), CASES["Normal"](T, p)
@@ -83,7 +85,7 @@ CASES = {
     ),
 }
 # torch approximates the derivative of a gamma draw, to about three digits.
-BY_QUANTILE = ("Gamma", "Beta", "Chi2", "Dirichlet", "FisherSnedecor", "StudentT", "InverseGamma")
+BY_QUANTILE = "Gamma Beta Chi2 Dirichlet FisherSnedecor StudentT InverseGamma Wishart".split()
 
 
 @pytest.fixture(autouse=True)
@@ -152,7 +154,9 @@ def describe(side, d, prefix=""):
         observe(name, lambda name=name: getattr(d, name))
     x = observe("sample", lambda: d.sample((4, 2)))
     observe("one sample", d.sample)
-    observe("rsample", lambda: d.rsample((20,)))
+    # With its corrections, a Wishart draw on torch cannot be differentiated.
+    once = {"max_try_correction": 0} if type(d).__name__ == "Wishart" else {}
+    observe("rsample", lambda: d.rsample((20,), **once))
     observe("support", lambda: d.support.check(x))
     observe("log_prob", lambda: d.log_prob(x))
     observe("entropy", d.entropy)
@@ -189,12 +193,28 @@ def test_float32_is_torchs_too(case):
     assert_as_torch(program, "float32", lambda name: 1e-2 if "of rsample" in name else 2e-4)
 
 
+def test_the_generalized_pareto_is_torchs():
+    def program(side, torch, p):
+        describe(side, torch.distributions.GeneralizedPareto(p(LOC), p(2.0), p([-0.7, 0.0, 0.4])))
+
+    assert_as_torch(program, "float32", lambda name: 2e-4)  # torch's takes no other dtype
+
+
+def test_the_divergence_of_wisharts_is_the_mean_log_ratio():
+    given = (4.5, np.array([[1.0, 0.4], [0.4, 2.0]])), (6.0, np.eye(2))
+    p, q = (stats.wishart(*parameters) for parameters in given)
+    draws = p.rvs(2000, np.random.default_rng(0)).T
+    found = D.kl_divergence(*[D.Wishart(df, ours.tensor(scale)) for df, scale in given])
+    assert values(found) == pytest.approx(np.mean(p.logpdf(draws) - q.logpdf(draws)), abs=0.1)
+
+
 def test_divergences_are_torchs():
     def program(side, torch, parameter):
         def nudged(numbers):
             return parameter((np.array(numbers) * 1.1).tolist())
 
         names = [name for name in CASES if " by " not in name or "logits" not in name]
+        names.remove("Wishart")  # torch's is wrong, even negative
         left = {name: CASES[name](torch, parameter) for name in names}
         right = {name: CASES[name](torch, nudged) for name in names}
         left["narrow"] = torch.distributions.Uniform(parameter([0.1, 0.5, 0.6]), parameter(0.9))

@@ -54,6 +54,7 @@ from compat.torch.distributions._location_scale import (
     StudentT as StudentT,
     Uniform as Uniform,
 )
+from compat.torch.distributions._matrices import LKJCholesky as LKJCholesky, Wishart as Wishart
 from compat.torch.distributions._multivariate import (
     LowRankMultivariateNormal as LowRankMultivariateNormal,
     MultivariateNormal as MultivariateNormal,
@@ -80,6 +81,7 @@ from compat.torch.distributions.constraint_registry import (
     biject_to as biject_to,
     transform_to as transform_to,
 )
+from compat.torch.distributions.generalized_pareto import GeneralizedPareto as GeneralizedPareto
 from compat.torch.distributions.kl import kl_divergence as kl_divergence, register_kl as register_kl
 from compat.torch.distributions.relaxed_bernoulli import RelaxedBernoulli as RelaxedBernoulli
 from compat.torch.distributions.relaxed_categorical import (

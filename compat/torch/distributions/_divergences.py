@@ -22,6 +22,7 @@ from compat.torch.distributions._derived import Gumbel, HalfNormal, Pareto
 from compat.torch.distributions._gamma_family import Beta, Dirichlet, Exponential, Gamma
 from compat.torch.distributions._location_scale import Cauchy, Laplace, Normal, Uniform
 from compat.torch.distributions._math import LOG_TWO_PI, log_beta, softplus
+from compat.torch.distributions._matrices import Wishart
 from compat.torch.distributions._multivariate import Gaussian
 from compat.torch.distributions.kl import Formula, kl_divergence, no_formula, register_kl
 from compat.torch.distributions.utils import _sum_rightmost, euler_constant
@@ -241,3 +242,8 @@ def _one_family(p: ExponentialFamily, q: ExponentialFamily) -> Tensor:
     if type(p) is not type(q):
         raise no_formula(p, q)
     return q._log_normalizer(*q._natural_params) - p._tangent_at(q._natural_params)
+
+
+@register_kl(Wishart, Wishart)
+def _between_wisharts(p: Wishart, q: Wishart) -> Tensor:
+    return -q._mean_log_prob(p) - p.entropy()
