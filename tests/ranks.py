@@ -292,6 +292,8 @@ def torchs_collectives(rank):
         "gloo",
     )
     spelled.all_reduce(x := own(), spelled.ReduceOp.PRODUCT, async_op=True).wait()
+    spelled.all_reduce(bits := compat.asarray([5 + rank]), spelled.ReduceOp.BXOR)
+    assert bits.tolist() == [3]
     spelled.reduce(y := own(), 1)
     spelled.broadcast(z := own(), 1, spelled.new_group([1, 0]))
     assert_close([x, y, z], [[2, 8], [[1, 2], [3, 6]][rank], [2, 4]])

@@ -23,7 +23,8 @@ _ASKING_FOR_WHAT_IS_ABSENT = frozenset(
     "is_fx_symbolic_tracing is_batchedtensor is_gradtrackingtensor "
     "is_functorch_wrapped_tensor is_legacy_batchedtensor is_in_torch_dispatch_mode "
     "is_compiling is_exporting is_dynamo_supported has_triton has_triton_package "
-    "can_use_flash_attention is_macos_or_newer".split()
+    "can_use_flash_attention is_macos_or_newer kineto_available _profiler_enabled "
+    "is_built _is_compiled is_ninja_available".split()
 )
 
 

@@ -44,6 +44,31 @@ def _is_dtype(value: object) -> bool:
     return isinstance(value, (type, _types.dtype))
 
 
+def _device_and_dtype(args: tuple[Any, ...], device: Any, dtype: Any) -> tuple[Any, Any, list[Any]]:
+    """Read them from the front of the arguments of `to`, and return the rest too."""
+    given = list(args)
+    if given and is_tensor(given[0]):
+        given[:1] = properties.device.get(given[0]), given[0].dtype
+    if given and not _is_dtype(given[0]):
+        device = given.pop(0)
+    if given and (given[0] is None or _is_dtype(given[0])):
+        dtype = given.pop(0)
+    return device, dtype, given
+
+
+def parse_to(
+    *args: Any,
+    device: DeviceLike = None,
+    dtype: DType = None,
+    non_blocking: bool = False,
+    memory_format: Any = None,
+) -> tuple[Any, Any, bool, Any]:
+    """Return the device, dtype, `non_blocking` and memory format that a call of `to` asks for."""
+    device, dtype, rest = _device_and_dtype(args, device, dtype)
+    named = None if device is None else _types.device(device)
+    return named, dtype, rest[0] if rest else non_blocking, memory_format
+
+
 @method()
 def to(
     self: Tensor,
@@ -56,14 +81,9 @@ def to(
     other: Tensor | None = None,
 ) -> Tensor:
     """Return this tensor with another device or dtype, or with those of another tensor."""
-    given = [other] if other is not None else list(args)
-    if given and is_tensor(given[0]):
-        given[:1] = properties.device.get(given[0]), given[0].dtype
-    if given and not _is_dtype(given[0]):
-        device = given.pop(0)
-    if given and (given[0] is None or _is_dtype(given[0])):
-        dtype = given.pop(0)
-    flags: list[Any] = [*given, *(non_blocking, copy)[len(given) :]]
+    given = (other,) if other is not None else args
+    device, dtype, rest = _device_and_dtype(given, device, dtype)
+    flags: list[Any] = [*rest, *(non_blocking, copy)[len(rest) :]]
     non_blocking, copy = flags
     result = self if device is None else _moved(self, device, non_blocking)
     result = result if dtype is None else _cast(result, dtype)

@@ -5,6 +5,7 @@ Each is complete when it returns, with `async_op` too. Those that have one recei
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from enum import Enum
 from typing import Any, TypeAlias
@@ -15,6 +16,7 @@ from compat._ops import aliasing, shapes
 from compat._ops.checks import count_of
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
+from compat.torch._table import FUNCTIONS
 from compat.torch.distributed._groups import ProcessGroup, get_rank, get_world_size, require_world
 
 __all__ = [
@@ -44,6 +46,10 @@ class ReduceOp(Enum):
     """How the ranks' values are combined."""
 
     SUM, AVG, PRODUCT, MIN, MAX = "sum", "mean", "prod", "min", "max"
+    BAND, BOR, BXOR = "bitwise_and", "bitwise_or", "bitwise_xor"
+
+
+ReduceOp.RedOpType = ReduceOp  # type: ignore[attr-defined]  # torch's name for the members' type
 
 
 class Work:
@@ -81,7 +87,9 @@ def _root(rank: int | None, group_rank: int | None, group: Group) -> int:
 
 def _reduced(x: Tensor, op: ReduceOp, group: Group) -> Tensor:
     require_world(group)
-    return collectives.all_reduce(_copy(x), ReduceOp(op).value)
+    if (name := ReduceOp(op).value).startswith("bitwise"):
+        return functools.reduce(FUNCTIONS[name], collectives.all_gather(x))
+    return collectives.all_reduce(_copy(x), name)
 
 
 def _gathered(x: Tensor, group: Group) -> list[Tensor]:

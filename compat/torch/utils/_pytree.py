@@ -112,10 +112,36 @@ class TreeSpec:
         return [part for spec, child in pairs for part in spec.flatten_up_to(child)]
 
 
+class _AnyLeaf(type):
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, TreeSpec) and instance.is_leaf()
+
+
+class LeafSpec(metaclass=_AnyLeaf):
+    """The form of a single leaf."""
+
+    def __new__(cls) -> Any:
+        return treespec_leaf()
+
+
+def treespec_leaf() -> TreeSpec:
+    """Return the form of a single leaf."""
+    return TreeSpec(None, None, [])
+
+
+def is_namedtuple_instance(tree: PyTree) -> bool:
+    """Return whether `tree` is a named tuple."""
+    return isinstance(tree, tuple) and hasattr(tree, "_fields")
+
+
+def _get_node_type(tree: PyTree) -> Any:
+    is_named = type(tree) not in SUPPORTED_NODES and is_namedtuple_instance(tree)
+    return namedtuple if is_named else type(tree)
+
+
 def _kind_of(tree: PyTree) -> Any:
-    if type(tree) in SUPPORTED_NODES:
-        return type(tree)
-    return namedtuple if isinstance(tree, tuple) and hasattr(tree, "_fields") else None
+    kind = _get_node_type(tree)
+    return kind if kind in SUPPORTED_NODES else None
 
 
 def tree_is_leaf(tree: PyTree, is_leaf: IsLeaf = None) -> bool:
@@ -123,10 +149,13 @@ def tree_is_leaf(tree: PyTree, is_leaf: IsLeaf = None) -> bool:
     return bool(is_leaf and is_leaf(tree)) or _kind_of(tree) is None
 
 
+_is_leaf, _is_namedtuple_instance = tree_is_leaf, is_namedtuple_instance
+
+
 def _flatten_into(leaves: list[Any], tree: PyTree, is_leaf: IsLeaf) -> TreeSpec:
     if tree_is_leaf(tree, is_leaf):
         leaves.append(tree)
-        return TreeSpec(None, None, [])
+        return treespec_leaf()
     kind = _kind_of(tree)
     children, context = SUPPORTED_NODES[kind].flatten_fn(tree)
     return TreeSpec(kind, context, [_flatten_into(leaves, child, is_leaf) for child in children])
@@ -172,13 +201,34 @@ def tree_map_(
     return tree
 
 
+def _chooser(types: Any) -> Callable[[Any], bool]:
+    is_predicate = callable(types) and not isinstance(types, type)
+    return types if is_predicate else lambda leaf: isinstance(leaf, types)
+
+
+def map_only(types: Any, /) -> Callable[[Callable[[Any], Any]], Callable[[Any], Any]]:
+    """Return a decorator, after which a function passes on the values of other types."""
+    chosen = _chooser(types)
+    return lambda func: lambda leaf: func(leaf) if chosen(leaf) else leaf
+
+
 def tree_map_only(
     types: Any, /, func: Callable[[Any], Any], tree: PyTree, is_leaf: IsLeaf = None
 ) -> PyTree:
     """As `tree_map`, for the leaves of some types, or those that a function accepts."""
-    is_predicate = callable(types) and not isinstance(types, type)
-    chosen = types if is_predicate else lambda leaf: isinstance(leaf, types)
-    return tree_map(lambda leaf: func(leaf) if chosen(leaf) else leaf, tree, is_leaf=is_leaf)
+    return tree_map(map_only(types)(func), tree, is_leaf=is_leaf)
+
+
+def tree_map_only_(
+    types: Any, /, func: Callable[[Any], Any], tree: PyTree, is_leaf: IsLeaf = None
+) -> PyTree:
+    """As `tree_map_only`, for the effects alone. Return `tree` itself."""
+    return tree_map_(map_only(types)(func), tree, is_leaf=is_leaf)
+
+
+def arg_tree_leaves(*args: PyTree, **kwargs: PyTree) -> list[Any]:
+    """Return the leaves of a call's arguments."""
+    return tree_leaves((args, kwargs))
 
 
 def tree_all(pred: Callable[[Any], bool], tree: PyTree, is_leaf: IsLeaf = None) -> bool:
@@ -189,6 +239,20 @@ def tree_all(pred: Callable[[Any], bool], tree: PyTree, is_leaf: IsLeaf = None) 
 def tree_any(pred: Callable[[Any], bool], tree: PyTree, is_leaf: IsLeaf = None) -> bool:
     """Return whether `pred` holds for some leaf."""
     return any(map(pred, tree_leaves(tree, is_leaf)))
+
+
+def tree_all_only(
+    types: Any, /, pred: Callable[[Any], bool], tree: PyTree, is_leaf: IsLeaf = None
+) -> bool:
+    """Return whether `pred` holds for every leaf of these types."""
+    return all(map(pred, filter(_chooser(types), tree_leaves(tree, is_leaf))))
+
+
+def tree_any_only(
+    types: Any, /, pred: Callable[[Any], bool], tree: PyTree, is_leaf: IsLeaf = None
+) -> bool:
+    """Return whether `pred` holds for some leaf of these types."""
+    return any(map(pred, filter(_chooser(types), tree_leaves(tree, is_leaf))))
 
 
 __getattr__ = _modules.complete(__name__)

@@ -1,0 +1,5 @@
+"""The private home of `torch.func`. Only `deprecated` is filled in."""
+
+from compat.torch._modules import complete
+
+__getattr__ = complete(__name__)
