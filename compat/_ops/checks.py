@@ -30,10 +30,15 @@ class UnknownSizeError(UnsupportedError, TypeError):
     """
 
 
+def _as_int(value: Any) -> int:
+    """As on torch, a tensor of one element is an integer whatever its axes."""
+    return index(value.item() if set(getattr(value, "shape", ())) == {1} else value)
+
+
 def as_axis(axis: int, ndim: int) -> int:
     """Return `axis` counted from the front."""
     if not isinstance(axis, int):
-        axis = index(axis)
+        axis = _as_int(axis)
     if not -ndim <= axis < ndim:
         raise IndexError(f"axis {axis} is out of range for a tensor with {ndim} axes")
     return axis + ndim if axis < 0 else axis
@@ -41,10 +46,10 @@ def as_axis(axis: int, ndim: int) -> int:
 
 def as_ints(value: int | Sequence[int]) -> Shape:
     if isinstance(value, (tuple, list, range)):
-        return tuple([item if isinstance(item, int) else index(item) for item in value])
+        return tuple([item if isinstance(item, int) else _as_int(item) for item in value])
     if len(getattr(value, "shape", ())) == 1:
         return as_ints(value.tolist())  # type: ignore[union-attr]
-    return (index(value),)  # type: ignore[arg-type]
+    return (_as_int(value),)
 
 
 def as_axes(axes: Axes, ndim: int) -> Shape:
