@@ -86,3 +86,12 @@ def test_the_maximum_of_minus_infinity_with_a_kernel_like_cudas(compat_backend, 
     )
     x = xp.asarray([[-np.inf, -np.inf], [-np.inf, lowest], [1, 2]])
     assert values(mended(x, 1, False)) == [-np.inf, lowest, 2]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(("name", "sign"), [("argmax", 1), ("argmin", -1)])
+def test_the_last_finite_float_beats_an_infinity(name, sign, dtype):
+    last = np.finfo(dtype).min
+    data = sign * np.array([[-np.inf, last, -np.inf], [-np.inf, -np.inf, 1], [last] * 3], dtype)
+    found = getattr(xp, name)(xp.asarray(data), axis=1)
+    assert found.tolist() == getattr(np, name)(data, axis=1).tolist()

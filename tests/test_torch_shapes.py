@@ -92,3 +92,10 @@ def test_a_scattered_product_of_zeros_has_its_mixed_derivative(count):
         for zero in zeros:
             (y,) = compat.grad(compat.sum(y), [zero], create_graph=True)
     assert y.item() == pytest.approx(10)
+
+
+def test_linspace_is_truncated_to_torchs_integers():
+    real = pytest.importorskip("torch")
+    for steps in range(300):  # as the time steps of a diffusion model are made
+        found = compat.astype(torch.linspace(0, 999, steps), "int64")
+        assert found.tolist() == real.linspace(0, 999, steps).long().tolist()

@@ -11,7 +11,7 @@ import paddle
 from compat._contract.kernels import Reduction
 from compat._typing import Tensor
 
-from .dtypes import HAS_CUDA, is_on_host, is_readable, takes_bool
+from .dtypes import HAS_CUDA, is_on_host, is_surely_finite, takes_bool
 
 all = takes_bool(paddle.all)
 any = takes_bool(paddle.any)
@@ -77,26 +77,22 @@ max = _extreme(paddle.max, -math.inf)
 min = _extreme(paddle.min, math.inf)
 
 
-def surely_lacks_nan(x: Tensor) -> bool:
-    """A quick look, where one is allowed, that spares a repair for NaN."""
-    if x.dtype not in _WITH_NAN:
-        return True
-    return is_readable(x) and not math.isnan(paddle.sum(x).item())
-
-
-def _nan_first(kernel: Reduction) -> Reduction:
-    """Paddle's argmax and argmin skip NaN."""
+def _nan_first(kernel: Reduction, extreme: Reduction) -> Reduction:
+    """Paddle's argmax and argmin skip NaN, and the CPU's take the last float for an infinity."""
 
     def find(x: Tensor, axis: int, keepdims: bool, /) -> Tensor:
-        found = kernel(x, axis, keepdims)
-        if surely_lacks_nan(x):
-            return found
+        if x.dtype not in _WITH_NAN or is_surely_finite(x):
+            return kernel(x, axis, keepdims)
         is_nan = paddle.isnan(x)
+        if is_on_host(x):
+            best = extreme(x, axis, True)  # NaN, for a line that has one
+            chosen = paddle.logical_or(is_nan, paddle.logical_and(x >= best, x <= best))
+            return paddle.argmax(paddle.cast(chosen, paddle.int32), axis, keepdims)
         first = paddle.argmax(paddle.cast(is_nan, paddle.int32), axis, keepdims)
-        return paddle.where(paddle.any(is_nan, axis, keepdims), first, found)
+        return paddle.where(paddle.any(is_nan, axis, keepdims), first, kernel(x, axis, keepdims))
 
     return find
 
 
-argmax = _nan_first(paddle.argmax)
-argmin = _nan_first(paddle.argmin)
+argmax = _nan_first(paddle.argmax, paddle.max)
+argmin = _nan_first(paddle.argmin, paddle.min)

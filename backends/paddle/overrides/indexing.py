@@ -125,8 +125,9 @@ def masked_fill(x: Any, mask: Any, value: Any) -> Any:
 
 @overrides(padding.bordered)
 def bordered(x: Any, pairs: Any, value: Any) -> Any:
-    if _plain_shape(x) and len(pairs) <= SLICED_AXES and x.dtype in FLOATS and not mode.on:
-        return _C_ops.pad(x, [width for pair in pairs for width in pair], value)
+    if _plain_shape(x) and len(pairs) <= SLICED_AXES and not mode.on:  # noqa: SIM102
+        if x.dtype in FLOATS or (abs(value) < 2**24 and not HAS_DEVICES):
+            return _C_ops.pad(x, [width for pair in pairs for width in pair], value)
     return NotImplemented
 
 

@@ -22,7 +22,7 @@ from ..reductions import LONGEST_IN_FLOAT32
 from ..tracing import is_tracing
 from . import overrides
 from ._dtype_sets import FLOATS, HALVES, REAL, DTypes
-from ._fusing import largest, least, values_of
+from ._fusing import is_finite, least, values_of
 
 _WIDE = DTypes(paddle.float32, paddle.int64, paddle.float64)
 """The dtypes that have every kernel here, and that no reduction promotes."""
@@ -60,10 +60,7 @@ def _axis_length(x: Any, axis: Any, dtypes: DTypes) -> int:
 
 
 def _has_only_finite(x: Any) -> bool:
-    if not is_readable(x):
-        return False
-    values = values_of(x)
-    return math.isfinite(least(values)) and math.isfinite(largest(values))
+    return is_readable(x) and is_finite(x)
 
 
 @overrides(reductions.sum)
@@ -113,8 +110,12 @@ def _position(kernel: Reduction, nan_first: Reduction) -> Any:
     def find(x: Any, axis: Any, keepdims: bool) -> Any:
         if type(axis) is not int or not _line_length(x, axis, _ORDERED):
             return NotImplemented
-        if x.dtype not in FLOATS or (is_readable(x) and not math.isnan(least(values_of(x)))):
+        if x.dtype not in FLOATS or _has_only_finite(x):
             return kernel(x, axis, bool(keepdims))
+        if is_readable(x) and not math.isnan(least(values_of(x))):  # as with masked logits
+            found = kernel(x, axis, bool(keepdims))
+            if values_of(found).all():  # where the kernel errs beside an infinity, it gives 0
+                return found
         return nan_first(x, axis, bool(keepdims))
 
     return find
@@ -240,6 +241,7 @@ def searchsorted(x1: Any, x2: Any, side: Any, sorter: Any) -> Any:
 def extremes_with_indices(x: Any, axis: int, largest: bool, keepdims: bool) -> Any:
     if _axis_length(x, axis, _ORDERED) and x.stop_gradient and is_readable(x):
         values = (paddle.max if largest else paddle.min)(x, axis, keepdims)
-        if kernels.surely_lacks_nan(values):
+        # Where the extreme is the last finite float, argmax may name an infinity before it.
+        if values.dtype not in FLOATS or _has_only_finite(values):
             return values, (paddle.argmax if largest else paddle.argmin)(x, axis, keepdims)
     return NotImplemented

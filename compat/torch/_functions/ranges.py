@@ -7,7 +7,8 @@ from operator import index
 from typing import Any
 
 from compat import _dtypes
-from compat._devices.spec import CPU
+from compat._devices.placement import default_device
+from compat._devices.spec import CPU, Device
 from compat._ops import creation
 from compat._ops.arithmetic import pow
 from compat._ops.checks import as_shape
@@ -90,17 +91,30 @@ def linspace(start: Any, end: Any, steps: int, *, dtype: DType = None, **options
     first, last = number_from(start), number_from(end)
     if _is_integer(dtype) and not isinstance(first + last, complex):
         return from_array(_from_both_ends(int(first.real), int(last.real), steps), dtype, options)
+    name = _dtypes.default if dtype is None else _dtypes.dtype_name(dtype)
+    device = default_device() if options.get("device") is None else Device(options["device"])
+    if name in ("float32", "float64") and device == CPU and abs(first) + abs(last) < 1e38:  # noqa: SIM102
+        if not isinstance(first + last, complex):
+            return from_array(_from_both_ends(first.real, last.real, steps, name), name, options)
     return creation.linspace(first, last, steps, dtype=dtype, **_options(**options))
 
 
-def _from_both_ends(first: float, last: float, steps: int) -> Any:
-    """torch steps from the nearer end, which decides what is truncated to which integer."""
+def _from_both_ends(first: float, last: float, steps: int, name: str = "") -> Any:
+    """torch steps from the nearer end, which decides what is truncated to which integer.
+
+    With floats its step has their dtype, `name`, and each value is rounded once.
+    """
     import numpy as np
 
     (count,) = as_shape(index(steps))
-    places, step = np.arange(count), (last - first) / max(count - 1, 1)
-    near_start = places < max(count // 2, 1)
-    return np.where(near_start, first + step * places, last - step * (count - 1 - places))
+    start, end, intervals = np.array([first, last, max(count - 1, 1)], name or "float64")
+    step, half = (end - start) / intervals, min(count, max(count // 2, 1))
+    places = np.arange(count, dtype="longdouble" if name == "float64" else "float64")
+    places[half:] -= count - 1
+    places *= step
+    places[:half] += start
+    places[half:] += end
+    return places.astype(name or "float64", copy=False)
 
 
 @export()
