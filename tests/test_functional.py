@@ -179,6 +179,7 @@ AT_SIZE = {
     "an angle of hardtanh": (lambda F, x: F.hardtanh((x * 2).round() / 2).acos(), ROWS),
     "a logarithm of softplus": (lambda F, x: F.softplus(x.mT * 15).log(), ROWS),
     "a logarithm of logsigmoid": (lambda F, x: F.logsigmoid(x * 15).neg().log(), ROWS),
+    "softsign at an infinity": (lambda F, x: F.softsign(x), np.array([-inf, 1, inf], "float32")),
     "celu far from 0": (lambda F, x: F.celu(x * 100, 0.5), ROWS),
     "wide softmax": (lambda F, x: F.softmax(x * 40, 1), ROWS),
     "large vocabulary": (
@@ -274,6 +275,15 @@ def test_a_checkpoint_counts_a_batch_once():
 
     compat.backward(compat.sum(checkpoint(block, t([[2.0], [6.0]], requires_grad=True))))
     assert (mean.item(), var.item()) == pytest.approx((2, 4.5))
+
+
+def test_a_view_of_a_running_mean_follows_it():
+    import compat.torch
+
+    mean, var = compat.zeros(1), compat.ones(1)
+    view = compat.torch.broadcast_to(mean, (2, 1))
+    F.batch_norm(t([[2.0], [6.0]]), mean, var, training=True, momentum=0.5)
+    assert view.tolist() == [[2], [2]]
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])

@@ -14,8 +14,8 @@ from compat._grad.higher_order import mode
 
 from ..dtypes import HAS_CUDA, HAS_DEVICES
 from ..tracing import is_tracing
+from ._dtype_sets import HALVES
 
-HALVES = (paddle.float16, paddle.bfloat16)
 SHORT_SUM = 4096  # a longer sum drifts in float32, if it is taken term by term
 _FEW = 8192
 _core = paddle.base.core

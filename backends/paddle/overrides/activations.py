@@ -249,7 +249,10 @@ def logsigmoid(x: Any) -> Any:
 
 @overrides(nn.softsign)
 def softsign(x: Any) -> Any:
-    return _C_ops.softsign(x) if has_every_kernel(x) else NotImplemented
+    # The gradient at an infinity would be 0, not NaN.
+    if has_every_kernel(x) and (not needs_gradient(x) or (is_on_cpu(x) and is_finite(x))):
+        return _C_ops.softsign(x)
+    return NotImplemented
 
 
 @overrides(nn.tanhshrink)

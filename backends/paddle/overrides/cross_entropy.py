@@ -14,7 +14,8 @@ from compat._ops.derivatives import with_rule
 from ..creation import CPU
 from ..dtypes import HAS_DEVICES
 from . import overrides
-from ._fusing import HALVES, SHORT_SUM, is_fusable, is_on_cpu, largest, matches, values_of
+from ._dtype_sets import HALVES
+from ._fusing import SHORT_SUM, is_fusable, is_on_cpu, largest, matches, values_of
 from .activations import is_narrow, is_quick_log_softmax
 
 _CACHED = 2**18  # so many elements stay in the processor's cache from one step to the next

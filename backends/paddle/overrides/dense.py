@@ -16,8 +16,8 @@ from compat._ops.random import is_native
 
 from ..tracing import is_tracing
 from . import overrides
+from ._dtype_sets import HALVES
 from ._fusing import (
-    HALVES,
     are_in_range,
     is_fusable,
     matches,

@@ -11,10 +11,11 @@ from compat._grad.higher_order import mode
 from compat._ops import nn
 from compat._ops.nn import normalization
 
+from ..aliasing import refresh_copies
 from ..stand_ins import is_on_xpu
 from . import overrides
+from ._dtype_sets import HALVES
 from ._fusing import (
-    HALVES,
     SHORT_SUM,
     asked_together,
     filled,
@@ -130,6 +131,6 @@ def batch_norm(
 
 
 def _move(running: Any, statistic: Any, momentum: float, correction: float) -> None:
-    running = running.detach()
     step = _C_ops.scale(statistic.detach(), momentum * correction, 0.0, True)
-    _C_ops.add_(_C_ops.scale_(running, 1 - momentum, 0.0, True), step)
+    _C_ops.add_(_C_ops.scale_(running.detach(), 1 - momentum, 0.0, True), step)
+    refresh_copies(running)
