@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from enum import EnumMeta
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -14,6 +15,8 @@ from compat.torch._missing import is_missing
 
 # Reading these would load a framework.
 _OF_THE_FRAMEWORK = {f"torch.{name}" for name in (*CATEGORY, *_types.DTYPE_ALIASES, "version.cuda")}
+# torch keeps these only to raise.
+_REMOVED = {f"torch.{name}" for name in ("eig", "symeig", "lstsq", "solve", "matrix_rank")}
 
 
 class Found(NamedTuple):
@@ -34,6 +37,10 @@ def look_up(path: str) -> Found:
         return Found("missing", path)
     if owner.state != "present":
         return owner
+    if path in _REMOVED:
+        return Found("unknown", path)
+    if isinstance(owner.value, EnumMeta) and not hasattr(owner.value, name):
+        return Found("no member", path)
     is_plain_class = isinstance(owner.value, type) and not hasattr(type(owner.value), "__getattr__")
     if is_plain_class and inspect.getattr_static(owner.value, name, Found) is Found:
         return Found("no member", path)
@@ -64,7 +71,7 @@ def keywords_of(path: str) -> frozenset[str] | None:
 
 
 @cache
-def lacking_methods() -> frozenset[str]:
+def lacking_members() -> frozenset[str]:
     """Return the members of tensors that we lack, less those that common objects have too."""
     import numpy as np
 

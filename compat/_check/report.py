@@ -9,6 +9,7 @@ from typing import Any
 from compat._adopt.rewriting.bindings import is_torch
 from compat._adopt.scope import is_within
 from compat._check import sources
+from compat._check.naming import Package
 from compat._check.scanning import Problem, Scan, scan
 
 
@@ -23,20 +24,19 @@ def _places(target: str) -> list[Path]:
 
 def _dependencies(scans: list[Scan], own: tuple[str, ...]) -> list[str]:
     """Note each dependency that must be adopted too, at its first import, and return them."""
-    found: dict[str, None] = {}
+    found: list[str] = []
     for file in scans:
         for module, node in file.imports.items():
             part = None if is_within(module, own) else sources.part_to_adopt(module)
             if part and not is_within(part, tuple(found)):
-                found[part] = None
-                file.add(
-                    node,
-                    "note",
-                    "dependency",
-                    part,
-                    f"{part} imports torch, so adopt and check it too",
-                )
-    return list(found)
+                found.append(part)
+                message = f"{part} imports torch, so adopt and check it too"
+                file.add(node, "note", "dependency", part, message)
+    for dependency in found:  # which grows by those that they need in turn
+        for module in sources.imports_of(dependency):
+            part = None if is_within(module, (*own, *found)) else sources.part_to_adopt(module)
+            found += [part] if part else []
+    return found
 
 
 def _extensions(places: list[Path]) -> list[Problem]:
@@ -68,8 +68,9 @@ def check(targets: list[str]) -> dict[str, Any]:
                 packages[file] = package and package.partition(".")[0]
     if not files:
         raise ValueError(f"there is no Python file in {', '.join(targets)}")
-    scans = [scan(file) for file in files.values()]
-    using = [file for file in scans if any(map(is_torch, file.imports)) or file.problems]
+    together = Package(set(files))
+    scans = [scan(file, together) for file in files.values()]
+    using = [f for f in scans if any(map(is_torch, f.imports)) or f.references or f.problems]
     own = [name for file in using or scans if (name := packages[file.path])]
     scripts = [file.path for file in using or scans if not packages[file.path]]
     beside = [script.stem for script in scripts]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.util import decode_source
@@ -12,13 +11,18 @@ from typing import Any, Literal, NamedTuple
 
 from compat._adopt.rewriting.bindings import Bindings, is_torch
 from compat._adopt.rewriting.members import unguarded_in
-from compat._check.lookup import keywords_of, lacking_methods, look_up
+from compat._check.lookup import keywords_of, lacking_members, look_up
+from compat._check.naming import SCOPES, Package, Scope, parsed
 from compat.torch._missing import unsupported
 from compat.torch._names import VERSION
 from compat.torch._table import METHODS
 
 Severity = Literal["error", "warning", "note"]
-MAX_BYTES = 16 * 2**20
+_OUTSIDE_A_DEFINITION = ("decorator_list", "args", "bases", "keywords")
+_ASKING = frozenset(
+    "hasattr is_scripting is_tracing _get_tracing_state is_compiling is_exporting "
+    "is_in_onnx_export is_sparse is_sparse_csr is_quantized is_nested is_mkldnn".split()
+)
 
 
 class Problem(NamedTuple):
@@ -51,15 +55,10 @@ class Scan:
         self.problems.append(Problem(str(self.path), line, column, severity, kind, name, message))
 
 
-def scan(path: Path) -> Scan:
+def scan(path: Path, package: Package) -> Scan:
     found = Scan(path)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is over {MAX_BYTES // 2**20} MiB. Check the other files by name.")
-        source = path.read_bytes()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(source, str(path))
+        source, tree = parsed(path)
         found.lines = decode_source(source).split("\n")
     except SyntaxError as error:
         place = str(path), max(error.lineno or 1, 1), max(error.offset or 1, 1)
@@ -67,39 +66,33 @@ def scan(path: Path) -> Scan:
     except (OSError, ValueError, RecursionError, MemoryError) as error:
         found.add(None, "error", "unreadable", "", f"the file cannot be read: {error}")
     else:
-        _Scanner(found, tree).run()
+        _Scanner(found, tree, Scope(tree, path.resolve(), package)).run()
     return found
 
 
 class _Scanner:
-    def __init__(self, found: Scan, tree: ast.Module) -> None:
-        self.found, self.tree, self.file = found, tree, Bindings(tree)
+    def __init__(self, found: Scan, tree: ast.Module, scope: Scope) -> None:
+        self.found, self.tree, self.scope, self.file = found, tree, scope, Bindings(tree)
         self.uses_torch = any(is_torch(p) for paths in self.file.imports.values() for p in paths)
 
     def run(self) -> None:
         # Not by recursion, since a long chain of `elif` or `+` is deep.
-        pending: list[tuple[ast.AST, ast.AST, bool]] = [(self.tree, self.tree, False)]
+        pending: list[tuple[ast.AST, ast.AST, Scope, bool]]
+        pending = [(self.tree, self.tree, self.scope, False)]
         while pending:
-            node, parent, is_optional = pending.pop()
-            if isinstance(node, (ast.Name, ast.Attribute)) and (path := self._torch_path(node)):
-                self._reference(node, parent, path, is_optional)
+            node, parent, scope, is_optional = pending.pop()
+            meaning = scope.meaning(node) if _may_name_something(node) else None
+            if meaning and isinstance(meaning.target, str):
+                self._reference(node, parent, meaning.target, is_optional or not meaning.is_sure)
                 continue
-            self._inspect(node, is_optional)
-            for child, may_fail in _running_children(node):
-                pending.append((child, node, is_optional or may_fail))
+            self._inspect(node, parent)
+            inner = scope.inner(node) if isinstance(node, SCOPES) else scope
+            for field_name, child, may_fail in _running_children(node):
+                own = scope if field_name in _OUTSIDE_A_DEFINITION else inner
+                pending.append((child, node, own, is_optional or may_fail))
         self.found.problems.sort()
 
-    def _torch_path(self, node: ast.Name | ast.Attribute) -> str | None:
-        root: ast.AST = node
-        while isinstance(root, ast.Attribute):
-            root = root.value
-        if not isinstance(root, ast.Name) or root.id not in self.file.imports:
-            return None
-        paths = self.file.paths(node)
-        is_sure = len(paths) == 1 and (root.id == "torch" or root.id not in self.file.rebound)
-        return min(paths) if is_sure and is_torch(min(paths)) else None
-
-    def _reference(self, node: ast.expr, parent: Any, path: str, is_optional: bool) -> None:
+    def _reference(self, node: ast.AST, parent: Any, path: str, is_optional: bool) -> None:
         found, looked_up = self.found, look_up(path)
         name, before = looked_up.path, len(found.problems)
         is_called = getattr(parent, "func", None) is node
@@ -135,7 +128,7 @@ class _Scanner:
         found.references += 1
         found.covered += len(found.problems) == before
 
-    def _inspect(self, node: ast.AST, is_optional: bool) -> None:
+    def _inspect(self, node: ast.AST, parent: ast.AST) -> None:
         add = self.found.add
         if isinstance(node, ast.Import):
             for alias in node.names:
@@ -145,44 +138,62 @@ class _Scanner:
                 self.found.imports.setdefault(f"{node.module}.{alias.name}", node)
         elif isinstance(node, ast.Call):
             self._call(node)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            self._member(node, getattr(parent, "func", None) is node)
         elif isinstance(node, ast.MatchClass) and "torch.Tensor" in self.file.paths(node.cls):
             if names := unguarded_in(node):
                 add(node, "error", "hole", names, f"a class pattern cannot read a tensor's {names}")
         elif isinstance(node, ast.FunctionDef) and node.name == "__torch_dispatch__":
             add(node, "error", "hole", node.name, f"a class with {node.name} can have no instances")
 
+    def _member(self, node: ast.Attribute, is_called: bool) -> None:
+        """The source does not tell whether the object is a tensor, so these are only warnings."""
+        if node.attr == "next_functions":
+            message = "a graph's nodes and edges are Paddle's, and cannot be walked as torch's"
+            self.found.add(node, "warning", "hole", "grad_fn.next_functions", message)
+        is_likely = is_called or (self.uses_torch and getattr(node.value, "id", "") != "self")
+        if is_likely and node.attr in lacking_members() and not self.file.paths(node):
+            name = f"torch.Tensor.{node.attr}"
+            message = f"if this is a tensor: compat lacks {name}"
+            self.found.add(node, "warning", "missing-member", name, message)
+
     def _call(self, node: ast.Call) -> None:
-        add, method = self.found.add, getattr(node.func, "attr", "")
         for keyword in node.keywords:
             if keyword.arg == "create_graph" and getattr(keyword.value, "value", True) is not False:
-                add(
-                    keyword,
-                    "note",
-                    "higher-order",
-                    "create_graph",
-                    "create_graph needs higher_order=True",
-                )
-        if method in lacking_methods() and not self.file.paths(node.func):
-            name = f"torch.Tensor.{method}"
-            add(
-                node.func,
-                "warning",
-                "missing-member",
-                name,
-                f"if this is a tensor: compat lacks {name}",
-            )
+                message = "create_graph needs higher_order=True"
+                self.found.add(keyword, "note", "higher-order", "create_graph", message)
 
 
-def _running_children(node: ast.AST) -> Iterator[tuple[ast.AST, bool]]:
-    """Yield the children that may run, and whether the code is prepared for each to be absent."""
+def _may_name_something(node: ast.AST) -> bool:
+    if isinstance(node, ast.Name):
+        return isinstance(node.ctx, ast.Load)
+    return isinstance(node, (ast.Attribute, ast.Call))
+
+
+def _doubtful_branches(test: ast.AST) -> tuple[str, ...]:
+    """Name the branches of an `if` that are there for another torch, or for a mode that is off."""
+    words = {getattr(part, "id", None) or getattr(part, "attr", "") for part in ast.walk(test)}
+    if any("version" in word.lower() for word in words):
+        return "body", "orelse"
+    if words.isdisjoint(_ASKING):
+        return ()
+    is_negated = isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)
+    return ("orelse",) if is_negated else ("body",)
+
+
+def _running_children(node: ast.AST) -> Iterator[tuple[str, ast.AST, bool]]:
+    """Yield the children that may run, with their field, and whether the code can do without."""
     test = getattr(node, "test", None)
     if "TYPE_CHECKING" in (getattr(test, "id", None), getattr(test, "attr", None)):
-        yield from ((child, False) for child in getattr(node, "orelse", []))
+        yield from (("orelse", child, False) for child in _listed(getattr(node, "orelse", [])))
         return
-    asks = test is not None and any(getattr(part, "id", "") == "hasattr" for part in ast.walk(test))
+    doubtful = _doubtful_branches(test) if test else ("body",) * bool(getattr(node, "handlers", 0))
     for name, value in ast.iter_fields(node):
         if name not in ("annotation", "returns", "ctx"):
-            may_fail = name == "body" and (asks or bool(getattr(node, "handlers", None)))
-            for child in value if isinstance(value, list) else [value]:
+            for child in _listed(value):
                 if isinstance(child, ast.AST):
-                    yield child, may_fail
+                    yield name, child, name in doubtful
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

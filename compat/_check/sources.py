@@ -14,6 +14,7 @@ from pathlib import Path
 
 _NOT_SOURCE = ("__pycache__", "site-packages", "node_modules")
 _TORCH_IMPORT = re.compile(rb"^(import|from) +torch\b", re.MULTILINE)
+_IMPORT = re.compile(rb"^(?:import|from) +([A-Za-z_][\w.]*)", re.MULTILINE)
 _SAMPLE = 200
 _TORCH_SHARE = 0.1  # below it, a package only has an optional part for torch
 
@@ -64,13 +65,20 @@ def links_libtorch(extension: Path) -> bool:
         return False
 
 
+def _sample(module: str) -> list[bytes]:
+    files = (file for place in locate(module) for file in files_under(place, ".py"))
+    return [file.read_bytes() for file in islice(files, _SAMPLE) if file.is_file()]
+
+
 @cache
 def _uses_torch(module: str) -> bool:
-    files = list(
-        islice((f for place in locate(module) for f in files_under(place, ".py")), _SAMPLE)
-    )
-    using = sum(bool(_TORCH_IMPORT.search(file.read_bytes())) for file in files if file.is_file())
-    return using > 0 and using >= _TORCH_SHARE * len(files)
+    using = [bool(_TORCH_IMPORT.search(source)) for source in _sample(module)]
+    return any(using) and sum(using) >= _TORCH_SHARE * len(using)
+
+
+def imports_of(module: str) -> list[str]:
+    """Return what an installed package imports outright, at the top level of its files."""
+    return sorted({name.decode() for source in _sample(module) for name in _IMPORT.findall(source)})
 
 
 def part_to_adopt(module: str) -> str | None:

@@ -1,6 +1,7 @@
 """`python -m compat check`."""
 
 import json
+import textwrap
 
 import pytest
 
@@ -116,7 +117,8 @@ def test_every_name_of_torch_is_looked_up_without_a_framework():
         paths = [f"{module}.{name}" for module in _names.listed_modules() for name in _names.names_in(module)]
         print([path for path in paths if keywords_of(path) == () or look_up(path).state == "unknown"])
     """
-    assert run_script(code) == "[]"
+    only_raising = "eig", "lstsq", "matrix_rank", "solve", "symeig"
+    assert run_script(code) == str([f"torch.{name}" for name in only_raising])
 
 
 def test_a_member_that_one_of_our_classes_lacks_is_an_error(tmp_path):
@@ -125,3 +127,54 @@ def test_a_member_that_one_of_our_classes_lacks_is_an_error(tmp_path):
     (script := tmp_path / "script.py").write_text("\n".join(lines))
     found = [(p["line"], p["severity"], p["kind"]) for p in check([str(script)])["problems"]]
     assert found == [(5, "error", "missing-member")]
+
+
+def test_a_name_is_followed_through_files_aliases_and_scopes(tmp_path):
+    files = {
+        "__init__": "from .backend import *\nfrom .user import loop",
+        "backend": "import torch as th\nfrom torch.fx import *\nfrom . import loop",
+        "user": """
+            from own import th, loop
+            from own.backend import Graph
+            from . import backend
+            import functorch
+            try:
+                from torch import jit
+            except ImportError:
+                jit = None
+            tracing = th.fx
+            def used(x):
+                Graph(), loop()
+                tracing.Tracer()
+                getattr(backend.th.onnx, "export")(x), getattr(jit, "load", None)
+                jit.save(x)
+                functorch.make_fx(functorch.grad)
+                th.distributed.ReduceOp.PREMUL_SUM
+                x.grad_fn.next_functions
+            def shadowed(jit, x=[th.jit.save() for th in ()]):
+                jit.save(x)
+            if th.__version__ < "2":
+                th.hub.load(), th.symeig()
+            if not th.jit.is_tracing():
+                th.hub.list()
+            else:
+                th.hub.help()
+        """,
+    }
+    (tmp_path / "own").mkdir()
+    for name, source in files.items():
+        (tmp_path / "own" / f"{name}.py").write_text(textwrap.dedent(source))
+    problems = check([str(tmp_path / "own")])["problems"]
+    assert [(p["severity"], p["name"].rpartition(".")[2]) for p in problems] == [
+        *[("error", name) for name in ("Graph", "Tracer", "export", "save", "make_fx")],
+        ("error", "PREMUL_SUM"),
+        *[("warning", name) for name in ("next_functions", "load", "symeig")],
+        ("error", "list"),
+        ("warning", "help"),
+    ]
+
+
+def test_the_dependencies_of_a_dependency_are_adopted_too(package):
+    (package.parent / "helper.py").write_text("import torch\nfrom further import part")
+    (package.parent / "further.py").write_text("import torch, helper")
+    assert '"library", "helper", "further"' in check(["library"])["adopt"]

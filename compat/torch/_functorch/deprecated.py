@@ -78,7 +78,10 @@ def combine_state_for_ensemble(
     """Return one function for like modules, with their parameters and buffers stacked."""
     _, parameters, buffers = zip(*map(make_functional_with_buffers, models), strict=True)
     stack = _table.FUNCTIONS["stack"]
-    stacked = [tuple(map(stack, zip(*part, strict=True))) for part in (parameters, buffers)]
+    stacked = [
+        tuple([detach(stack(alike)) for alike in zip(*part, strict=True)])
+        for part in (parameters, buffers)
+    ]
     return FunctionalModuleWithBuffers(deepcopy(models[0])), stacked[0], stacked[1]
 
 
