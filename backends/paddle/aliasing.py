@@ -57,8 +57,12 @@ def shares_memory(x: Tensor, other: Tensor, /) -> bool:
 
 def _maybe_viewed(result: Tensor, x: Tensor, step: tuple[Any, ...]) -> Tensor:
     """Have the result of `reshape` or `contiguous` be a view just where torch's would be."""
+    family = family_of(x)
+    has_torchs_strides = family is None or not (family.copies or family.strides)
+    if has_torchs_strides and shares_memory(result, x):
+        _record(result, x, step)
+        return result
     if (strides := layouts.strides(x)) is None:
-        family = family_of(x)
         if family is not None and (steps_to(x) is not None or not layouts.is_in_order(x)):
             return doubts.doubted(result.clone(), family.root)
     elif not layouts.is_dense(shape := x.shape, strides) and (

@@ -45,7 +45,7 @@ _NUMPY_KEYWORDS = {
     **{"axis": "dim", "keepdims": "keepdim"},
     **{"x": "input", "a": "input", "x1": "input", "x2": "other"},
 }
-_COPY_IF_THEY_MUST = ("reshape", "reshape_as", "flatten", "ravel", "contiguous")
+_COPY_IF_THEY_MUST = ("reshape", "reshape_as", "flatten", "ravel")
 # torch raises RuntimeError for most mistakes, and code written for it catches that.
 _ALSO_RUNTIME_ERRORS: dict[type, type[Exception]] = {
     kind: type(kind.__name__, (kind, RuntimeError), {"__module__": "builtins"})

@@ -77,8 +77,20 @@ class Writer:
                 *(f"torch.zeros_like({turned})", f"{turned}.float().double()"),
             ]
         )
+        order = self.random.sample(range(len(shape)), len(shape))
+        rarer = [
+            *(f"{x}.permute({order})", f"{x}.mT", f"{x}.select({axis}, -1)", f"{x}.ravel()"),
+            *(f"{x}[..., None].expand(*{x}.shape, 2)", f"{x}.reshape({x}.shape[::-1])"),
+            *(f"{x}.flatten({axis})", f"{x}.unflatten({axis}, (1, -1))", f"{x}.view_as({x})"),
+            *(f"{x}.tensor_split(2, {axis})[0]", f"{x}.unfold({axis}, 2, 2)", f"{x}.sort()[0]"),
+            *(f"torch.broadcast_tensors({x}, b.sum())[0]", f"torch.where({x} > 0, {x}, u)"),
+            *(f"{x}.masked_fill({x} > 0, 1)", f"{x}.to({x}.dtype)", f"{x}.cumsum({axis})"),
+            *(f"torch.cat([{x}, {x}], {axis})", f"{x}.sum({axis}, keepdim=True)", f"{x} ** 2"),
+            *(f"{x}.max({axis})[0]", f"{x}.roll(1, {axis})", f"{x}.repeat(2, *[1] * {x}.ndim)"),
+        ]
         return self.pick(
             [f"{x}[{self.index(x, shape)}]"] * 8
+            + [self.pick(rarer)] * 4
             + [computed, computed, f"{computed}.transpose({axis}, {other})", f"{x}.contiguous()"]
             + [
                 *(f"{x}.reshape(-1)", f"{x}.view(-1)", f"{x}.flatten()", f"{x}.contiguous()"),
@@ -98,10 +110,22 @@ class Writer:
     def write(self, x, shape):
         part = f"{x}[{self.index(x, shape)}]"
         operator = self.pick(["+=", "*=", "-="])
+        first, value = "0, torch.tensor([0])", self.value(x)
+        rarer = [
+            *(
+                f"{x}.index_add_({first}, made({x}[:1].shape, 6) * u)",
+                f"{x}.index_fill_({first}, 3)",
+            ),
+            *(f"{x}.scatter_(0, torch.zeros_like({x}[:1]).long(), {x}[-1:] * u)", f"{x}.neg_()"),
+            *(f"{x}.clamp_(-0.1, 0.9)", f"{x}.add_({value}, alpha=2)", f"{x}.squeeze_()"),
+            *(f"torch.mul({x}.detach(), 2, out={x})", f"{x}.cumsum_(0)", f"{x}.tril_()"),
+            *(f"{x}.fill_diagonal_(4)", f"{x}.lerp_({x} * u, 0.5)", f"{x} /= u + 2"),
+        ]
         statement = self.pick(
             [f"{part} = {self.value(part)}"] * 4
             + [f"{part} {operator} {self.value(part)}", f"{x} {operator} {self.value(x)}"] * 2
             + [f"{x}.copy_({self.value(x)})", f"{x}.fill_(u)", f"{x}.zero_()", f"{x}.relu_()"]
+            + [self.pick(rarer)] * 3
             + [f"{x}.masked_fill_({x} < 0, 2.0)", f"{x}.unsqueeze_(0)", f"{x}.transpose_(0, -1)"]
         )
         return f"with torch.no_grad(): {statement}" if self.random.random() < 0.1 else statement

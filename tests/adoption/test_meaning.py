@@ -96,6 +96,7 @@ x.expand(3, 4).fill_(1); m[0].expand(3, 2).zero_(); x, m
 z = torch.complex(w, w); z.real[0] = 9; z.imag.mul_(w); torch.view_as_real(z)[1, 0] = w.sum(); z, grad(z.abs())
 y = m * w; z = torch.view_as_complex(y); z[0] *= 1j; c = z.conj(); z += 2j; c[1] = 3 + 4j; y, c.resolve_conj(), grad(y * m)
 p = nn.Parameter(x); e = p.expand(2, 4); p.sum().backward(); torch.optim.SGD([p], 1.0).step(); e
+c = torch.ones(2, 3, 2, 2); y = c.contiguous(memory_format=torch.channels_last); y += 1; c, y.stride(), y.is_contiguous(), y.contiguous(memory_format=torch.channels_last) is y
 y = m.T * w; z = y.contiguous(); z += 1; r = y.reshape(-1); r *= w[0]; y, z, r, y.is_contiguous()
 y = m.T.exp(); z = y.T.reshape(-1); z *= w[0]; v = y.T; y, z, grad(y), v.contiguous() is v
 e = x.expand(2, 4).reshape(2, 2, 2); c = x.expand(2, 4).reshape(-1); x += 1; e, c

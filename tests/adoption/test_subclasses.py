@@ -54,6 +54,7 @@ a = Plain(x); a.note = [1]; b = pickle.loads(pickle.dumps(a)); kinds(b), b.note,
 a = Tagged(x, "t"); (a * 2).tag, a.sum(0).tag, torch.add(x, a).tag, a[0].tag, torch.cat([x, a]), kinds(a > 1)
 a = Overriding(x); a.shape, a.split(1), x - a, 1 - a, -a, a.scale, str(a)[:15], kinds(a.clone(), a + 1, a[0], a * 2, a.sum(), torch.clone(a))
 p = Weight(x); layer = nn.Linear(2, 2, bias=False); layer.weight = p; layer(x).sum().backward(); torch.optim.SGD(layer.parameters(), 0.1).step(); kinds(p, p.grad, p + 1), p.split(1), torch.Tensor.__repr__(p)[:17], isinstance(p, Overriding)
+from torch.overrides import handle_torch_function, has_torch_function; f = lambda v: handle_torch_function(f, (v,), v) if has_torch_function((v,)) else v.detach(); kinds(f(x), f(Plain(x)))
 Moving(x).to(torch.float64), kinds(copy.deepcopy(Moving(x)), Moving(x) * 2)
 """
 

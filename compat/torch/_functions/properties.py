@@ -11,11 +11,11 @@ from compat._grad.flags import requires_grad
 from compat._grad.modes import is_grad_enabled
 from compat._ops import conversion
 from compat._ops.checks import UNKNOWN, as_axis, count_of
-from compat._ops.shapes import moveaxis
 from compat._registry import dispatch
 from compat._registry.dispatch import adapter_of
 from compat._typing import Tensor
 from compat.torch import _types
+from compat.torch._functions.views import movedim
 from compat.torch._missing import unsupported
 from compat.torch._sizes import shape_of
 from compat.torch._table import attribute, export, method
@@ -156,7 +156,7 @@ def is_contiguous(self: Tensor, memory_format: Any = None) -> bool:
     if "channels_last" in str(memory_format):
         if self.ndim != (5 if "3d" in str(memory_format) else 4):
             return False
-        self = moveaxis(self, 1, -1)
+        self = movedim(self, 1, -1)
     return adapter_of(self).aliasing.is_contiguous(self)
 
 

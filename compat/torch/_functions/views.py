@@ -227,10 +227,16 @@ def movedim(input: Tensor, source: Any, destination: Any) -> Tensor:
     return shapes.reshape(input, ())
 
 
-@method(view=True)
+@method()
 def contiguous(self: Tensor, memory_format: Any = None) -> Tensor:
-    """Return this tensor if its elements lie in C order without holes, or else such a copy."""
-    return conversion.contiguous(self)
+    """Return this tensor if its elements lie in that order without holes, or else such a copy."""
+    if memory_format is None or "channels_last" not in str(memory_format):
+        return aliasing.viewed(conversion.contiguous, self, (), {}, False)
+    if len(self.shape) != (rank := 5 if "3d" in str(memory_format) else 4):
+        raise ValueError(f"{memory_format} needs {rank} axes, not the shape {tuple(self.shape)}")
+    last = movedim(self, 1, -1)
+    dense = contiguous(last)
+    return self if dense is last else shapes.moveaxis(dense, -1, 1)
 
 
 @export()
