@@ -81,6 +81,7 @@ PAID_FOR = {
         _layers("softplus logsigmoid"): "Paddle's small results lose their digits",
         _layers("nll_loss multi_margin_loss"): "the classes are checked, and the call is tiny",
         _layers("cross_entropy"): "Paddle floors scores, so soft targets take a composed softmax",
+        _layers("interpolate"): "16 bits are computed in float32",
         _layers("hardshrink"): "Paddle keeps a value that is at the bound",
         _layers("silu[inplace]"): "the result is copied back, for the views that Paddle copies",
         _layers("dropout1d alpha_dropout feature_alpha_dropout"): "at p=1, NaN is kept",
