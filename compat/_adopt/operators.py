@@ -71,7 +71,7 @@ def _of_subclasses(name: str, a: Any, b: Any) -> Any:
     return METHODS[f"__{name}__"](a, b)
 
 
-def _binary(name: str) -> Binary:
+def _binary(name: str, is_tested: bool = False) -> Binary:
     native: Binary = getattr(operator, f"__{name}__")
     meaning = METHODS[f"__{name}__"].__wrapped__  # type: ignore[attr-defined]
     is_product = name == "matmul"
@@ -92,6 +92,8 @@ def _binary(name: str) -> Binary:
             result = meaning(a, b)
         except (ValueError, TypeError, ArithmeticError) as error:
             raise as_torch_raises(error) from error.__cause__
+        if is_tested:
+            return truth(result)
         return result if is_product or _are_in_order(a, b) else laid_out_like(result, (a, b))
 
     return guard
@@ -142,6 +144,10 @@ for _name, _guard in GUARDS.items():
     # Named after its place in the runtime, so that `operator.add` can still be pickled.
     _guard.__module__, _guard.__qualname__ = "compat._adopt.runtime", f"op_{_name}"
     _guard.__name__ = getattr(operator, f"__{_name}__", _guard).__name__
+
+
+TESTS = {name: _binary(name, is_tested=True) for name in _MIRRORED}
+"""Comparisons of which only the truth is used. Paddle's is slow, and raises another error."""
 
 
 def _reflected(guard: Binary) -> Binary:

@@ -19,7 +19,7 @@ from compat._adopt.members import (
     view,
     view_of_super,
 )
-from compat._adopt.operators import GUARDS, Operand
+from compat._adopt.operators import GUARDS, TESTS, Operand
 from compat._adopt.other_packages import for_numpy, is_same, lending
 from compat._adopt.probes import as_torch_names, module_key, probe
 from compat._adopt.searching import search_method
@@ -29,4 +29,5 @@ from compat._adopt.truth import boxed, truth, unboxed
 rewritten = HOST.rewritten
 traced_functions, stop_tracing = HOST.traced_functions, HOST.stop_tracing
 globals().update({f"op_{name}": guard for name, guard in GUARDS.items()})
+globals().update({f"test_{name}": guard for name, guard in TESTS.items()})
 globals().update({f"builtin_{name}": ours for name, ours in BUILTINS.items()})

@@ -119,6 +119,7 @@ x.item()
 float(x)
 bool(x)
 if x: pass
+if 0 < x < 9 or x == 2: pass
 torch.autograd.Function.jvp(None)
 type("Empty", (torch.autograd.Function,), {}).apply(w)
 [1, 2][t([0.0])]

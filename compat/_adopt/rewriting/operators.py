@@ -94,13 +94,15 @@ class Operators(Guards):
         name = getattr(node, "id", None) or getattr(node, "attr", "")
         return "dtype" in name.lower() or not _DTYPES.isdisjoint(self.file.paths(node))
 
-    def _link(self, link: ast.Compare) -> ast.expr:
+    def _link(self, link: ast.Compare, is_tested: bool) -> ast.expr:
         (op,), left, (right,) = link.ops, link.left, link.comparators
         if isinstance(op, (ast.Is, ast.IsNot)):
             same = self.call("is_same", link, left, right)
             return same if isinstance(op, ast.Is) else at(ast.UnaryOp(ast.Not(), same), link)
-        guard = self.call(f"op_{OPERATORS[type(op)]}", link, left, right)
-        if not isinstance(op, (ast.In, ast.NotIn)):
+        searches = isinstance(op, (ast.In, ast.NotIn))
+        kind = "test" if is_tested and not searches else "op"
+        guard = self.call(f"{kind}_{OPERATORS[type(op)]}", link, left, right)
+        if not searches:
             return self.unless_numbers(link, guard, left, right)
         if not (self.in_function and is_simple(left)):
             return guard
@@ -110,7 +112,7 @@ class Operators(Guards):
             return guard
         return at(ast.IfExp(self.has_type_in("HASHED", right), link, guard), link)
 
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+    def visit_Compare(self, node: ast.Compare, is_tested: bool = False) -> ast.expr:
         if isinstance(node.ops[0], (ast.In, ast.NotIn)) and self.is_sys_modules(
             node.comparators[0]
         ):
@@ -129,7 +131,7 @@ class Operators(Guards):
         links = []
         for left, op, right, is_native in zip(parts, node.ops, parts[1:], native, strict=False):
             link = at(ast.Compare(left, [op], [right]), node)
-            links.append(link if is_native else self._link(link))
+            links.append(link if is_native else self._link(link, is_tested))
         return links[0] if len(links) == 1 else at(ast.BoolOp(ast.And(), links), node)
 
     def is_sys_modules(self, node: ast.AST) -> bool:

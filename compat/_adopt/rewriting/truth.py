@@ -20,6 +20,8 @@ class Truth(Calls):
         if isinstance(node, ast.BoolOp):
             node.values = [self._tested(value) for value in node.values]
             return node
+        if isinstance(node, ast.Compare):
+            return self.visit_Compare(node, is_tested=True)
         return self.visit(node) if self._is_boolean(node) else self.wrapped("truth", node)
 
     def _visit_branch(self, node: ast.If | ast.While | ast.IfExp | ast.Assert) -> ast.AST:
