@@ -11,6 +11,7 @@ from timing import for_each_backend
 import compat
 
 SHARDS, TENSORS, SHAPE = 12, 25, (2500, 1000)
+ROUNDS = 4  # the first touch of a virtual machine's memory can be several times slower
 # In a fresh process, where no freed memory can be used again.
 LOAD = """
 import sys, time, compat
@@ -38,9 +39,13 @@ def report(backend):
             compat.save({f"{shard}.{i}": x + i for i in range(TENSORS)}, folder / f"shard{shard}")
         size, counts = (folder / "shard0").stat().st_size, (0, SHARDS // 4, SHARDS)
         indexes = [write_index(folder, count) for count in counts]
-        output = subprocess.check_output([sys.executable, "-c", LOAD, backend.name, *indexes])
-    for count, line in list(zip(counts, output.splitlines(), strict=True))[1:]:
-        (seconds, peak), total = map(float, line.split()), count * size
+        command = [sys.executable, "-c", LOAD, backend.name, *indexes * ROUNDS]
+        rows = [
+            [*map(float, line.split())] for line in subprocess.check_output(command).splitlines()
+        ]
+    for place, count in list(enumerate(counts))[1:]:
+        times, peaks = zip(*rows[place :: len(counts)], strict=True)
+        seconds, peak, total = min(times), max(peaks), count * size
         print(
             f"{backend.name}: {total / 1e9:.2f} GB at {seconds / total * 1e9:.2f} s a GB, "
             f"in {peak / total:.2f} times its size"

@@ -5,6 +5,7 @@ Places are faked too: building a real one here would end the process on some ver
 
 import ctypes
 import os
+from importlib import import_module
 from types import SimpleNamespace
 from unittest import mock
 
@@ -164,6 +165,28 @@ def test_streams_and_events(monkeypatch):
         mock.call(gpu.current_stream.return_value),
     ]
     gpu.Event.return_value.record.assert_called_once_with(gpu.Stream.return_value)
+
+
+def test_torchs_spellings_reach_the_device(gpu, monkeypatch):
+    if paddle_before(3, 3):
+        pytest.xfail("compat.torch is for Paddle 3.3 and later")
+    torch = import_module("compat.torch")
+    module, adapter = getattr(torch, gpu.kind), compat.get_backend()._adapter
+    monkeypatch.setattr(adapter.devices.accelerators()["xpu"], "_streams", {})
+    gpu.current_stream.return_value._as_parameter_ = ctypes.c_void_p(77)
+    handle = {"cuda": "cuda_stream", "xpu": "sycl_queue"}[gpu.kind]
+    assert (module.is_available(), getattr(module.current_stream(), handle)) == (True, 77)
+    assert torch.accelerator.current_accelerator() == torch.device(gpu.kind)
+    for name in XPU_STATISTICS[:4]:
+        getattr(gpu, name).return_value = len(name)
+    assert module.memory_stats(0)["allocated_bytes.all.peak"] == len("max_memory_allocated")
+    torch.accelerator.empty_cache()
+    gpu.empty_cache.assert_called_once_with()
+    monkeypatch.setattr(adapter.devices, "move", move := mock.Mock(return_value=compat.ones(1)))
+    getattr(torch.Tensor, gpu.kind)(compat.ones(1), 0, non_blocking=True)
+    place = paddle.CUDAPlace if gpu.kind == "cuda" else paddle.XPUPlace
+    move.assert_called_once_with(mock.ANY, place.return_value, True)
+    place.assert_called_with(0)
 
 
 def test_xpu_streams_keep_their_identity(monkeypatch):
