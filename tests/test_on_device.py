@@ -8,7 +8,7 @@ import os
 import random
 import re
 import warnings
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 
 import numpy as np
@@ -18,7 +18,7 @@ import compat
 from tests.helpers import dtype_of, old_paddle_may_refuse, paddle_before
 from tests.table import ROWS, TORCH_ROWS, Draw
 from tests.table.against_torch import assert_like
-from tests.table.rows import LongDraw, TorchRow, as_tensors, flattened, tensors_of
+from tests.table.rows import LongDraw, TorchRow, as_tensors, flattened, mapped, tensors_of
 
 REFUSALS = (RuntimeError, ValueError, TypeError, IndexError)
 ON_THE_HOST = ("torch.frombuffer", "torch.Tensor.cpu")
@@ -145,5 +145,34 @@ def test_16_bits_and_integers(accelerator):
         halves = [name for name in ("float16", "bfloat16") if name in row.dtypes]
         for dtype in [*halves[len(row.name) % 2 :][:1], *{"int64"} & {*row.dtypes[1:]}]:
             compare(row, drawn(row, dtype, 3), dtype, accelerator)
+
+    for_each_row(check)
+
+
+# These read only a shape or a dtype of one tensor, copy between devices, take their indices or
+# lengths from the host as torch does, or treat each tensor by itself. A beta of 0 drops a term.
+MAY_MIX = re.compile(
+    r"_foreach_|_as$|atleast_|broadcast_|meshgrid|same_size|result_type|copy_|etitem__|index_put"
+    r"|ctc_loss|segment_reduce|grouped_mm|torch\.(b?add|_softmax_backward)"
+    r"|torch.stft"  # on the CPU it takes a view, which the simulator turns off
+)
+
+
+@pytest.mark.compat_only("paddle")  # torch makes this check itself
+def test_a_tensor_left_on_the_cpu_is_refused(accelerator):
+    def check(row):
+        dtype = usual_dtype(row)
+        arguments = drawn(row, dtype)
+        shapes = [tuple(x.shape) for x in tensors_of(as_tensors(arguments, dtype))]
+        if len(shapes) < 2 or MAY_MIX.search(row.name) or not all(s and all(s) for s in shapes):
+            return
+        for place in range(len(shapes)):
+            devices = iter(["cpu" if i == place else accelerator for i in range(len(shapes))])
+            given = mapped(
+                lambda a, devices=devices: as_tensors(a, dtype, next(devices)), arguments
+            )
+            with suppress(compat.DeviceError):
+                row.actual(*given)
+                raise AssertionError(f"it took tensor {place} from the CPU")
 
     for_each_row(check)

@@ -32,6 +32,7 @@ from .tracing import exempt_from_rewriting
 from .versions import VERSION
 
 __all__ = [
+    "DEVICE_CHECKS",
     "FLOATS",
     "TYPES",
     "adoption",
@@ -62,6 +63,7 @@ native: ModuleType = paddle
 # to_static(full_graph=True) passes values that are not Tensors.
 TYPES: tuple[type[Any], ...] = (paddle.Tensor, paddle.pir.Value)
 FLOATS = dtypes.FLOATS
+DEVICE_CHECKS = (dtypes.require_one_device,) if dtypes.HAS_DEVICES else ()
 
 if VERSION >= (3, 3):
     exempt_from_rewriting()

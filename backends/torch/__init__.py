@@ -29,6 +29,7 @@ from . import (
 )
 
 __all__ = [
+    "DEVICE_CHECKS",
     "FLOATS",
     "TYPES",
     "aliasing",
@@ -57,3 +58,4 @@ __all__ = [
 native: ModuleType = torch
 TYPES: tuple[type[Any], ...] = (torch.Tensor,)
 FLOATS = (torch.float32, torch.float64)
+DEVICE_CHECKS = ()

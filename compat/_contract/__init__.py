@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
     from typing import Any, Protocol
 
@@ -40,6 +41,10 @@ if TYPE_CHECKING:
         @property
         def FLOATS(self) -> tuple[Any, ...]:
             """float32 and float64: the dtypes that every kernel takes as they are."""
+
+        @property
+        def DEVICE_CHECKS(self) -> tuple[Callable[..., None], ...]:
+            """Calls that raise for tensors on two devices, if the framework does not. Optional."""
 
         @property
         def devices(self) -> on_devices.Devices: ...

@@ -19,6 +19,8 @@ def alike(
     """Return the tensors in one dtype of `domain`. A `None` stays as it is."""
     given, adapter = [other for other in others if other is not None], adapter_of(x)
     require_same_framework(adapter, given)
+    for check in adapter.DEVICE_CHECKS:
+        check(x, *given)
     name = name_of(adapter, x)
     is_uniform = not [other for other in given if name_of(adapter, other) != name]
     if is_uniform and CATEGORY[name] in domain.categories:
