@@ -12,8 +12,7 @@ import sys
 from collections import OrderedDict, defaultdict
 from enum import Enum
 from importlib import import_module
-from inspect import getattr_static, isfunction, unwrap
-from types import MemberDescriptorType
+from inspect import getattr_static, isfunction, ismemberdescriptor, unwrap
 from typing import Any
 
 from compat._checkpoints.errors import DamagedFile, UnknownValue
@@ -118,7 +117,7 @@ def _fill(obj: Any, items: list[Any], state: Any) -> None:
         dict.update(object.__getattribute__(obj, "__dict__"), dict.items(attributes))
     for name, value in dict.items(slots or {}):
         slot = getattr_static(type(obj), name)
-        if not isinstance(slot, MemberDescriptorType):  # such as a property
+        if not ismemberdescriptor(slot):  # such as a property
             raise _refusal(f"{type(obj).__name__}.{name}")
         slot.__set__(obj, value)
 
