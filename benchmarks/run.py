@@ -8,7 +8,10 @@ import overhead
 
 import compat
 
-TOPICS = "functions adoption training optimizers autograd trees data checkpoints shards growth vocabulary".split()
+TOPICS = [
+    *"functions adoption training optimizers autograd trees data".split(),
+    *"checkpoints shards growth vocabulary".split(),
+]
 COLOURS = {"compat": "#1f6fb2", "array-api-compat": "#e08a1e", "autoray": "#8c8c8c"}
 
 

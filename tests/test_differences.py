@@ -98,5 +98,6 @@ def test_the_faults_of_torchs_kernels(compat_backend):
     (gradient,) = compat.grad(compat.sum(attention(zeros, zeros, values, hidden)), values)
     ones = compat.ones((1, 1, 2, 2))
     found = a.grad[0], gradient[0, 0, 0, 0], attention(ones * compat.nan, ones, ones)[0, 0, 0, 0]
-    stated = {"torch": "(3.0, 4.0, 0.0)", "paddle": "(2.0, 1.0, nan)"}
+    found += (compat.nn.functional.soft_margin_loss(ones * -200, ones),)
+    stated = {"torch": "(3.0, 4.0, 0.0, inf)", "paddle": "(2.0, 1.0, nan, 200.0)"}
     assert shown(found) == stated[compat_backend.name]

@@ -215,7 +215,7 @@ def last_derivative(f, start, order):
 
 
 @pytest.mark.compat_only("paddle")
-def test_the_stated_limit_of_paddles_addition():
+def test_the_stated_limit_of_paddles_addition(monkeypatch):
     def fifth(add):
         return last_derivative(lambda x: add(p := x.exp(), p).exp(), [0.0], 5).item()
 
@@ -223,6 +223,9 @@ def test_the_stated_limit_of_paddles_addition():
     with higher_order():
         assert fifth(compat.add) == pytest.approx(expected)
     assert fifth(lambda a, b: a + b) != pytest.approx(expected), "correct docs/autograd.md"
+    monkeypatch.setattr("compat._grad.higher_order._was_asked_for", False)
+    with pytest.raises(GradError, match=r"add \(\+\).*higher_order"):
+        fifth(compat.add)
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,117 @@ def hooks(torch):
 
 
 @program
+def what_is_retained(torch):
+    x = leaf(torch)
+    hooked, written = x * 2, x * 2
+    for y in (hooked, written):
+        torch.Tensor.retain_grad(y)
+    torch.Tensor.register_hook(hooked, lambda g: g * 5)
+    torch.Tensor.mul_(written, 3)
+    torch.Tensor.backward(torch.sum(hooked + written))
+    return [grad_of(torch, y) for y in (x, hooked, written)]
+
+
+@program
+def freezing_a_leaf_after_its_use(torch):
+    fresh, used, thawed = leaves = [leaf(torch) for _ in range(3)]
+    torch.Tensor.backward(torch.sum(used))
+    loss = torch.sum(fresh * used * thawed)
+    for x in leaves:
+        torch.Tensor.requires_grad_(x, False)
+    torch.Tensor.requires_grad_(thawed)
+    torch.Tensor.backward(loss)
+    return [grad_of(torch, x) for x in leaves]
+
+
+@program
+def inputs_by_name(torch):
+    named = {"a": leaf(torch), "b": leaf(torch, (3.0, 4.0))}
+    loss = torch.sum(named["a"] * named["b"])
+    torch.Tensor.backward(loss, inputs={"b": named["b"]}, retain_graph=True)
+    return torch.autograd.grad(loss, named), [grad_of(torch, x) for x in named.values()]
+
+
+@program
+def a_graph_among_unrelated_leaves(torch):
+    x = leaf(torch)
+    # Found before `x`: one that has never been in a graph, and one whose graph is gone.
+    others = [data(torch, 2), leaf(torch)]
+    torch.Tensor.requires_grad_(others[0])
+    torch.Tensor.backward(torch.sum(others[1]))
+    held = [[[x]]]
+    del x
+    torch.Tensor.backward(torch.sum(held[0][0][0] ** 2), create_graph=True)
+    return [grad_of(torch, y) for y in (*others, held[0][0][0])]
+
+
+@program
+def extremes_of_nan(torch):
+    a, b = leaf(torch, (np.nan, 1.0, 2.0, np.nan)), leaf(torch, (0.0, np.nan, 2.0, np.nan))
+    return [torch.autograd.grad(torch.sum(f(a, b)), [a, b]) for f in (torch.maximum, torch.minimum)]
+
+
+@program
+def a_kink_has_second_derivatives_of_zero(torch):
+    found = []
+    for name in ("relu", "leaky_relu", "relu6"):
+        x, bias = leaf(torch, (-3.0, 2.0)), leaf(torch)
+        with compat.autograd.higher_order():
+            y = getattr(torch.nn.functional, name)(x + bias)
+        (slope,) = torch.autograd.grad(torch.sum(y), x, create_graph=True)
+        found.append(torch.autograd.grad(torch.sum(slope * x), bias))
+    return found
+
+
+@program
+def what_a_function_is_given(torch):
+    seen = []
+
+    def forward(ctx, *tensors):
+        ctx.save_for_backward(*tensors)
+        return tensors[0] * len(ctx.to_save)
+
+    def backward(ctx, gradient):
+        seen.append(gradient)
+        return tuple([gradient * x for x in ctx.saved_tensors])
+
+    apply, x = function(torch, forward, backward), leaf(torch)
+    torch.Tensor.backward(torch.sum(apply(apply(x), x)))
+    return seen, grad_of(torch, x)
+
+
+@program
+def forward_products(torch):
+    api, x, weight = torch.func, data(torch, 2), leaf(torch)
+
+    def tall(a, b):
+        return torch.sin(a * b * weight * data(torch, 6, 2)), torch.sum(a * b * weight)
+
+    columns = api.jacfwd(tall, (0, 1))(x, x[0])
+    output, product = api.linearize(torch.sin, x)
+    return [
+        columns,
+        torch.autograd.grad(torch.sum(columns[1][0] * columns[0][0]), weight),
+        torch.autograd.functional.jacobian(
+            lambda a: torch.sin(a * data(torch, 6, 2)), x, vectorize=True, strategy="forward-mode"
+        ),
+        (output, product(x), product(x * 2)),
+        api.jvp(lambda a: tuple(torch.max(a, 0)), (x,), (x,)),
+    ]
+
+
+@program
+def a_backward_that_leaves_the_graph_gives_no_tangent_of_zero(torch):
+    opaque = function(
+        torch,
+        lambda x: x * 2,
+        lambda ctx, g: g.detach() * 2,
+        setup_context=lambda *_: None,
+    )
+    return refused(torch.func.jvp, opaque, (data(torch, 2),), (data(torch, 2),))
+
+
+@program
 def a_failing_hook(torch):
     outcomes = []
     for hook in (lambda g: g[:1], lambda g: 1.0, lambda g: int("text")):

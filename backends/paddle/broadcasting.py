@@ -6,14 +6,14 @@ Paddle's CPU sums it term by term in float32, which drifts by a percent over a m
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import prod
+from math import isnan, prod
 
 import paddle
 
 from compat._grad.higher_order import mode
 from compat._typing import Tensor
 
-from .dtypes import HAS_DEVICES, is_readable, require_one_device
+from .dtypes import FLOATS, HAS_DEVICES, is_readable, require_one_device
 from .shapes import broadcast_to
 from .tracing import is_tracing
 
@@ -77,6 +77,23 @@ def adding(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tens
         if x1.stop_gradient or x2.stop_gradient or not mode.on:
             return add(x1, x2)
         return add(paddle.assign(x1), paddle.assign(x2))
+
+    return call
+
+
+def choosing(kernel: Callable[[Tensor, Tensor], Tensor]) -> Callable[[Tensor, Tensor], Tensor]:
+    """Return a maximum or minimum that, as torch's, gives both operands the gradient of a NaN."""
+    choose = broadcasting(kernel)
+
+    def call(x1: Tensor, x2: Tensor, /) -> Tensor:
+        if x1.stop_gradient and x2.stop_gradient and not HAS_DEVICES:
+            return kernel(x1, x2)
+        result = choose(x1, x2)
+        if result.stop_gradient or result.dtype not in FLOATS or not is_readable(result):
+            return result
+        if not isnan(paddle.sum(result.detach()).numpy()):
+            return result
+        return paddle.where(paddle.isnan(result), x1 + x2, result)
 
     return call
 

@@ -15,7 +15,7 @@ from compat._contract.kernels import Unary
 from compat._typing import Tensor
 
 from . import stand_ins
-from .broadcasting import adding, broadcasting, on_one_device, same_shape, spread
+from .broadcasting import adding, broadcasting, choosing, on_one_device, same_shape, spread
 from .complex_parts import multiplying, summing
 from .creation import full_beside
 from .dtypes import (
@@ -77,8 +77,8 @@ log = paddle.log
 log10 = paddle.log10
 log1p = stand_ins.or_composed(paddle.log1p, stand_ins.log1p)
 logaddexp = None  # Paddle's gives NaN for infinities
-maximum = broadcasting(paddle.maximum)
-minimum = broadcasting(paddle.minimum)
+maximum = choosing(paddle.maximum)
+minimum = choosing(paddle.minimum)
 multiply = multiplying(broadcasting(operator.mul))
 real = paddle.real
 reciprocal = paddle.reciprocal

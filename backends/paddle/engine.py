@@ -47,6 +47,7 @@ class Pass:
         self.answers: dict[Callable[[Any], Any], Any] = {}
         self.releases: list[Callable[[], None]] = []
         """What frees the saved tensors at the end."""
+        self.afterwards: list[Callable[[], None]] = []
 
 
 class _Thread(threading.local):
@@ -162,8 +163,8 @@ def _run(call: Callable[[Pass], Result], retain_graph: bool, create_graph: bool)
         if prim:  # several of its composite rules are wrong from second order on
             core.set_prim_eager_enabled(False)
         result = call(running)
-        for release in () if retain_graph else running.releases:
-            release()
+        for step in running.afterwards + ([] if retain_graph else running.releases):
+            step()
         return result
     finally:
         current.running, running.error, running.postponed = outer, None, None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
+from compat._grad.higher_order import mode, was_asked_for
 from compat._typing import Tensor
 
 from .custom_backward import complex_entries
@@ -52,6 +53,9 @@ def flawed(
         name: str = node.name().partition("Node")[0]
         if name in _FLAWED:
             return _FLAWED[name]
+        # A node does not show whether `adding` made it safe, which it does only in the mode.
+        if name == "AddTripleGrad" and not (mode.on or was_asked_for()):
+            return "add (+)"
         if name in ("Conv2dGrad", "Conv3dGrad"):  # wrong already if only its weight is asked for
             goals = {identity(native_node(x)) for x in inputs}
             image, weight = node.next_functions

@@ -31,6 +31,7 @@ from .leaves import (
     retain_grad,
     retains_grad,
     set_gradient,
+    set_requires_grad,
 )
 from .tracing import is_tracing
 from .versions import VERSION, too_old
@@ -45,6 +46,7 @@ __all__ = [
     "retain_grad",
     "retains_grad",
     "set_gradient",
+    "set_requires_grad",
 ]
 
 Result = TypeVar("Result")
@@ -63,10 +65,6 @@ _SPELLINGS = {
     "p_norm": "norm",
     "pool2d": "pooling",
 }
-
-
-def set_requires_grad(x: Tensor, flag: bool, /) -> None:
-    x.stop_gradient = not flag
 
 
 def detach(x: Tensor, /) -> Tensor:

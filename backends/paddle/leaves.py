@@ -131,6 +131,8 @@ def hook_table(x: Tensor, /) -> Hooks:
         x._register_grad_hook(_as_native_hook(functools.partial(_apply, hooks)))
         if x.is_leaf:
             _notes(x)["_compat_hooks"] = hooks
+        elif retains_grad(x):  # what is retained has passed every hook
+            retain_grad(x)
     return hooks
 
 
@@ -172,3 +174,23 @@ def retain_grad(x: Tensor, /) -> None:
 
     x._register_grad_hook(_as_native_hook(keep))
     _notes(x)["_compat_retains_grad"] = mark
+
+
+_guarded: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
+
+
+def set_requires_grad(x: Tensor, flag: bool, /) -> None:
+    # A graph that was recorded earlier would go on adding to its `.grad`.
+    if not flag and isinstance(x, paddle.Tensor) and not x.stop_gradient and id(x) not in _guarded:
+        _guarded[id(x)] = x
+        x._register_grad_hook(functools.partial(_unless_frozen, weakref.ref(x)))
+    x.stop_gradient = not flag
+
+
+def _unless_frozen(owner: weakref.ref[Tensor], gradient: Tensor) -> Tensor | None:
+    x = owner()
+    if x is None or not x.stop_gradient:
+        return None
+    if current.running and x._grad_ivar() is None:
+        current.running.afterwards.append(functools.partial(clear_grad, x))
+    return paddle.zeros_like(gradient)

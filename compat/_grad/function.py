@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from compat._grad import messages
+from compat._grad.flags import requires_grad
 from compat._grad.higher_order import mode
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._registry.selection import active_adapter
+from compat._tree import tensors_in
 
 
 class Function:
@@ -73,9 +75,18 @@ def run_backward(
     on, nested = mode.on, mode.nested
     try:
         mode.on, mode.nested = records or (higher and not function._is_pure), records
-        return function.backward(ctx, *gradients)
+        result = function.backward(ctx, *gradients)
     finally:
         mode.on, mode.nested = on, nested
+    if mode.transposing and not function._is_pure and _loses_graph(gradients, result):
+        raise messages.opaque_backward(function.__name__)
+    return result
+
+
+def _loses_graph(gradients: Sequence[Any], result: Any) -> bool:
+    found = tensors_in(result)
+    was_recorded = any(map(requires_grad, tensors_in(gradients)))
+    return was_recorded and bool(found) and not any(map(requires_grad, found))
 
 
 def by_position(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:

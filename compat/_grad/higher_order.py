@@ -29,6 +29,8 @@ class _Mode(threading.local):
         """Whether something further out may differentiate what a transform returns."""
         self.recomputing = False
         """Whether `checkpoint` is running a function again, which then updates no statistics."""
+        self.transposing = False
+        """Whether this backward pass is recorded only to be turned into a forward product."""
 
 
 mode = _Mode()

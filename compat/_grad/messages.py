@@ -55,6 +55,13 @@ def no_backward(function: str) -> GradError:
     return GradError(f"{function} has no backward method, so it cannot be differentiated. Add one.")
 
 
+def opaque_backward(function: str) -> GradError:
+    return GradError(
+        f"jvp differentiates the backward method of {function}, whose result has no graph. "
+        "Compute it from the gradient with tensor functions, and return None for a zero."
+    )
+
+
 def bad_gradient(function: str, fault: str) -> GradError:
     return GradError(
         f"the backward pass of {function} is wrong: {fault}. It must return one gradient for each "

@@ -7,16 +7,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
 from compat._dtypes import FLOAT
 from compat._errors import GradError
 from compat._grad.flags import detach, set_requires_grad
+from compat._grad.higher_order import mode
 from compat._ops.creation import positions, zeros_like
 from compat._ops.datatypes import astype
 from compat._ops.promotion import category_of, constant
-from compat._ops.shapes import reshape, stack
+from compat._ops.shapes import permute_dims, reshape, stack
 from compat._registry.dispatch import is_tensor
 from compat._transforms.recording import keeps_graph, own_inputs, pull_back, record
 from compat._tree import leaves_of, map_tensors, tensors_in
@@ -98,14 +100,37 @@ def jvp(f: Callable[[Any], Any], x: Any, v: Any, *, create_graph: bool = False) 
     keep = keeps_graph(create_graph, x)
     inputs = own_inputs(x, keep)
     result = record(lambda: f(inputs), True)
-    # A backward pass is linear in its cotangent, so its own backward pass is the forward product.
-    cotangents = map_tensors(lambda y: set_requires_grad(zeros_like(y)), result)
-    pulled = pull_back(tensors_in(result), inputs, tensors_in(cotangents), keep=True)
-    outputs, tangents = paired(pulled, v, "x")
-    distinct = {id(y): (y, tangent) for y, tangent in zip(outputs, tangents, strict=True)}
-    ends, directions = zip(*distinct.values(), strict=True)
-    product = pull_back(ends, cotangents, directions, keep=keep)
-    return _released(result, keep), product
+    product = linearized(result, inputs, keep)
+    return _released(result, keep), product(v)
+
+
+def _transposed(result: Any, inputs: Any) -> tuple[Any, Any]:
+    """Return cotangents of zero for `result`, and the gradient of `inputs` as their function.
+
+    A backward pass is linear in its cotangents, so its own backward pass is the forward product.
+    """
+    cotangents = map_tensors(
+        lambda y: set_requires_grad(zeros_like(y), category_of(y) >= FLOAT), result
+    )
+    before = mode.transposing
+    try:
+        mode.transposing = True
+        return cotangents, pull_back(tensors_in(result), inputs, tensors_in(cotangents), keep=True)
+    finally:
+        mode.transposing = before
+
+
+def linearized(result: Any, inputs: Any, keep: bool) -> Callable[[Any], Any]:
+    """Return a function that multiplies the Jacobian of `result` by a tree like `inputs`."""
+    cotangents, pulled = _transposed(result, inputs)
+
+    def product(v: Any) -> Any:
+        outputs, tangents = paired(pulled, v, "x")
+        distinct = {id(y): (y, tangent) for y, tangent in zip(outputs, tangents, strict=True)}
+        ends, directions = zip(*distinct.values(), strict=True)
+        return pull_back(ends, cotangents, directions, keep=keep, retain=True)
+
+    return product
 
 
 def hvp(
@@ -146,6 +171,31 @@ def rows_of(y: Tensor, inputs: Any, keep: bool) -> Any:
         return reshape(stack(columns[id(x)]), shape) if rows else constant(x, 0, shape)
 
     return record(lambda: map_tensors(gathered, inputs), keep)
+
+
+def by_columns(outputs: list[Tensor], inputs: list[Tensor], keep: bool) -> list[list[Tensor]]:
+    """Return what `rows_of` gives for each output, in one pass a column if those are far fewer.
+
+    The outputs must have been computed inside `higher_order`.
+    """
+    rows, columns = (sum([math.prod(x.shape) for x in side]) for side in (outputs, inputs))
+    if rows > 2 * columns + 2 and all([category_of(x) == FLOAT for x in outputs + inputs]):
+        with suppress(GradError):  # some backward pass cannot be differentiated
+            cotangents, pulled = _transposed(outputs, inputs)
+            blocks = [rows_of(gradient, cotangents, keep) for gradient in pulled]
+            return record(lambda: _turned(blocks, inputs), keep)  # type: ignore[no-any-return]
+    return [rows_of(y, inputs, keep) for y in outputs]
+
+
+def _turned(blocks: list[list[Tensor]], inputs: list[Tensor]) -> list[list[Tensor]]:
+    """Go from blocks by input and then output, with the input's axes first, to the reverse."""
+    return [
+        [
+            permute_dims(block, (*range(x.ndim, block.ndim), *range(x.ndim)))
+            for block, x in zip(row, inputs, strict=True)
+        ]
+        for row in zip(*blocks, strict=True)
+    ]
 
 
 def hessian(f: Callable[[Any], Tensor], x: Any, *, create_graph: bool = False) -> Any:

@@ -48,14 +48,14 @@ def pull_back(
     retain: bool = False,
 ) -> Any:
     """Return the gradient in the form of the tree `inputs`, with zeros where there is none."""
-    leaves = tensors_in(inputs)
+    leaves = list(filter(requires_grad, tensors_in(inputs)))
     live = [
         (y, cotangent) for y, cotangent in zip(outputs, cotangents, strict=True) if requires_grad(y)
     ]
     found: Sequence[Tensor] = [None] * len(leaves)
-    if live:
+    if live and leaves:
         ends, given = zip(*live, strict=True)
         options = {"retain_graph": keep or retain, "create_graph": keep, "allow_unused": True}
         found = record(lambda: grad(ends, leaves, given, **options), keep)
-    by_id = {id(x): zeros_like(x) if g is None else g for x, g in zip(leaves, found, strict=True)}
-    return map_tensors(lambda x: by_id[id(x)], inputs)
+    by_id = {id(x): g for x, g in zip(leaves, found, strict=True) if g is not None}
+    return map_tensors(lambda x: by_id[id(x)] if id(x) in by_id else zeros_like(x), inputs)

@@ -172,6 +172,19 @@ def jvp(
     return *[call.settled(call.like_output(part), vectors) for part in found], *call.aux()
 
 
+def linearize(func: Callable[..., Any], *primals: Any) -> tuple[Any, Callable[..., Any]]:
+    """Return `func(*primals)`, and a function that multiplies its Jacobian by tangents."""
+    call = _Call(lambda given: func(*given), primals, False)
+    outputs = recording.record(lambda: call(call.inputs), True)
+    product = derivatives.linearized(outputs, call.inputs, call.records)
+
+    def apply(*tangents: Any) -> Any:
+        vectors = _pytree.tree_leaves(tangents)
+        return call.settled(call.like_output(product(vectors)), vectors)
+
+    return call.settled(call.like_output(outputs)), apply
+
+
 def jacrev(
     func: Callable[..., Any],
     argnums: Argnums = 0,
@@ -180,12 +193,20 @@ def jacrev(
     chunk_size: int | None = None,
 ) -> Callable[..., Any]:
     """Return a function that gives the Jacobian, with one backward pass a row."""
+    return _jacobian(func, argnums, has_aux, forward=False)
 
+
+def _jacobian(
+    func: Callable[..., Any], argnums: Argnums, has_aux: bool, *, forward: bool
+) -> Callable[..., Any]:
     @wraps(func, updated=())
     def evaluate(*args: Any, **kwargs: Any) -> Any:
         call = _call_by(func, argnums, args, kwargs, has_aux)
-        outputs = recording.record(lambda: call(call.inputs), call.records)
-        blocks = [derivatives.rows_of(y, call.inputs, bool(call.outside)) for y in outputs]
+        outputs = recording.record(lambda: call(call.inputs), call.records or forward)
+        if forward:
+            blocks = derivatives.by_columns(outputs, call.inputs, bool(call.outside))
+        else:
+            blocks = [derivatives.rows_of(y, call.inputs, bool(call.outside)) for y in outputs]
         found = call.settled(call.like_output(list(map(call.like_primals, blocks))))
         return (found, *call.aux()) if has_aux else found
 
@@ -199,8 +220,8 @@ def jacfwd(
     *,
     randomness: str = "error",
 ) -> Callable[..., Any]:
-    """As `jacrev`, and at its cost: Paddle has no forward mode."""
-    return jacrev(func, argnums, has_aux=has_aux)
+    """As `jacrev`, with one backward pass a column if there are fewer of those."""
+    return _jacobian(func, argnums, has_aux, forward=True)
 
 
 def hessian(func: Callable[..., Any], argnums: Argnums = 0) -> Callable[..., Any]:

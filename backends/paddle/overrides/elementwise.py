@@ -30,7 +30,7 @@ from compat._ops import (
 )
 
 from .. import elementwise as primitives, stand_ins
-from ..broadcasting import adding, broadcasting, on_one_device
+from ..broadcasting import adding, broadcasting, choosing, on_one_device
 from ..dtypes import HAS_DEVICES
 from ..stand_ins import is_on_xpu, or_composed
 from . import overrides
@@ -165,8 +165,8 @@ binary(
     any_order=True,
     on_cpu=(bfloat16,),
 )
-binary(selection.maximum, broadcasting(_C_ops.maximum), WIDE, any_order=True, on_cpu=(bfloat16,))
-binary(selection.minimum, broadcasting(_C_ops.minimum), WIDE, any_order=True, on_cpu=(bfloat16,))
+binary(selection.maximum, choosing(_C_ops.maximum), WIDE, any_order=True, on_cpu=(bfloat16,))
+binary(selection.minimum, choosing(_C_ops.minimum), WIDE, any_order=True, on_cpu=(bfloat16,))
 binary(trigonometry.atan2, primitives.atan2, FLOATS)
 
 

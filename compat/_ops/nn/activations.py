@@ -11,14 +11,16 @@ from collections.abc import Callable
 from typing import Literal
 
 from compat._dtypes import FLOAT, INTEGER
-from compat._grad.flags import detach
+from compat._grad.flags import detach, requires_grad
+from compat._grad.higher_order import mode
 from compat._ops import elementwise
 from compat._ops.aliasing import before_write, write
 from compat._ops.checks import as_axis, count_of, one_of
 from compat._ops.elementwise import add, divide, erf, exp, expm1, log1p, multiply, subtract
 from compat._ops.logic import logical_and
 from compat._ops.nn.checks import misfit, rounded, widened
-from compat._ops.promotion import category_of
+from compat._ops.promotion import category_of, constant
+from compat._ops.reductions.lines import tied_to
 from compat._ops.selection import clip, where
 from compat._ops.shapes import reshape, split
 from compat._registry.overrides import overridable
@@ -40,6 +42,13 @@ def _stored(input: Tensor, result: Tensor, inplace: bool) -> Tensor:
     return write(input, result, fresh=True) if inplace else result
 
 
+def _piecewise(x: Tensor) -> Tensor:
+    """Return `x`, with a slope that depends on it: second derivatives are then 0, and not None."""
+    if not (mode.on and requires_grad(x)):
+        return x
+    return x * tied_to(constant(x, 1), [x])
+
+
 @overridable
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Return `max(input, 0)`. NaN stays NaN, and the gradient at 0 is 0.
@@ -49,7 +58,7 @@ def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """
     if category_of(input) < FLOAT:
         return _stored(input, elementwise.maximum(input, 0), inplace)
-    return activated("relu", input, lambda x: where(x <= 0, 0, x), inplace)
+    return activated("relu", input, lambda x: where(x <= 0, 0, _piecewise(x)), inplace)
 
 
 @overridable
@@ -65,7 +74,7 @@ def threshold(input: Tensor, threshold: float, value: float, inplace: bool = Fal
 def _limited(x: Tensor, low: float, high: float) -> Tensor:
     """`clip`, but with no gradient at the bounds."""
     inside = logical_and(elementwise.greater(x, low), elementwise.less(x, high))
-    return where(inside, x, clip(detach(x), low, high))
+    return where(inside, _piecewise(x), clip(detach(x), low, high))
 
 
 @overridable
@@ -102,7 +111,9 @@ def hardswish(input: Tensor, inplace: bool = False) -> Tensor:
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     """Return `input` where it is positive, and `negative_slope * input` elsewhere."""
     slope = float(negative_slope)
-    return activated("leaky_relu", input, lambda x: where(x > 0, x, multiply(x, slope)), inplace)
+    return activated(
+        "leaky_relu", input, lambda x: where(x > 0, _piecewise(x), multiply(x, slope)), inplace
+    )
 
 
 @overridable

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from compat._devices.placement import device_of
@@ -21,8 +21,9 @@ def backward(
     gradient: Tensor | None = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
-    inputs: Tensor | Sequence[Tensor] | None = None,
+    inputs: Tensor | Sequence[Tensor] | Mapping[str, Tensor] | None = None,
 ) -> None:
+    inputs = list(inputs.values()) if isinstance(inputs, Mapping) else inputs
     backprop.accumulate([self], [gradient], inputs, retain_graph, create_graph)
 
 

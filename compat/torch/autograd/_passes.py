@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 from compat._errors import GradError
 from compat._grad import backprop
@@ -21,17 +22,18 @@ def backward(
     retain_graph: bool | None = None,
     create_graph: bool = False,
     grad_variables: Tensors | None = None,
-    inputs: Tensors | None = None,
+    inputs: Tensors | Mapping[str, Tensor] | None = None,
 ) -> None:
     """Add the gradients of `tensors` to the `.grad` of their leaves, or of just `inputs`."""
     given = grad_variables if grad_tensors is None else grad_tensors
+    inputs = list(inputs.values()) if isinstance(inputs, Mapping) else inputs
     if is_tensor(tensors) or (tensors := list(tensors)):
         backprop.accumulate(tensors, given, inputs, retain_graph, create_graph)
 
 
 def grad(
     outputs: Tensors,
-    inputs: Tensors,
+    inputs: Tensors | Mapping[str, Tensor],
     grad_outputs: Tensors | None = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
@@ -39,8 +41,13 @@ def grad(
     allow_unused: bool | None = None,
     is_grads_batched: bool = False,
     materialize_grads: bool = False,
-) -> tuple[Tensor, ...]:
+) -> Any:
     """Return the gradients of `outputs` for `inputs`. `is_grads_batched` takes one pass a row."""
+    if isinstance(inputs, Mapping):
+        options = retain_graph, create_graph, only_inputs, allow_unused, is_grads_batched
+        values = grad(outputs, list(inputs.values()), grad_outputs, *options, materialize_grads)
+        kind = OrderedDict if isinstance(inputs, OrderedDict) else dict
+        return kind(zip(inputs, values, strict=True))
     if materialize_grads and allow_unused is False:
         raise ValueError("materialize_grads=True needs allow_unused to be True or left out")
     ends, starts = backprop.as_list(outputs), backprop.as_list(inputs)

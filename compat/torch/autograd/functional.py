@@ -97,9 +97,15 @@ def jacobian(
     vectorize: bool = False,
     strategy: Strategy = "reverse-mode",
 ) -> Any:
-    """Return the Jacobian of each result by each input, always with one backward pass a row."""
+    """Return the Jacobian of each result by each input, in a loop whatever `vectorize` says."""
     f, x = _prepared(func, inputs, create_graph, strict)
-    return derivatives.jacobian(f, x, create_graph=create_graph)
+    if strategy != "forward-mode":
+        return derivatives.jacobian(f, x, create_graph=create_graph)
+    own = recording.own_inputs(x, create_graph)
+    result = recording.record(lambda: f(own), True)
+    blocks = derivatives.by_columns(backprop.as_list(result), backprop.as_list(own), create_graph)
+    rows = [row[0] if is_tensor(x) else tuple(row) for row in blocks]
+    return rows[0] if is_tensor(result) else tuple(rows)
 
 
 def hessian(
