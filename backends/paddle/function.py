@@ -35,7 +35,7 @@ def _layout(x: Tensor) -> _Layout:
 
 
 def _zeros(layout: _Layout) -> Tensor:
-    return full(layout[0], 0, *layout[1:])
+    return full(tuple(layout[0]), 0, *layout[1:])
 
 
 class Context:

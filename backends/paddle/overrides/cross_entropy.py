@@ -46,10 +46,10 @@ class _ByNumpy:
         self.peaks, self.sums, means = np.zeros((3, len(scores), 1), scores.dtype)
         for block in self.blocks:
             part = scores[block]
-            part = part - np.maximum.reduce(part, 1, None, self.peaks[block], True)
+            part = part - np.maximum.reduce(part, 1, out=self.peaks[block], keepdims=True)
             if self.smoothing:
-                part.mean(1, None, means[block], True)
-            np.add.reduce(np.exp(part, part), 1, None, self.sums[block], True)
+                part.mean(1, out=means[block], keepdims=True)
+            np.add.reduce(np.exp(part, part), 1, out=self.sums[block], keepdims=True)
         self.last_powers: Any = part
         losses = self.peaks[:, 0] - scores[self.places]
         if self.smoothing:
