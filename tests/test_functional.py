@@ -243,10 +243,10 @@ def test_a_diverged_logit_reaches_the_loss(bad):
 
 
 def test_a_large_vocabulary_has_a_second_derivative():
-    x = t(np.zeros((1, 1000)), requires_grad=True)
+    x = t(np.zeros((1, 200_000)), requires_grad=True)
     (slope,) = compat.grad(F.cross_entropy(x, t([3])), x, create_graph=True)
     (curvature,) = compat.grad(slope[0, 0], x)
-    np.testing.assert_allclose(compat.to_numpy(curvature)[0, :2], [1e-3 - 1e-6, -1e-6])
+    np.testing.assert_allclose(compat.to_numpy(curvature)[0, :2], [5e-6 - 25e-12, -25e-12])
 
 
 def test_max_pooling_reaches_below_float32():

@@ -103,6 +103,6 @@ def binary_cross_entropy_with_logits(
 
 @overrides(nn.soft_margin_loss)
 def soft_margin_loss(x: Any, target: Any, average: Any, reduce: Any, reduction: str) -> Any:
-    if not _are_alike(x, target, average, reduce, reduction):
+    if not _are_alike(x, target, average, reduce, reduction) or not is_on_cpu(x):
         return NotImplemented
     return _reduced(nn.softplus(algebra.negative(_C_ops.multiply(x, target)), 1, 40), reduction)
