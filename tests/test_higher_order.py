@@ -12,7 +12,7 @@ import compat
 from compat import GradError
 from compat.autograd import Function, gradcheck, higher_order
 from compat.nn import functional
-from tests.helpers import assert_close, leaf, run_script
+from tests.helpers import assert_close, leaf, paddle_before, run_script
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 
@@ -65,8 +65,25 @@ def test_a_known_wrong_rule_is_refused_only_where_it_is_wrong(compat_backend):
 
 @pytest.mark.compat_only("paddle")
 def test_a_missing_rule_is_named():
+    if paddle_before(3, 3):
+        pytest.skip("an older Paddle's fused kernels are not used")
     with pytest.raises(GradError, match=r"softmax.*higher_order"):
         derivative(lambda x: functional.softmax(x, 0), leaf([1.0, 2.0]), 2)
+
+
+@pytest.mark.parametrize(
+    ("f", "shapes"),
+    [
+        (lambda b: compat.subtract(compat.ones((2, 3), dtype=b.dtype), b), [(3,)]),
+        (compat.matmul, [(2, 1, 3), (3, 2)]),
+        (compat.matmul, [(1, 3), (2, 3, 2)]),
+        (compat.linalg.diagonal, [(2, 2, 3)]),
+    ],
+)
+def test_operands_of_different_ranks(f, shapes):
+    generator = compat.Generator(0)
+    inputs = [compat.randn(shape, dtype="float64", generator=generator) for shape in shapes]
+    assert gradcheck(lambda *xs: compat.sin(f(*xs)), inputs, order=3)
 
 
 def test_a_tie_has_its_true_curvature():

@@ -16,6 +16,7 @@ from .aliasing import other_handle
 from .flaws import flawed
 from .nodes import identity, native_node
 from .saved_tensors import checkpoint
+from .versions import IS_CURRENT
 
 __all__ = ["checkpoint", "flawed", "identity"]
 
@@ -50,7 +51,7 @@ def version(x: Tensor, /) -> int:
 def snapshot(x: Tensor, /) -> Tensor:
     if type(x) is not paddle.Tensor or (x.is_leaf and not x.stop_gradient):
         return x  # a parameter takes no recorded write, and may have attributes
-    return other_handle(x)
+    return other_handle(x) if IS_CURRENT else x  # an older Paddle refuses every recorded write
 
 
 def _held_by(roots: list[Any]) -> Iterator[Tensor]:

@@ -10,9 +10,12 @@ from typing import Any
 
 import paddle
 
+from compat._grad.function import Function
 from compat._grad.higher_order import mode
 from compat._typing import Tensor
 
+from . import elementwise
+from .creation import arange_beside
 from .dtypes import COMPLEX, TAKING_BOOL, is_readable, takes_bool, widening
 from .versions import VERSION, too_old
 
@@ -20,6 +23,8 @@ Kernel = Callable[..., Any]
 
 # The first version in which each of these is known to be right.
 _RIGHT_FROM = {"argsort": (3, 0), "gammaincc": (3, 0), "nextafter": (3, 0), "round": (3, 2)}
+
+_select = widening(paddle.index_select)  # the gradient of gather is wrong before 3.2
 
 
 def _holds(test: Callable[[Tensor], bool], value: object) -> bool:
@@ -130,12 +135,65 @@ def _atan2(kernel: Kernel) -> Kernel:
     return call
 
 
+def _subtract(kernel: Kernel) -> Kernel:
+    """Paddle's second derivative has the wrong sign if only a broadcast `x2` varies."""
+
+    def call(x1: Tensor, x2: Tensor) -> Tensor:
+        if x2.stop_gradient or x1.shape == x2.shape:
+            return kernel(x1, x2)
+        return elementwise.add(x1, elementwise.negative(x2))
+
+    return call
+
+
+def _matmul(kernel: Kernel) -> Kernel:
+    """Paddle's second derivative of a batch by one matrix comes in the wrong shape."""
+
+    def call(x1: Tensor, x2: Tensor) -> Tensor:
+        if (x1.stop_gradient and x2.stop_gradient) or min(x1.ndim, x2.ndim) != 2:
+            return kernel(x1, x2)
+        if x1.ndim > 2:
+            rows = kernel(x1.reshape([-1, x1.shape[-1]]), x2)
+            return rows.reshape([*x1.shape[:-1], x2.shape[-1]])
+        return kernel(x1.reshape([1] * (x2.ndim - 2) + x1.shape), x2)
+
+    return call
+
+
+def _diagonal(kernel: Kernel) -> Kernel:
+    """Inside `higher_order` the kernel gathers, and that gradient is wrong."""
+
+    def call(x: Tensor, offset: int) -> Tensor:
+        if x.stop_gradient or not mode.on:
+            return kernel(x, offset)
+        *batch, rows, columns = x.shape
+        places = kernel(arange_beside(x, rows * columns).reshape([rows, columns]), offset)
+        if 0 in places.shape:
+            raise too_old("an empty diagonal inside higher_order", "3.2")
+        return _select(x.reshape([*batch, rows * columns]), places, len(batch))
+
+    return call
+
+
+class _IndexAdd(Function):
+    @staticmethod
+    def forward(ctx: Any, kernel: Kernel, x: Tensor, values: Tensor, *where: Any) -> Tensor:
+        ctx.where = where
+        return kernel(x, values, *where)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
+        return None, gradient, _select(gradient, *ctx.where), None, None
+
+
 def _index_add(kernel: Kernel) -> Kernel:
     """Paddle's backward kernel crashes unless it is asked for the gradients of both operands."""
 
     def call(x: Tensor, values: Tensor, indices: Tensor, axis: int) -> Tensor:
         if (x.stop_gradient and values.stop_gradient) or x.dtype in COMPLEX:
             return kernel(x, values, indices, axis)
+        if mode.on:  # scatter_nd_add has no second derivative
+            return _IndexAdd.apply(kernel, x, values, indices, axis)
         x, values = paddle.moveaxis(x, axis, 0), paddle.moveaxis(values, axis, 0)
         return paddle.moveaxis(paddle.scatter_nd_add(x, indices.reshape([-1, 1]), values), 0, axis)
 
@@ -145,14 +203,17 @@ def _index_add(kernel: Kernel) -> Kernel:
 _REPAIRS_BEFORE_3_2: dict[str, Callable[[Kernel], Kernel]] = {
     "atan2": _atan2,
     "clip": _clip,
+    "diagonal": _diagonal,
     "gather": _checked,
     "index_add": _index_add,
+    "matmul": _matmul,
     "max": _extreme(paddle.amax),
     "maximum": _pairwise,
     "min": _extreme(paddle.amin),
     "minimum": _pairwise,
     "pow": _pow,
-    "take": lambda kernel: _checked(widening(paddle.index_select)),  # gather's gradient is wrong
+    "subtract": _subtract,
+    "take": lambda kernel: _checked(_select),
 }
 
 
