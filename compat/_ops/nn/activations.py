@@ -20,7 +20,6 @@ from compat._ops.elementwise import add, divide, erf, exp, expm1, log1p, multipl
 from compat._ops.logic import logical_and
 from compat._ops.nn.checks import misfit, rounded, widened
 from compat._ops.promotion import category_of, constant
-from compat._ops.reductions.lines import tied_to
 from compat._ops.selection import clip, where
 from compat._ops.shapes import reshape, split
 from compat._registry.overrides import overridable
@@ -46,7 +45,7 @@ def _piecewise(x: Tensor) -> Tensor:
     """Return `x`, with a slope that depends on it: second derivatives are then 0, and not None."""
     if not (mode.on and requires_grad(x)):
         return x
-    return x * tied_to(constant(x, 1), [x])
+    return x * where(constant(x, False, (), "bool"), x, 1)
 
 
 @overridable
