@@ -96,3 +96,11 @@ def native_torch():
         pytest.skip("needs torch")
     with compat.use_backend("torch") as backend:
         return backend.native
+
+
+def current_torch():
+    """Return torch, if it has the meanings that `compat.torch` follows."""
+    torch = native_torch()
+    if torch.__version__ < "2.13":
+        pytest.skip("compat.torch follows torch 2.13")
+    return torch

@@ -11,7 +11,7 @@ import compat
 import compat.torch as ours
 from compat import data
 from tests.datasets import Numbers, host_draws
-from tests.helpers import dtype_of, native_torch, needs_both, other, values
+from tests.helpers import current_torch, dtype_of, native_torch, needs_both, other, values
 
 Pair = collections.namedtuple("Pair", "left right")
 
@@ -124,6 +124,7 @@ def test_samplers(make):
         getattr(samplers[1], "set_epoch", int)(5)
         return [(len(sampler), epochs(sampler)) for sampler in samplers]
 
+    current_torch()
     assert_as_torch(program)
 
 

@@ -9,7 +9,7 @@ import pytest
 import compat
 from compat import nn
 from compat._registry import overrides
-from tests.helpers import assert_close, leaf, native_torch, paddle_before, values
+from tests.helpers import assert_close, current_torch, leaf, native_torch, paddle_before, values
 from tests.layer_cases import CASES, Case, assert_like_torch
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
@@ -29,6 +29,7 @@ def test_a_layer_is_torchs(case):
     "case", [case for case in CASES if case.call.startswith(("RNN", "GRU", "LSTM"))], ids=str
 )
 def test_a_recurrent_layer_is_torchs_without_its_kernel(case):
+    current_torch()  # an older kernel draws its dropout in another order
     with overrides.disabled():
         assert_like_torch(case)
 
@@ -49,9 +50,7 @@ def named_defaults(function):
 
 
 def test_layers_take_torchs_arguments():
-    torch = native_torch()
-    if torch.__version__ < "2.13":
-        pytest.skip("the signatures are those of torch 2.13")
+    torch = current_torch()
     for name in {*LAYERS} - {"RNNBase"}:  # whose forward torch repeats in each subclass
         for method in ("__init__", "forward"):
             ours, theirs = [

@@ -11,7 +11,7 @@ import compat
 from compat import nn, optim
 from compat.optim import swa_utils
 from compat.torch.optim import optimizer as helpers
-from tests.helpers import assert_close, leaf, native_torch, paddle_before, values
+from tests.helpers import assert_close, current_torch, leaf, native_torch, paddle_before, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 NAMES = [name for name in optim.__all__ if name[0].isupper() and name != "Optimizer"]
@@ -26,9 +26,7 @@ def with_gradient(shape, dtype="float32"):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_an_optimizer_has_torchs_signature_and_on_torch_its_class(name, compat_backend):
-    torch = native_torch()
-    if torch.__version__ < "2.13":
-        pytest.skip("the signatures are those of torch 2.13")
+    torch = current_torch()
     ours, theirs = (
         [(p.name, p.kind, p.default) for p in inspect.signature(cls).parameters.values()]
         for cls in (getattr(optim, name), getattr(torch.optim, name))

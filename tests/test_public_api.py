@@ -24,6 +24,8 @@ def shown(default):
 
 def parameters(function):
     """Return each parameter as text: a mark for its kind, its name, and its default."""
+    if isinstance(function, type):  # Python 3.10 would read an inherited `__new__`
+        return parameters(function.__init__)[1:]
     try:
         found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):

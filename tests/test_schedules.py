@@ -9,7 +9,7 @@ import pytest
 import compat
 from compat import optim
 from compat.optim import lr_scheduler
-from tests.helpers import leaf, native_torch
+from tests.helpers import current_torch, leaf, native_torch, paddle_before
 
 pytestmark = [
     pytest.mark.usefixtures("compat_backend"),
@@ -57,9 +57,7 @@ def chained(api, optimizer):
 
 def both(name="SGD"):
     """Return compat's and torch's package, each with an optimizer of two groups."""
-    torch = native_torch()
-    if torch.__version__ < "2.13":
-        pytest.skip("older versions start and resume schedules in other ways")
+    torch = current_torch()  # older versions start and resume schedules in other ways
     sides = [(optim, [leaf(1), leaf(1)]), (torch.optim, [torch.ones(1), torch.ones(1)])]
     return [
         (api, getattr(api, name)([{"params": a}, {"params": b, "lr": 0.3}], lr=0.1))
@@ -134,6 +132,8 @@ class Halving(lr_scheduler.StepLR):
 
 
 def test_on_torch_a_schedule_is_torchs_and_works_inside_torchs():
+    if paddle_before(3, 3):
+        pytest.skip("an older Paddle cannot pickle tensors")
     natives, optimizer = native_torch().optim.lr_scheduler, optim.SGD([leaf(1)], lr=1.0)
     parts = [Halving(optimizer), lr_scheduler.ConstantLR(optimizer, 0.75)]
     for schedule in (parts[0], pickle.loads(pickle.dumps(parts[0]))):

@@ -7,13 +7,15 @@ import pytest
 
 from compat.torch._names import names_in
 from compat.torch._table import METHODS
-from tests.helpers import native_torch, paddle_before
+from tests.helpers import current_torch, native_torch, paddle_before
 from tests.table import ROWS, TORCH_ROWS, passes
 from tests.table.elsewhere import WITHOUT_A_ROW
 
 ALL = [*ROWS.values(), *TORCH_ROWS.values()]
 DIFFERENTIABLE = [row for row in ALL if row.gradient and "float64" in row.dtypes]
 NAMESPACES = ("", ".linalg", ".fft", ".nn.functional")
+# torch 2.6 lacks the first three, and does not broadcast the first operand of the others.
+NEW_IN_TORCH = ("grouped_mm", "linear_cross_entropy", "_foreach_clone", "isclose", "allclose")
 
 
 def public_functions():
@@ -39,7 +41,7 @@ def test_every_function_has_a_row():
 @pytest.fixture
 def row(compat_backend, request):
     if request.param.name in TORCH_ROWS:
-        native_torch()
+        current_torch() if request.param.name.endswith(NEW_IN_TORCH) else native_torch()
         if paddle_before(3, 3):
             pytest.skip("compat.torch is for Paddle 3.3 and later")
     return request.param

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import compat
-from tests.helpers import native_torch, paddle_before
+from tests.helpers import current_torch, paddle_before
 
 PROGRAMS = []
 
@@ -522,6 +522,6 @@ def test_as_on_torch(compat_backend, run):
         pytest.skip("compat.torch is for Paddle 3.3 and later")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        expected = plain(run(native_torch()))
+        expected = plain(run(current_torch()))
     assert expected is not None
     assert plain(run(importlib.import_module("compat.torch"))) == expected

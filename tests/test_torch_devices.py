@@ -9,7 +9,7 @@ import pytest
 import compat
 import compat.torch as torch
 from compat.torch._functions.devices import caught
-from tests.helpers import dtype_of, native_torch, paddle_before, values
+from tests.helpers import current_torch, dtype_of, paddle_before, values
 
 
 @pytest.fixture(autouse=True)
@@ -64,12 +64,13 @@ WITHOUT_A_DEVICE = [
 def test_without_a_device_the_answers_are_torchs(call):
     if compat.device_count():
         pytest.skip("an accelerator is present")
+    native = current_torch()
 
     def run(module):
         result = eval(f"torch.{call}", {"torch": module})
         return entered(result) if hasattr(result, "__enter__") else result
 
-    assert outcome(lambda: run(torch)) == outcome(lambda: run(native_torch()))
+    assert outcome(lambda: run(torch)) == outcome(lambda: run(native))
 
 
 @pytest.fixture

@@ -126,7 +126,6 @@ def test_running_statistics_and_devices_inside_a_trace(full_graph, tmp_path):
     assert result.stdout.strip() == "1.5 2 4.0", result.stderr
 
 
-@pytest.mark.skipif(paddle_before(3, 3), reason="compat.torch is for Paddle 3.3 and later")
 def test_torchs_spellings_trace_as_a_full_graph(tmp_path):
     code = """
         import paddle, compat.torch as torch

@@ -7,7 +7,11 @@ import compat
 from compat import nn
 from tests.helpers import assert_close, paddle_before, run
 
-pytestmark = pytest.mark.skipif(paddle_before(3, 3), reason="needs Paddle 3.3")
+
+@pytest.fixture(autouse=True)
+def _on_a_current_paddle(_on_paddle):
+    if paddle_before(3, 3):
+        pytest.skip("needs Paddle 3.3")
 
 
 def test_a_module_has_the_methods_of_a_layer():

@@ -17,16 +17,6 @@ from .amp import autocast_on
 _HALVES = ("float16", "bfloat16")
 
 
-def _count(kind: Kind) -> int:
-    present = kind._find("is_available") and kind._call("is_available")
-    return int(kind._call("device_count")) if present else 0
-
-
-# torch.compile cannot trace `device_count`. This is `torch.compiler.assume_constant_result`,
-# without the second that importing the compiler takes.
-_count._dynamo_marked_constant = True  # type: ignore[attr-defined]
-
-
 class Kind:
     """A kind whose module is `torch.<type>`. Names are looked up at each call, never at import."""
 
@@ -45,7 +35,12 @@ class Kind:
         return function(*args, **kwargs)
 
     def count(self) -> int:
-        return _count(self)
+        present = self._find("is_available") and self._call("is_available")
+        return int(self._call("device_count")) if present else 0
+
+    # torch.compile cannot trace `device_count`. This is `torch.compiler.assume_constant_result`,
+    # without the second that importing the compiler takes.
+    count._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
     def usable(self) -> Sequence[int]:
         return range(self.count())

@@ -111,7 +111,7 @@ def _parse(spec: DeviceLike) -> tuple[str, int | None]:
 
 
 def _parse_text(text: str) -> tuple[str, int | None]:
-    kind, colon, number = (part.strip() for part in text.lower().partition(":"))
+    kind, colon, number = [part.strip() for part in text.lower().partition(":")]
     if not (
         len(text) <= _MAX_LENGTH
         and text.isascii()

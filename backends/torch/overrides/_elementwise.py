@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from compat._dtypes import integer_range
 from compat._registry.overrides import Kernel
 
 from ..dtypes import BY_NAME
+from ..elementwise import IS_OLD
 from . import overrides
 
 Function = Callable[..., Any]
@@ -44,6 +46,8 @@ def fits(number: object, dtype: torch.dtype) -> bool:
 
 def register(function: Function, call: Function, dtypes: DTypes) -> None:
     commonest = torch.float32 if torch.float32 in dtypes else None
+    if IS_OLD:  # its compiler would take `Tensor.abs` for a method of the `Kernel`
+        call = partial(call)
     overrides.kernel(function, Kernel(call, Tensor, dtypes, True, commonest))
 
 
