@@ -264,6 +264,24 @@ def two_wrappers_a_dropped_one_and_a_thawed_parameter(rank):
 
 
 @check
+def a_failed_pass_leaves_no_exchange_for_the_next(rank):
+    class Failing(compat.autograd.Function):
+        forward = staticmethod(lambda ctx, x: x * 1)
+        backward = staticmethod(lambda ctx, gradient: 1 / 0)
+
+    model = dist.data_parallel(nn.Sequential(nn.Linear(1, 1), nn.Linear(1, 1)))
+    x = compat.full((1, 1), 1.0 + 2 * rank, requires_grad=True)
+    with pytest.raises(ZeroDivisionError):
+        compat.backward(compat.sum(model(Failing.apply(x))))
+    if rank == 0:
+        compat.backward(compat.sum(x * x))
+    dist.barrier()
+    model.zero_grad()
+    compat.backward(compat.sum(model(x)))
+    assert_close(model.module[0].weight.grad, 2 * model.module[1].weight)
+
+
+@check
 def uneven_steps_raise(rank):
     model = dist.data_parallel(nn.Linear(1, 1))
     with pytest.raises(

@@ -128,6 +128,12 @@ def overwrite(x: Tensor, value: Tensor, /) -> None:
 
 
 def after_backward(callback: Callable[[], None], /) -> None:
+    if running := current.running:
+        # Paddle's own hook would outlive a pass that fails, and end whichever comes next.
+        if callback not in running.afterwards:
+            running.afterwards.append(callback)
+        return
+
     def hook() -> None:
         _after_backward.discard(callback)
         try:
