@@ -104,3 +104,21 @@ def current_torch():
     if torch.__version__ < "2.13":
         pytest.skip("compat.torch follows torch 2.13")
     return torch
+
+
+@contextlib.contextmanager
+def ctrl_c_at(count, name=None):
+    """Interrupt as the `count`th Python function starts, of all or of those with this name."""
+    left, before = count, sys.gettrace()
+
+    def trace(frame, event, argument):
+        nonlocal left
+        left -= name in (None, frame.f_code.co_name)
+        if not left:
+            raise KeyboardInterrupt  # which also ends the tracing
+
+    sys.settrace(trace)
+    try:
+        yield
+    finally:
+        sys.settrace(before)

@@ -1,17 +1,20 @@
 """Autograd beside threads, forks and Ctrl-C."""
 
+import itertools
 import os
 import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 import compat
+from compat._grad.higher_order import mode
 from compat.autograd import Function, checkpoint
-from tests.helpers import assert_close, leaf, paddle_before, run_script, values
+from tests.helpers import assert_close, ctrl_c_at, leaf, paddle_before, run_script, values
 
 pytestmark = [pytest.mark.usefixtures("compat_backend"), pytest.mark.old_paddle_may_refuse]
 SLOPE = np.sin(0.5) + 0.5 * np.cos(0.5)
@@ -68,6 +71,17 @@ def test_checkpoint_gives_paddles_hooks_back(compat_backend):
         with pytest.raises(compat.GradError, match="one pair"):
             checkpoint(wave, x)
     assert saved
+
+
+def test_an_error_in_checkpoint_that_is_still_held_leaves_backward_working():
+    def failing(x):
+        raise KeyError(wave(x))
+
+    with pytest.raises(KeyError) as held:  # as a notebook holds its last traceback
+        checkpoint(failing, leaf(0.5))
+    compat.backward(wave(x := leaf(0.5)))
+    assert_close(x.grad, SLOPE)
+    assert "x" in held.traceback[-1].locals
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
@@ -136,3 +150,50 @@ def test_ctrl_c_at_any_moment_arrives_and_changes_nothing(compat_backend):
     """
     # Python drops an interrupt that comes in a finalizer, such as those in torch's checkpoint.
     assert int(run_script(script, env={"COMPAT_BACKEND": compat_backend.name})) >= 270
+
+
+def optimizer_step(kind):
+    optimizer = kind([x := leaf(1.0)])
+    compat.backward(x * x)
+    return optimizer.step
+
+
+def checkpointed_dropout():
+    x = leaf([1.0, 2.0])
+    loss = compat.sum(checkpoint(lambda x: wave(compat.nn.functional.dropout(x)), x))
+    compat.rand(3)  # so that the rerun starts from another state than the present one
+    return lambda: compat.backward(loss)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        lambda: compat.no_grad(lambda: None),
+        lambda: compat.autograd.higher_order(lambda: None),
+        lambda: optimizer_step(compat.optim.RMSprop),
+        lambda: optimizer_step(compat.optim.Rprop),
+        checkpointed_dropout,
+    ],
+    ids=["no_grad", "higher_order", "RMSprop", "Rprop", "checkpoint"],
+)
+def test_ctrl_c_as_any_function_starts_leaves_the_modes_and_the_generator(prepare):
+    def draw_after(interrupt):
+        compat.manual_seed(0)
+        work = prepare()
+        try:
+            with interrupt:
+                work()
+                sys.settrace(None)
+        except KeyboardInterrupt:
+            return True, values(compat.rand(()))
+        return False, values(compat.rand(()))
+
+    expected = draw_after(nullcontext())[1]
+    for count in itertools.count(1):
+        arrived, draw = draw_after(ctrl_c_at(count))
+        assert (compat.is_grad_enabled(), mode.on, mode.recomputing) == (True, False, False), count
+        assert draw == expected, count
+        if not arrived:
+            break
+    assert count > 3

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import compat
-from tests.helpers import paddle_before, run_script
+from tests.helpers import ctrl_c_at, paddle_before, run_script
 
 pytestmark = pytest.mark.usefixtures("compat_backend")
 DEATHS = """
@@ -90,3 +90,11 @@ def test_a_grad_mode_round_an_await_reaches_other_tasks(compat_backend):
         return recording
 
     assert [asyncio.run(beside(other)) for other in (in_a_block, decorated)] == [False, True]
+
+
+def test_ctrl_c_as_a_block_ends_leaves_recording_off(compat_backend):
+    with compat.enable_grad():  # which puts the mode back
+        with pytest.raises(KeyboardInterrupt), ctrl_c_at(1, "__exit__"):  # noqa: SIM117
+            with compat_backend.native.no_grad():
+                pass
+        assert not compat.is_grad_enabled()

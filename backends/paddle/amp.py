@@ -72,10 +72,9 @@ class Scaler:
         if id(optimizer) in self._finite:
             raise RuntimeError("unscale_() or step() was already called. Call update() first.")
         checks = []
-        with paddle.no_grad():
-            for gradient in _gradients(optimizer):
-                gradient.scale_(1 / self.get_scale())
-                checks.append(paddle.isfinite(gradient).all())
+        for gradient in map(paddle.Tensor.detach, _gradients(optimizer)):
+            gradient.scale_(1 / self.get_scale())
+            checks.append(paddle.isfinite(gradient).all())
         self._finite[id(optimizer)] = not checks or bool(paddle.stack(checks).all())
 
     def step(self, optimizer: Any, /) -> Any:

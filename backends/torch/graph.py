@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -14,6 +16,8 @@ from compat._typing import Tensor
 _innermost_hooks: Callable[[bool], object] = getattr(
     torch._C._autograd, "_top_saved_tensors_default_hooks", lambda _: None
 )
+_PUSHES = torch.autograd.graph.saved_tensors_hooks.__enter__.__code__
+_POPS = torch.autograd.graph.saved_tensors_hooks.__exit__.__code__
 # Their own backward leaves out how the saved mean and variance depend on the input.
 _FLAWED = {
     "NativeLayerNormBackwardBackward0": "layer_norm",
@@ -73,10 +77,24 @@ def checkpoint(
         return native(
             lambda *_: next(passes, rerun)(), *inputs, use_reentrant=False, preserve_rng_state=False
         )
-    except KeyboardInterrupt as interrupt:
-        # It may have come between the push of torch's hooks and the block that pops them. They
-        # belong to a generator in the frames of the traceback, which would pop them when freed.
-        traceback.clear_frames(interrupt.__traceback__)
-        while _innermost_hooks(True) not in (hooks, None):
-            torch._C._autograd._pop_saved_tensors_default_hooks()
+    except BaseException as error:
+        _take_hooks_back(error, hooks)
         raise
+
+
+def _take_hooks_back(error: BaseException, earlier: object) -> None:
+    """torch's checkpoint pushes hooks in a generator, which a traceback may keep from popping."""
+    frames = list(traceback.walk_tb(error.__traceback__))[1:]
+    frames = list(takewhile(lambda entry: entry[0].f_globals is not globals(), frames))
+    # Ctrl-C can also come just after the push, or just before the pop.
+    is_parted = any(
+        frame.f_code is (_POPS if line == frame.f_code.co_firstlineno else _PUSHES)
+        for frame, line in frames
+    )
+    for frame, _ in frames:
+        frame.clear()
+    if is_parted and _innermost_hooks(True) is None:
+        with suppress(RuntimeError):
+            torch._C._autograd._pop_saved_tensors_default_hooks()
+    while _innermost_hooks(True) not in (earlier, None):
+        torch._C._autograd._pop_saved_tensors_default_hooks()

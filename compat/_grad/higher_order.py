@@ -55,6 +55,9 @@ class HigherOrder(Scope[bool]):
     def __init__(self, on: bool) -> None:
         self._on = on
 
+    def _present(self) -> bool:
+        return mode.on
+
     def _apply(self) -> bool:
         saved, mode.on = mode.on, self._on
         return saved

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeAlias, TypeVar, overload
 
 from compat._grad.higher_order import mode
-from compat._grad.scope import Decorated, OpenScopes, Scope
+from compat._grad.scope import Decorated, OpenScopes, Scope, call_and_restore
 from compat._registry import loading
 from compat._registry.loading import Backend
 from compat._registry.selection import active_adapter, get_backend
@@ -51,6 +51,9 @@ class GradMode(Scope[Flags]):
     def __init__(self, flag: bool) -> None:
         self._flag = flag
 
+    def _present(self) -> Flags:
+        return _present_flags()
+
     def _apply(self) -> Flags:
         if len(sys.modules) != _module_count:
             _look_for_frameworks()
@@ -71,20 +74,32 @@ loading.on_load.append(_add_switch)
 def call_recording(
     function: Callable[[], Result], *, higher: bool, nested: bool, recomputing: bool
 ) -> Result:
-    """Call `function` with gradients on and these modes.
-
-    No `with` block, since a Ctrl-C can come as its `__exit__` starts, and leave them changed.
-    """
+    """Call `function` with gradients on and these modes."""
     flags, before = _present_flags(), (mode.on, mode.nested, mode.recomputing)
-    try:
+
+    def run() -> Result:
         mode.on, mode.nested, mode.recomputing = higher, nested, recomputing
         for switch, _ in flags:
             switch(True)
         return function()
-    finally:
+
+    def restore() -> None:
         mode.on, mode.nested, mode.recomputing = before
         for switch, flag in flags:
             switch(flag)
+
+    return call_and_restore(run, restore)
+
+
+def call_keeping_mode(function: Callable[..., Result], *args: object) -> Result:
+    """Call a framework's code that changes the grad mode, and may not put it back at Ctrl-C."""
+    flags = _present_flags()
+    try:
+        return function(*args)
+    except KeyboardInterrupt:
+        for switch, flag in flags:
+            switch(flag)
+        raise
 
 
 class AppliedMode(GradMode):

@@ -11,6 +11,19 @@ from typing import Any, Generic, TypeVar, cast
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 Saved = TypeVar("Saved")
+Result = TypeVar("Result")
+
+
+def call_and_restore(run: Callable[[], Result], restore: Callable[[], None]) -> Result:
+    """Call `run` and then `restore`, which may be repeated: Ctrl-C can cut a `finally` short."""
+    try:
+        try:
+            return run()
+        finally:
+            restore()
+    except KeyboardInterrupt:
+        restore()
+        raise
 
 
 class Entry(Generic[Saved]):
@@ -31,6 +44,9 @@ class Scope(ABC, Generic[Saved]):
     """A context manager and decorator. It keeps no state itself, so one object can be shared."""
 
     _open: OpenScopes[Saved]
+
+    @abstractmethod
+    def _present(self) -> Saved: ...
 
     @abstractmethod
     def _apply(self) -> Saved:
@@ -62,8 +78,14 @@ class Scope(ABC, Generic[Saved]):
             raise TypeError("decorate a function, generator or coroutine, or use a with block")
 
         def plain(*args: Any, **kwargs: Any) -> Any:
-            with self:
-                return function(*args, **kwargs)
+            depth, before = len(self._open.entries), self._present()
+            try:
+                with self:
+                    return function(*args, **kwargs)
+            except KeyboardInterrupt:  # it may have come inside __enter__ or __exit__
+                del self._open.entries[depth:]
+                self._restore(before)
+                raise
 
         def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             return (yield from self._stepwise(function(*args, **kwargs)))

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
-from compat._grad.modes import enable_grad
+from compat._grad.modes import call_keeping_mode, enable_grad
 from compat._optim import matrix_rules, rules, stepping
 from compat._optim.optimizer import Optimizer, Params
 from compat._optim.rule import Rule
@@ -23,7 +23,7 @@ class _Algorithm(Optimizer):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Update each parameter that has a gradient, and return what `closure` returned."""
         if self._compat_base and self._compat_base.__name__ == self._compat_rule.__name__:
-            return self._compat_base.step(self, closure)
+            return call_keeping_mode(self._compat_base.step, self, closure)
         loss = None if closure is None else enable_grad(closure)()
         stepping.step(self._compat_rule, self.param_groups, self.state)
         return loss

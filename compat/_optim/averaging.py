@@ -43,12 +43,12 @@ def get_ema_avg_fn(decay: float = 0.999) -> Average:
     return functools.partial(_exponential_average, decay)
 
 
+@no_grad
 def _in_place(
     function: Average, averages: Sequence[Tensor], latest: Sequence[Tensor], count: Operand
 ) -> None:
-    with no_grad():
-        for average, x in zip(averages, latest, strict=True):
-            assign(average, astype(function(average, x, count), average.dtype, copy=False))
+    for average, x in zip(averages, latest, strict=True):
+        assign(average, astype(function(average, x, count), average.dtype, copy=False))
 
 
 def get_swa_multi_avg_fn() -> AverageInPlace:
@@ -87,6 +87,7 @@ class AveragedModel(Module):
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self.module(*args, **kwargs)
 
+    @no_grad
     def update_parameters(self, model: Any) -> None:
         """Take the present weights of `model` into the average."""
         averaged = list(zip(self.module.parameters(), model.parameters(), strict=True))
@@ -96,15 +97,15 @@ class AveragedModel(Module):
         elif self.use_buffers:
             averaged, copied = averaged + copied, []
         update = self.multi_avg_fn or functools.partial(_in_place, self.avg_fn or _equal_average)
-        with no_grad():
-            for own, latest in copied:
-                assign(own, to_device(latest, device_of(own)))
-            for own, latest in averaged:
-                device = device_of(own)
-                update([own], [to_device(latest, device)], to_device(self.n_averaged, device))
-            assign(self.n_averaged, add(self.n_averaged, 1))
+        for own, latest in copied:
+            assign(own, to_device(latest, device_of(own)))
+        for own, latest in averaged:
+            device = device_of(own)
+            update([own], [to_device(latest, device)], to_device(self.n_averaged, device))
+        assign(self.n_averaged, add(self.n_averaged, 1))
 
 
+@no_grad
 def update_bn(loader: Iterable[Any], model: Any, device: DeviceLike = None) -> None:
     """Set the statistics of every batch norm to their means over the batches of `loader`."""
     momenta = {
@@ -120,10 +121,9 @@ def update_bn(loader: Iterable[Any], model: Any, device: DeviceLike = None) -> N
             layer.reset_running_stats()
             layer.momentum = None
         model.train()
-        with no_grad():
-            for batch in loader:
-                x = batch[0] if isinstance(batch, (list, tuple)) else batch
-                model(x if device is None else to_device(x, device))
+        for batch in loader:
+            x = batch[0] if isinstance(batch, (list, tuple)) else batch
+            model(x if device is None else to_device(x, device))
     finally:
         for layer, momentum in momenta.items():
             layer.momentum = momentum

@@ -112,9 +112,13 @@ def _require_fit(rule: Rule, x: Tensor, gradient: Tensor, buffers: dict[str, Ten
 
 @overridable
 def apply_all(rule: Rule, updates: Sequence[Update]) -> None:
-    with no_grad():
-        for update in updates:
-            apply(rule, update)
+    _apply_each(rule, updates)
+
+
+@no_grad
+def _apply_each(rule: Rule, updates: Sequence[Update]) -> None:
+    for update in updates:
+        apply(rule, update)
 
 
 def apply(rule: Rule, update: Update) -> None:

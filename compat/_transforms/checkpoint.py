@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from compat._grad import messages
 from compat._grad.higher_order import mode
 from compat._grad.modes import call_recording
+from compat._grad.scope import call_and_restore
 from compat._ops.random import restore_state, saved_state
 from compat._registry.dispatch import adapter_of, is_tensor
 from compat._registry.selection import active_adapter
@@ -53,16 +54,17 @@ def run_twice(
     def again() -> Any:
         return f(*map(frozen, kept_args), **{k: frozen(v) for k, v in kept_kwargs.items()})
 
+    def recorded() -> Any:
+        if random_state:
+            restore_state(adapter, random_state)
+        return call_recording(again, higher=higher, nested=nested, recomputing=recomputing)
+
     def rerun() -> Any:
         if any(adapter.graph.version(x) != version for x, version in versions):
             raise messages.changed_in_place()
-        present = random_state and saved_state(adapter)
-        try:
-            if random_state:
-                restore_state(adapter, random_state)
-            return call_recording(again, higher=higher, nested=nested, recomputing=recomputing)
-        finally:
-            if present:
-                restore_state(adapter, present)
+        if not random_state:
+            return recorded()
+        present = saved_state(adapter)
+        return call_and_restore(recorded, lambda: restore_state(adapter, present))
 
     return adapter.graph.checkpoint(lambda: f(*args, **kwargs), rerun, tensors)

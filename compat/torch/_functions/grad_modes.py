@@ -59,6 +59,9 @@ class inference_mode(GradMode):
     def __init__(self, mode: bool = True) -> None:
         super().__init__(not mode)
 
+    def _present(self) -> Flags:
+        return [*super()._present(), (_set_inference, _inference.on)]
+
     def _apply(self) -> Flags:
         saved = [*super()._apply(), (_set_inference, _inference.on)]
         _inference.on = not self._flag
