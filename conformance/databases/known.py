@@ -36,7 +36,6 @@ KNOWN = {
     r"fft.ihfft[2n] .float32 out.* output 0 value: expected 0j": (
         "with one axis, torch leaves `out` unwritten"
     ),
-    r"nn.functional.fractional_max_pool3d .b?float16": "torch places the windows in 16 bits",
 }
 
 # Entries that torch computes to single precision in float64 too. They are held to that.

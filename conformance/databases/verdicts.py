@@ -3,7 +3,7 @@
 import dis
 import re
 
-from conformance.databases.comparison import TOLERANCES, differences
+from conformance.databases.comparison import DOUBLE_TOLERANCE, TOLERANCES, differences
 from conformance.databases.known import INEXACT, reason_for
 from conformance.databases.sides import Lacking, Reference
 
@@ -45,15 +45,15 @@ def judge(entry, case, expected, side):
         return "lenient", _in_short(expected)
     if not any(differences(expected, found, entry.elementwise)):
         return "same", ""
-    if (reason := reason_for(entry.label, INEXACT)) and not any(
-        differences(expected, found, entry.elementwise, tolerance=TOLERANCES["float32"])
-    ):
-        return "known", reason
+    inexact = reason_for(entry.label, INEXACT)
+    tolerance = TOLERANCES["float32"] if inexact else DOUBLE_TOLERANCE
+    if not any(differences(expected, found, entry.elementwise, tolerance=tolerance)):
+        return "known", inexact
     exact = attempt(case, Reference(double=True))
     exact = None if isinstance(exact, Exception) else exact
     reasons = {
         str(difference): reason_for(f"{entry.label} [{case.group}] {difference}")
-        for difference in differences(expected, found, entry.elementwise, exact)
+        for difference in differences(expected, found, entry.elementwise, exact, tolerance)
     }
     if unexplained := [text for text, reason in reasons.items() if reason is None]:
         return "different", "; ".join(unexplained[:3])

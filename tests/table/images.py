@@ -142,7 +142,7 @@ for rank in (1, 2, 3):
     image_row(f"adaptive_max_pool{rank}d", adapting(rank, "return_indices"))
     image_row(f"max_unpool{rank}d", unpooling(rank), FULL)
 for rank in (2, 3):
-    image_row(f"fractional_max_pool{rank}d", fractional(rank), FULL, wrap=with_samples(rank))
+    image_row(f"fractional_max_pool{rank}d", fractional(rank), wrap=with_samples(rank))
 torch_row("torch.max_pool1d_with_indices", lambda d: call(images(d, 1), 2), FLOAT)
 torch_row("torch.adaptive_max_pool1d", lambda d: call(images(d, 1), 3), FLOAT)
 

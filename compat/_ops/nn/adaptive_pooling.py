@@ -24,6 +24,7 @@ from compat._ops.nn.pools import (
 )
 from compat._ops.promotion import constant
 from compat._ops.random import uniform
+from compat._ops.random.draws import is_on_cpu
 from compat._ops.shapes import unstack
 from compat._registry.overrides import overridable
 from compat._typing import ShapeLike, Tensor
@@ -73,9 +74,9 @@ def _fractional_max_pool(
         raise ValueError(f"{counts} windows of {kernel} do not fit into {size}")
     shape = (*known_shape(x)[:2], rank)
     require_shape(shape, _random_samples=samples)
-    _, (samples,) = widened(
-        function, uniform(constant(x, 0, shape)) if samples is None else samples
-    )
+    samples = uniform(constant(x, 0, shape)) if samples is None else samples
+    _, (wide,) = widened(function, samples)
+    samples = samples if is_on_cpu(x) else wide  # torch's CPU places the windows in 16 bits
     # In two dimensions, and only there, torch lists the last axis first.
     offsets = unstack(samples, axis=2)[:: -1 if rank == 2 else 1]
     taps = [fractional_taps(offsets[i], size[i], counts[i], kernel[i]) for i in range(rank)]

@@ -13,12 +13,12 @@ from compat._ops.arithmetic import floor_divide
 from compat._ops.checks import as_ints, count_of
 from compat._ops.copying import positive
 from compat._ops.creation import positions
-from compat._ops.elementwise import divide, isnan, maximum, minimum, multiply
+from compat._ops.elementwise import add, divide, isnan, maximum, minimum, multiply
 from compat._ops.indexing import take, take_along_axis
 from compat._ops.logic import logical_and
 from compat._ops.nn.checks import dtype_name, image_size, per_axis, rounded, widened
 from compat._ops.nn.windows import along, flat_taps, sliding_taps, window_counts, window_sums
-from compat._ops.promotion import category_of
+from compat._ops.promotion import category_of, constant
 from compat._ops.selection import clip, where
 from compat._ops.shapes import expand_dims, reshape
 from compat._registry.overrides import overridable
@@ -172,8 +172,9 @@ def adaptive_means(x: Tensor, counts: Shape) -> Tensor:
 def fractional_taps(offsets: Tensor, size: int, count: int, kernel: int) -> Tensor:
     """Return windows at pseudo-random steps, given a number in [0, 1) for each channel."""
     last, offsets = size - kernel, expand_dims(offsets, 2)
-    numbers, step = positions(offsets, count), last / max(count - 1, 1)
-    places = multiply(offsets + rounded(numbers, dtype_name(offsets)), step)
+    numbers = positions(offsets, count)
+    step = divide(constant(offsets, last), constant(offsets, max(count - 1, 1)))
+    places = multiply(add(offsets, rounded(numbers, dtype_name(offsets))), step)
     starts = rounded(places, "int64") - rounded(multiply(offsets, step), "int64")
     starts = where(numbers < count - 1, clip(starts, 0, last), last)
     return expand_dims(starts, 3) + positions(offsets, kernel)
