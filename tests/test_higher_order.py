@@ -86,6 +86,15 @@ def test_operands_of_different_ranks(f, shapes):
     assert gradcheck(lambda *xs: compat.sin(f(*xs)), inputs, order=3)
 
 
+@pytest.mark.compat_only("paddle")
+def test_a_second_derivative_in_16_bits_is_refused_with_its_remedy():
+    x = leaf([3.0], "bfloat16", "cpu")
+    (slope,) = compat.grad(compat.multiply(compat.square(x), x), x, create_graph=True)
+    assert_close(slope, [27])
+    with pytest.raises(GradError, match=r"16-bit.*float32"):
+        compat.grad(slope, x)
+
+
 def test_a_tie_has_its_true_curvature():
     hessian = compat.autograd.hessian(
         lambda x: compat.logaddexp(x, 0), compat.zeros((), dtype="float64")

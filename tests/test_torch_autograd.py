@@ -516,6 +516,38 @@ def debugging_blocks_run_their_code(torch):
     return inside, torch.is_anomaly_enabled()
 
 
+@program
+def an_output_that_is_its_own_input(torch):
+    x, variable, constant = leaf(torch), leaf(torch), data(torch, 2)
+    torch.autograd.grad(x, x, variable)
+    torch.autograd.grad(x, x, constant, create_graph=True)
+    return variable, constant
+
+
+@program
+def constants_joined_under_a_transform(torch):
+    x = data(torch, 2)
+
+    def f(x):
+        return torch.sin(torch.cat([x, torch.ones_like(x)]))
+
+    return torch.func.grad(lambda x: torch.sum(f(x)))(x), torch.func.jvp(f, (x,), (x,))
+
+
+@program
+def forward_mode_past_a_branch_without_a_slope(torch):
+    x = torch.tensor([-1.0, 4.0], dtype=torch.float64)
+    return torch.func.jacfwd(lambda x: torch.where(x > 0, torch.sqrt(x), 0))(x)
+
+
+@program
+def gradients_where_kernels_differ(torch):
+    x, tiny = leaf(torch, [np.nan, 0.5, 3.0]), leaf(torch, [1e-200])
+    loss = torch.nn.functional.smooth_l1_loss(x, torch.zeros_like(x))
+    slopes = torch.autograd.grad([loss, torch.atan2(tiny, tiny * 2)], [x, tiny])
+    return torch.nan_to_num(slopes[0], nan=9.0), slopes[1]
+
+
 @pytest.mark.parametrize("run", PROGRAMS, ids=lambda run: run.__name__)
 def test_as_on_torch(compat_backend, run):
     if paddle_before(3, 3):

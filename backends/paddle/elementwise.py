@@ -226,8 +226,8 @@ def atan2(x1: Tensor, x2: Tensor, /) -> Tensor:
     if 0 in x1.shape:
         return x1 + x2  # whose backward kernel, unlike that of atan2, takes no elements
     if not (x1.stop_gradient and x2.stop_gradient):
-        # At the origin Paddle's gradient is NaN, and torch's is 0.
-        origin = paddle.abs(x1) + paddle.abs(x2) <= 0
+        # Where the squares vanish, Paddle's gradient is not finite, and torch's is 0.
+        origin = x1 * x1 + x2 * x2 <= 0
         x1, x2 = paddle.where(origin, x1.detach(), x1), paddle.where(origin, x2.detach(), x2)
     return paddle.atan2(x1, x2)
 

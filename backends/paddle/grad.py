@@ -64,6 +64,12 @@ _SPELLINGS = {
     "set_value": "item assignment",
     "p_norm": "norm",
     "pool2d": "pooling",
+    "pool3d": "pooling",
+    "Pool": "pooling",
+    "affine_channel": "a normalisation layer",
+    "log1p": "log1p or softplus",
+    "nll_loss": "nll_loss or cross_entropy",
+    "rnn": "a recurrent layer",
 }
 
 
@@ -91,9 +97,12 @@ def _with_recording(flag: bool, function: Callable[..., Result], *arguments: Any
 
 
 def _apart_from(outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> list[Tensor]:
-    """Among several outputs, Paddle overlooks one that is itself an input."""
+    """Paddle mishandles an output that is itself an input.
+
+    Among several it is overlooked. Alone, it has the flag of the caller's gradient overwritten.
+    """
     taken = set(map(id, inputs))
-    return [view(y) if id(y) in taken else y for y in outputs]
+    return [_with_recording(True, view, y) if id(y) in taken else y for y in outputs]
 
 
 def _finished(inputs: Sequence[Tensor], found: Sequence[Tensor], records: bool) -> list[Tensor]:
@@ -123,7 +132,7 @@ def grad(
     if any(map(is_native_piece, inputs)):
         raise messages.one_of_several()
     _require_graph(outputs)
-    ends = _with_recording(True, _apart_from, outputs, inputs) if len(outputs) > 1 else outputs
+    ends = _apart_from(outputs, inputs)
     found: list[Tensor] = run_grad(
         lambda: paddle.grad(
             ends, inputs, grad_outputs, retain_graph, create_graph, allow_unused=True
@@ -160,13 +169,15 @@ def explain(error: Exception, /) -> Exception | None:
     if "wrapper_version_snapshot" in text:
         return messages.changed_in_place()
     if "due to empty GradSlotMeta" in text:
-        return messages.missing_rule("concat or stack with a constant")
+        return messages.missing_rule("a convolution, or a concat or stack with a constant,")
     if "Invalid rank for GradTensorHolder" in text:
         return messages.one_of_several()
     if "is not supported when casting" in text and "complex" in text:
         return messages.missing_rule("complex abs")
     if "We require TensorMeta" in text:
         return messages.missing_rule("a complex sum with a constant")
+    if re.search(r"CPU, .*float16\) of kernel `add` is not registered", text):
+        return messages.too_narrow()
     for pattern in (
         r"kernel `(\w+)_double_grad` is not registered",
         r"(\w+)(?:_double_grad| op grad grad) only support",

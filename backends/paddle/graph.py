@@ -14,7 +14,7 @@ from compat._typing import Tensor
 
 from .aliasing import other_handle
 from .flaws import flawed
-from .nodes import identity, native_node
+from .nodes import flagged_constants, identity, native_node
 from .saved_tensors import checkpoint
 from .versions import IS_CURRENT
 
@@ -37,7 +37,8 @@ def parents(node: Any, /) -> Iterable[Any]:
 
 
 def leaves(node: Any, /) -> Iterable[Hashable]:
-    return [identity(p) for p in node.next_functions if p and "Accumulation" in p.name()]
+    found = [identity(p) for p in node.next_functions if p and "Accumulation" in p.name()]
+    return [leaf for leaf in found if leaf not in flagged_constants]
 
 
 def leaf_identity(x: Tensor, /) -> Hashable:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Hashable
 from functools import cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import paddle
 
@@ -31,3 +32,17 @@ def native_node(x: Tensor) -> Any:
 
 def identity(node: Any, /) -> Hashable:
     return int(node.node_ptr())
+
+
+flagged_constants: WeakValueDictionary[Hashable, object] = WeakValueDictionary()
+"""The leaves that `flagged` has made. Each has a hook for its value, which dies with the node."""
+
+
+def flagged(constant: Tensor) -> Tensor:
+    """Return a leaf for a rule that needs every operand to vary. It is no leaf of the caller's."""
+    leaf = constant.detach()
+    leaf.stop_gradient = False
+    if isinstance(leaf, paddle.Tensor):
+        leaf._register_grad_hook(hook := lambda gradient: None)
+        flagged_constants[identity(native_node(leaf))] = hook
+    return leaf

@@ -20,6 +20,7 @@ from compat._typing import DType, Shape, Tensor
 from .creation import arange_beside
 from .devices import move
 from .dtypes import DIFFERENTIABLE, is_on_host, is_readable, require_one_device, widened, widening
+from .nodes import flagged
 from .tracing import is_tracing
 from .versions import IS_CURRENT
 
@@ -164,13 +165,7 @@ def _joinable(tensors: Sequence[Tensor]) -> Sequence[Tensor]:
     # A reduction of no elements is such a join, and is often made outside the mode.
     if not mode.on and (is_tracing() or not any([0 in x.shape for x in tensors])):
         return tensors
-    return [_flagged(x) if x.stop_gradient and x.dtype in DIFFERENTIABLE else x for x in tensors]
-
-
-def _flagged(x: Tensor) -> Tensor:
-    x = x.detach()
-    x.stop_gradient = False
-    return x
+    return [flagged(x) if x.stop_gradient and x.dtype in DIFFERENTIABLE else x for x in tensors]
 
 
 def concat(tensors: Sequence[Tensor], axis: int, /) -> Tensor:

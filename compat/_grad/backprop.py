@@ -96,14 +96,13 @@ def _grad_with_graph(
 ) -> Sequence[Tensor]:
     """Where a gradient's own derivative would be wrong or missing, only taking that raises."""
     flawed = flawed_operation(adapter, outputs, inputs)
+    refusal = flawed and str(messages.missing_rule(flawed))
     try:
         found = _run(adapter, adapter.grad.grad, outputs, inputs, given, retain, True)
     except messages.MissingRuleError as error:
-        flawed = error.operation
+        refusal = str(error)
         found = _run(adapter, adapter.grad.grad, outputs, inputs, given, retain, False)
-    if flawed:
-        return refusing(found, outputs + given, str(messages.missing_rule(flawed)))
-    return found
+    return refusing(found, outputs + given, refusal) if refusal else found
 
 
 after_accumulating: set[Callable[[], None]] = set()

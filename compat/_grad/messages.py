@@ -21,8 +21,6 @@ def changed_in_place() -> GradError:
 class MissingRuleError(GradError):
     """The framework cannot differentiate a kernel that many times."""
 
-    operation = ""
-
 
 def missing_rule(operation: str) -> MissingRuleError:
     native = (
@@ -37,11 +35,16 @@ def missing_rule(operation: str) -> MissingRuleError:
         remedy = f"Unless it was computed before higher_order began, it {native}"
     elif was_asked_for():
         remedy += f" If it ran in that mode, it {native}"
-    error = MissingRuleError(
+    return MissingRuleError(
         f"this framework cannot differentiate {operation} that many times. {remedy}"
     )
-    error.operation = operation
-    return error
+
+
+def too_narrow() -> MissingRuleError:
+    return MissingRuleError(
+        "on the CPU, Paddle cannot differentiate twice by a 16-bit tensor that is used more than "
+        "once. Compute in float32."
+    )
 
 
 def one_of_several() -> GradError:

@@ -15,11 +15,13 @@ from compat._dtypes import FLOAT
 from compat._errors import GradError
 from compat._grad.flags import detach, set_requires_grad
 from compat._grad.higher_order import mode
+from compat._ops import reductions
+from compat._ops.comparisons import isnan
 from compat._ops.creation import positions, zeros_like
 from compat._ops.datatypes import astype
 from compat._ops.promotion import category_of, constant
 from compat._ops.shapes import permute_dims, reshape, stack
-from compat._registry.dispatch import is_tensor
+from compat._registry.dispatch import adapter_of, is_tensor
 from compat._transforms.recording import keeps_graph, own_inputs, pull_back, record
 from compat._tree import leaves_of, map_tensors, tensors_in
 from compat._typing import Tensor
@@ -179,12 +181,26 @@ def by_columns(outputs: list[Tensor], inputs: list[Tensor], keep: bool) -> list[
     The outputs must have been computed inside `higher_order`.
     """
     rows, columns = (sum([math.prod(x.shape) for x in side]) for side in (outputs, inputs))
-    if rows > 2 * columns + 2 and all([category_of(x) == FLOAT for x in outputs + inputs]):
+    if rows > 2 * columns + 2 and (found := _forwards(outputs, inputs, keep)):
+        return found
+    found = [rows_of(y, inputs, keep) for y in outputs]
+    # Going backwards, a branch that `where` left out gives NaN if its slope is not finite.
+    if any(map(_is_seen_to_have_nan, tensors_in(found))):
+        return _forwards(outputs, inputs, keep) or found
+    return found
+
+
+def _is_seen_to_have_nan(x: Tensor) -> bool:
+    return adapter_of(x).dtypes.is_readable(x) and bool(reductions.any(isnan(x)))
+
+
+def _forwards(outputs: list[Tensor], inputs: list[Tensor], keep: bool) -> list[list[Tensor]] | None:
+    if all([category_of(x) == FLOAT for x in outputs + inputs]):
         with suppress(GradError):  # some backward pass cannot be differentiated
             cotangents, pulled = _transposed(outputs, inputs)
             blocks = [rows_of(gradient, cotangents, keep) for gradient in pulled]
             return record(lambda: _turned(blocks, inputs), keep)  # type: ignore[no-any-return]
-    return [rows_of(y, inputs, keep) for y in outputs]
+    return None
 
 
 def _turned(blocks: list[list[Tensor]], inputs: list[Tensor]) -> list[list[Tensor]]:

@@ -75,9 +75,9 @@ def l1_loss(
 
 def _huber(errors: Tensor, delta: float) -> Tensor:
     sizes = abs(errors)
-    is_small = sizes < delta
-    small = where(is_small, errors, 0)
-    return where(is_small, small * small * 0.5, multiply(subtract(sizes, delta / 2), delta))
+    is_large = sizes >= delta  # a NaN is not, and so reaches the gradient
+    small = where(is_large, 0, errors)
+    return where(is_large, multiply(subtract(sizes, delta / 2), delta), small * small * 0.5)
 
 
 @overridable
