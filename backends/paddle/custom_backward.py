@@ -28,7 +28,7 @@ from .dtypes import COMPLEX, FLOATS, HAS_DEVICES
 from .engine import in_hook, set_recording
 from .nodes import identity, native_node
 
-__all__ = ["link", "recordable", "set_recording", "view"]
+__all__ = ["holding", "link", "recordable", "set_recording", "view"]
 
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""
@@ -50,7 +50,7 @@ def recordable(gradient: Tensor) -> Tensor:
     return leaf
 
 
-def _holding(carrier: Tensor, data: Tensor) -> Tensor:
+def holding(carrier: Tensor, data: Tensor) -> Tensor:
     data._share_underline_tensor_to(carrier)
     return carrier
 
@@ -69,7 +69,7 @@ def _in_place_of(received: Tensor, gradient: Tensor) -> Tensor:
         memory = full((1,), 0, gradient.dtype, gradient.place)
         received.get_tensor()._share_data_with(memory.get_tensor())
         received.get_tensor()._set_dims(gradient.shape)
-        return _holding(view(gradient), received)
+        return holding(view(gradient), received)
     # Paddle refuses a hook whose result differs from its argument in dtype or device.
     if not _are_alike(gradient, received):
         received.get_tensor()._share_data_with(gradient.get_tensor())
@@ -98,7 +98,7 @@ def link(
         return found if is_plain else _in_place_of(received, found)
 
     entries[0]._register_grad_hook(only)
-    return [view(_holding(entries[0], value))]
+    return [view(holding(entries[0], value))]
 
 
 def _own(received: Tensor) -> Tensor:
@@ -125,11 +125,11 @@ class _Junction:
         for position, entry in enumerate(entries):
             if entry.dtype in COMPLEX:
                 complex_entries[identity(native_node(entry))] = self
-            _holding(entry, marks)._register_grad_hook(partial(self._deliver, position))
+            holding(entry, marks)._register_grad_hook(partial(self._deliver, position))
         token = _C_ops.add_n(entries)
         if is_single:
             token._register_grad_hook(self._compute_single)
-            return [view(_holding(token, values[0]))]
+            return [view(holding(token, values[0]))]
         token._register_grad_hook(self._compute)
         results = []
         for position, value in enumerate(values):
@@ -138,7 +138,7 @@ class _Junction:
                 view(token) if value.dtype in (token.dtype,) else paddle.cast(token, value.dtype)
             )
             exit_._register_grad_hook(partial(self._collect, position))
-            results.append(view(_holding(exit_, value)))
+            results.append(view(holding(exit_, value)))
         return results
 
     def _collect(self, position: int, received: Tensor) -> Tensor:
