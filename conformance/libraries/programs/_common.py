@@ -36,3 +36,20 @@ def through(function, *inputs):
     leaves = [x.requires_grad_() for x in _tensors(inputs) if x.is_floating_point()]
     modules = [function] if isinstance(function, torch.nn.Module) else []
     return with_gradients(function(*inputs), *leaves, *modules)
+
+
+def trained(model, loss, steps=3, lr=0.05):
+    """Return the losses of a few steps of SGD on `loss()`, the last gradients and the weights."""
+    optimizer, losses = torch.optim.SGD(model.parameters(), lr=lr, momentum=0.9), []
+    for _ in range(steps):
+        optimizer.zero_grad()
+        losses.append(loss())
+        losses[-1].backward()
+        optimizer.step()
+    gradients = {name: x.grad for name, x in model.named_parameters()}
+    return {"losses": losses, "gradients": gradients, "weights": weights(model)}
+
+
+def weights(model):
+    """All parameters as one vector, since a bias that stays zero on paper is rounding noise."""
+    return torch.cat([x.detach().flatten() for x in model.parameters()])
