@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import inspect
 import functools
 
 import numpy as np
@@ -218,6 +219,23 @@ def test_lbfgs_resumes_from_native_torch_and_back(iterations):
         theirs.step(rosenbrock(theirs, reference))
         assert_close(x, reference.detach(), 1e-8)
         theirs.load_state_dict(copy.deepcopy(compat.convert(ours.state_dict(), "torch")))
+
+
+@pytest.mark.parametrize("max_eval", [1, 2, 3, 6])
+@pytest.mark.parametrize("lr", [1e-4, 1, 30])
+def test_a_line_search_of_lbfgs_ends_with_max_eval(lr, max_eval):
+    torch = native_torch()
+    if "max_ls=" not in inspect.getsource(torch.optim.LBFGS):
+        pytest.skip("this torch lets a line search overrun max_eval")
+    reference = torch.tensor([-1.2, 1.0, 0.5], dtype=torch.float64, requires_grad=True)
+    x = leaf(reference.tolist())
+    options = {"lr": lr, "max_eval": max_eval, "line_search_fn": "strong_wolfe"}
+    ours, theirs = optim.LBFGS([x], **options), torch.optim.LBFGS([reference], **options)
+    for _ in range(3):
+        ours.step(rosenbrock(ours, x))
+        theirs.step(rosenbrock(theirs, reference))
+        assert ours.state[x]["func_evals"] == theirs.state[reference]["func_evals"]
+        assert_close(x, reference.detach(), 1e-8)
 
 
 def test_a_copy_of_lbfgs_steps():

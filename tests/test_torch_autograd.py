@@ -557,3 +557,13 @@ def test_as_on_torch(compat_backend, run):
         expected = plain(run(current_torch()))
     assert expected is not None
     assert plain(run(importlib.import_module("compat.torch"))) == expected
+
+
+@pytest.mark.parametrize("name", ["next_functions", "register_hook", "register_prehook"])
+def test_a_node_tells_operations_apart_and_refuses_to_be_walked(name):
+    torch = importlib.import_module("compat.torch")
+    x = leaf(torch)
+    y, z = x * 2, x * 2
+    assert len({get(torch, tensor, "grad_fn") for tensor in (y, y, z)}) == 2
+    with pytest.raises(compat.UnsupportedError, match=f"grad_fn.{name}"):
+        hasattr(get(torch, y, "grad_fn"), name)

@@ -6,8 +6,10 @@ and place epsilon elsewhere. So only their kernels are used, in `overrides/optim
 
 from __future__ import annotations
 
+import inspect
 import warnings
 from collections.abc import Callable, Mapping
+from types import FunctionType
 from typing import Any
 
 import paddle
@@ -19,6 +21,7 @@ from .creation import full
 from .dtypes import FLOATS
 
 _PADDLES_KEYS = {"t": "alpha", "old_dirs": "old_yk", "old_stps": "old_sk"}
+_STEP = inspect.unwrap(paddle.optimizer.LBFGS.step)
 
 
 class _Solver(paddle.optimizer.LBFGS):  # type: ignore[misc]
@@ -27,6 +30,16 @@ class _Solver(paddle.optimizer.LBFGS):  # type: ignore[misc]
     def __init__(self, group: dict[str, Any]) -> None:
         self.__dict__.update(group, learning_rate=float(group["lr"]), _numel_cache=None)
         self._params = [x.detach() for x in group["params"]]
+
+    def step(self, closure: Callable[[], Tensor]) -> None:
+        """Paddle's step, but that a line search ends with `max_eval`, and not after 25 tries."""
+        limit = self.state.get("func_evals", 0) + self.max_eval
+
+        def search(*args: Any) -> Any:
+            tries = limit - self.state["func_evals"]
+            return _STEP.__globals__["_strong_wolfe"](*args, max_ls=tries)
+
+        FunctionType(_STEP.__code__, {**_STEP.__globals__, "_strong_wolfe": search})(self, closure)
 
     def _gather_flat_grad(self) -> Tensor:
         gradients = [paddle.zeros_like(x) if x.grad is None else x.grad for x in self.params]

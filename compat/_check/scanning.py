@@ -149,7 +149,7 @@ class _Scanner:
     def _member(self, node: ast.Attribute, is_called: bool) -> None:
         """The source does not tell whether the object is a tensor, so these are only warnings."""
         if node.attr == "next_functions":
-            message = "a graph's nodes and edges are Paddle's, and cannot be walked as torch's"
+            message = "Paddle's graph has other nodes and edges than torch's, so this raises"
             self.found.add(node, "warning", "hole", "grad_fn.next_functions", message)
         is_likely = is_called or (self.uses_torch and getattr(node.value, "id", "") != "self")
         if is_likely and node.attr in lacking_members() and not self.file.paths(node):

@@ -12,6 +12,7 @@ from compat._grad import backprop, flags
 from compat._models import hooks
 from compat._registry.dispatch import adapter_of, is_tensor, require_same_framework
 from compat._typing import Tensor
+from compat.torch._nodes import Node
 from compat.torch._table import attribute, method
 
 
@@ -50,9 +51,10 @@ def is_leaf(self: Tensor) -> bool:
 
 
 @attribute()
-def grad_fn(self: Tensor) -> Any:
-    """The framework's own node, whose name and edges differ from torch's."""
-    return adapter_of(self).graph.node_of(self) if flags.requires_grad(self) else None
+def grad_fn(self: Tensor) -> Node | None:
+    graph = adapter_of(self).graph
+    native = graph.node_of(self) if flags.requires_grad(self) else None
+    return None if native is None else Node(native, graph.identity(native))
 
 
 @attribute("_grad")

@@ -120,7 +120,7 @@ def _remarks(x: Tensor, shows_values: bool) -> list[str]:
     if name not in usual:
         remarks.append(f"dtype=torch.{name}")
     if (node := grad_fn.get(x)) is not None:
-        remarks.append(f"grad_fn=<{node.name().replace('GradNode', 'Backward0')}>")
+        remarks.append(f"grad_fn=<{node.name()}>")
     elif requires_grad(x):
         remarks.append("requires_grad=True")
     return remarks
