@@ -2,8 +2,8 @@
 
 import contextlib
 import copy
-import inspect
 import functools
+import inspect
 
 import numpy as np
 import pytest

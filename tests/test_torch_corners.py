@@ -52,6 +52,23 @@ CASES = {
         size = torch.tensor([3])
         F.interpolate(torch.rand(1, 1, 2, 2), [size, size]), torch.ones(size, 2).sum(size - 2)
     """,
+    "a saved output takes gradients": """
+        class Root(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                ctx.save_for_backward(y := x.sqrt())
+                return y
+            @staticmethod
+            def backward(ctx, gradient):
+                (y,) = ctx.saved_tensors
+                seen.extend([y.requires_grad, y.is_leaf, torch.is_grad_enabled()])
+                with torch.enable_grad():
+                    (slope,) = torch.autograd.grad((y * y).sum(), y)
+                return gradient / slope
+        x, seen = torch.rand(3, requires_grad=True), []
+        Root.apply(x).sum().backward()
+        x.grad, torch.autograd.grad(Root.apply(x * 2).sum(), x), seen
+    """,
     "pytree": """
         from torch.utils import _pytree as api
         tree = {"a": [1, "b"], "c": torch.ones(2).max(0)}

@@ -198,10 +198,15 @@ class _Call:
         saved, versions = self.saved, self._versions
         if versions and versions != [x._inplace_version() for x in saved if x is not None]:
             raise messages.changed_in_place()
-        if not (self._inputs and is_recording()):
+        # A user's backward may turn recording on later, and differentiate by a saved output.
+        if not self._inputs or (self._function._is_pure and not is_recording()):
             return tuple(saved)
-        pairs = list(zip(self._saved_outputs, saved, strict=True))
-        joined = self._link(ctx, self._inputs, {p: x for p, x in pairs if p is not None})
+        pairs, recording = list(zip(self._saved_outputs, saved, strict=True)), is_recording()
+        try:
+            set_recording(True)
+            joined = self._link(ctx, self._inputs, {p: x for p, x in pairs if p is not None})
+        finally:
+            set_recording(recording)
         return tuple([x if p is None else joined[p] for p, x in pairs])
 
     def _backward(

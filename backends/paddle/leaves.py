@@ -50,12 +50,14 @@ def clear_grad(x: Tensor, /) -> None:
         else:
             x._copy_gradient_from(untraced_full(0.0, x))
         x.clear_gradient(False)
+    elif hasattr(type(x), "_compat_clear_own"):  # its class has a `__torch_function__`
+        x._compat_clear_own()
 
 
 def gradient_of(x: Tensor, /) -> Tensor | None:
     stored = x._grad_ivar()
     if stored is None:
-        return None
+        return x._compat_own_gradient() if hasattr(type(x), "_compat_own_gradient") else None
     known = _notes(x).get("_compat_grad")
     # Paddle's own is a new object at each read, which claims to take gradients and has no graph.
     if known is not None and known._is_shared_buffer_with(stored):

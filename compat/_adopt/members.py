@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Collection, Iterator, Reversible
 from types import MethodType
@@ -159,7 +160,7 @@ def item_of(x: Any, index: Any) -> Any:
 
 def position(x: Any) -> Any:
     """Return a tensor of one element without its axes, since only so can Paddle's be an index."""
-    if type(x) in PLAIN or not is_tensor(x) or not x.ndim or METHODS["numel"](x) != 1:
+    if type(x) in PLAIN or not is_tensor(x) or not x.ndim or math.prod(x.shape) != 1:
         return x
     return METHODS["reshape"](x, ())
 

@@ -6,12 +6,9 @@ from functools import partial
 from typing import Any
 
 from compat._adopt.operators import INHERITED
-from compat._registry.dispatch import is_tensor
 from compat.torch._overloading import dispatched
 from compat.torch._table import ATTRIBUTES, METHODS
-from compat.torch._tensor_subclasses import own_member
-
-_NEVER_CONVERTED = ("grad", "_grad", "_base")
+from compat.torch._tensor_subclasses import descriptor, own_member
 
 
 class SubclassView:
@@ -27,10 +24,9 @@ class SubclassView:
         member = own_member(classes, name)
         if member is not NotImplemented:
             return member.__get__(x, type(x)) if hasattr(member, "__get__") else member
-        found = getattr(inherited, name)
         if name in ATTRIBUTES:
-            is_converted = is_tensor(found) and name not in _NEVER_CONVERTED
-            return dispatched(ATTRIBUTES[name].get, x) if is_converted else found
+            return dispatched(descriptor(name).__get__, x)
+        found = getattr(inherited, name)
         if name == "as_subclass":
             return found
         return partial(dispatched, METHODS.get(name) or INHERITED.get(name) or found.__func__, x)
@@ -40,6 +36,8 @@ class SubclassView:
         member = own_member(classes, name)
         if hasattr(member, "__set__"):
             member.__set__(x, value)
+        elif name in ATTRIBUTES and ATTRIBUTES[name].set:
+            dispatched(descriptor(name).__set__, x, value)
         else:
             setattr(inherited, name, value)
 

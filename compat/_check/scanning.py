@@ -15,6 +15,7 @@ from compat._check.lookup import keywords_of, lacking_members, look_up
 from compat._check.naming import SCOPES, Package, Scope, parsed
 from compat.torch._missing import unsupported
 from compat.torch._names import VERSION
+from compat.torch._nodes import REFUSED
 from compat.torch._table import METHODS
 
 Severity = Literal["error", "warning", "note"]
@@ -148,9 +149,10 @@ class _Scanner:
 
     def _member(self, node: ast.Attribute, is_called: bool) -> None:
         """The source does not tell whether the object is a tensor, so these are only warnings."""
-        if node.attr == "next_functions":
+        is_of_node = getattr(node.value, "attr", None) == "grad_fn"
+        if node.attr == "next_functions" or (is_of_node and node.attr in REFUSED):
             message = "Paddle's graph has other nodes and edges than torch's, so this raises"
-            self.found.add(node, "warning", "hole", "grad_fn.next_functions", message)
+            self.found.add(node, "warning", "hole", f"grad_fn.{node.attr}", message)
         is_likely = is_called or (self.uses_torch and getattr(node.value, "id", "") != "self")
         if is_likely and node.attr in lacking_members() and not self.file.paths(node):
             name = f"torch.Tensor.{node.attr}"

@@ -15,6 +15,7 @@ from pathlib import Path
 _NOT_SOURCE = ("__pycache__", "site-packages", "node_modules")
 _TORCH_IMPORT = re.compile(rb"^(import|from) +torch\b", re.MULTILINE)
 _IMPORT = re.compile(rb"^(?:import|from) +([A-Za-z_][\w.]*)", re.MULTILINE)
+_BY_TYPE = re.compile(rb"__module__\.(split|partition)\(")
 _SAMPLE = 200
 _TORCH_SHARE = 0.1  # below it, a package only has an optional part for torch
 
@@ -73,7 +74,14 @@ def _sample(module: str) -> list[bytes]:
 @cache
 def _uses_torch(module: str) -> bool:
     using = [bool(_TORCH_IMPORT.search(source)) for source in _sample(module)]
-    return any(using) and sum(using) >= _TORCH_SHARE * len(using)
+    return (any(using) and sum(using) >= _TORCH_SHARE * len(using)) or _dispatches(module)
+
+
+def _dispatches(module: str) -> bool:
+    """Whether its main files choose torch by the name of an array's package, which is Paddle's."""
+    files = [file for place in locate(module) for file in (place, *place.glob("*.py"))]
+    sources = [file.read_bytes() for file in files if file.suffix == ".py" and file.is_file()]
+    return any(_BY_TYPE.search(s) and (b'"torch"' in s or b"'torch'" in s) for s in sources)
 
 
 def imports_of(module: str) -> list[str]:

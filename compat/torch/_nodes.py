@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from compat._errors import UnsupportedError
 
-_REMEDIES = {
+REFUSED = {
     "next_functions": "Name the inputs that you want gradients for, or run this on torch itself.",
     "register_hook": "Use register_hook on the tensor.",
     "register_prehook": "Use register_hook on the tensor.",
@@ -29,10 +29,10 @@ class Node:
         return f"<{self.name()} object>"
 
     def __getattr__(self, name: str) -> NoReturn:
-        if name not in _REMEDIES:
+        if name not in REFUSED:
             raise AttributeError(f"compat's grad_fn has no attribute {name!r}")
         # Not an AttributeError, which `hasattr` would take for the end of the graph.
         raise UnsupportedError(
             f"compat has no grad_fn.{name}, since the framework's graph has other nodes and edges "
-            f"than torch's. {_REMEDIES[name]}"
+            f"than torch's. {REFUSED[name]}"
         )

@@ -42,6 +42,12 @@ def from_sizes_or_data(args: tuple[Any, ...], dtype: Any, device: DeviceLike) ->
     return empty(args or (0,), dtype=dtype, device=device)
 
 
+def _gives_held_tensor(func: Any) -> bool:
+    owner = getattr(func, "__self__", None)
+    held = ATTRIBUTES.keys() & {"grad", "_grad", "_base"} if type(owner) is property else ()
+    return any(owner is subclasses.descriptor(name) for name in held)
+
+
 if TYPE_CHECKING:
     _ParameterType = type
 else:
@@ -87,7 +93,7 @@ class _TensorType(_ParameterType):
         if name in METHODS:
             return METHODS[name]
         if name in ATTRIBUTES:
-            return property(ATTRIBUTES[name].get, ATTRIBUTES[name].set)
+            return subclasses.descriptor(name)
         if name in TENSOR_MEMBERS and not name.startswith("__"):
             return missing(f"torch.Tensor.{name}")
         raise AttributeError(f"type object 'Tensor' has no attribute {name!r}")
@@ -125,7 +131,7 @@ class Tensor(metaclass=_TensorType):
             return NotImplemented
         with DisableTorchFunctionSubclass():
             result = func(*args, **kwargs or {})
-        is_exempt = cls is Tensor or issubclass(cls, Parameter)
+        is_exempt = cls is Tensor or issubclass(cls, Parameter) or _gives_held_tensor(func)
         return result if is_exempt else subclasses.converted(result, cls)
 
     def __repr__(self, *, tensor_contents: str | None = None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from functools import cache
 from inspect import getattr_static
 from typing import Any
 from weakref import WeakSet
@@ -51,7 +52,28 @@ def prepare(native: type[Any]) -> None:
         )
     if _overloading.overloads(native):
         _overloading.state.has_tensors = True
+        if own_member(native.__mro__, "__torch_function__") is not NotImplemented:
+            native._compat_own_gradient, native._compat_clear_own = _own_gradient, _clear_own
     _prepared.add(native)
+
+
+@cache
+def descriptor(name: str) -> property:
+    """Return `torch.Tensor.<name>`, whose `__get__` and `__set__` a `__torch_function__` gets."""
+    return property(ATTRIBUTES[name].get, ATTRIBUTES[name].set)
+
+
+def _own_gradient(x: Tensor) -> Tensor | None:
+    """A parameter may stand for another tensor, and answer with that one's gradient."""
+    objects = _overloading.with_subclasses(x)
+    return (
+        _overloading.handed_to(objects, descriptor("grad").__get__, (x,), {}) if objects else None
+    )
+
+
+def _clear_own(x: Tensor) -> None:
+    if _own_gradient(x) is not None:
+        _overloading.dispatched(descriptor("grad").__set__, x, None)
 
 
 def as_class(x: Tensor, cls: type[Any]) -> Tensor:
@@ -77,6 +99,18 @@ def converted(result: Any, cls: type[Any]) -> Any:
 
 def own_attributes(x: Tensor) -> dict[str, Any]:
     return {key: a for key, a in vars(x).items() if not key.startswith("_compat_")}
+
+
+def classed_like(x: Tensor, model: Tensor) -> Tensor:
+    """Return `x` with the class and attributes that `model.detach()` has."""
+    if not _overloading.with_subclasses(model):
+        return x
+    detached = METHODS["detach"](model)
+    if not hasattr(type(detached), "_compat_base"):
+        return x
+    made = as_class(x, declared_class(detached))
+    made.__dict__.update(own_attributes(detached))
+    return made
 
 
 def rebuilt(cls: Any, data: Tensor, takes_gradients: bool, attributes: dict[str, Any]) -> Tensor:

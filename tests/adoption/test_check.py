@@ -150,7 +150,7 @@ def test_a_name_is_followed_through_files_aliases_and_scopes(tmp_path):
                 jit.save(x)
                 functorch.make_fx(functorch.grad)
                 th.distributed.ReduceOp.PREMUL_SUM
-                x.grad_fn.next_functions
+                x.grad_fn.next_functions, x.grad_fn.register_hook(print), x.register_hook(print)
             def shadowed(jit, x=[th.jit.save() for th in ()]):
                 jit.save(x)
             if th.__version__ < "2":
@@ -168,10 +168,18 @@ def test_a_name_is_followed_through_files_aliases_and_scopes(tmp_path):
     assert [(p["severity"], p["name"].rpartition(".")[2]) for p in problems] == [
         *[("error", name) for name in ("Graph", "Tracer", "export", "save", "make_fx")],
         ("error", "PREMUL_SUM"),
-        *[("warning", name) for name in ("next_functions", "load", "symeig")],
+        *[("warning", name) for name in ("next_functions", "register_hook", "load", "symeig")],
         ("error", "list"),
         ("warning", "help"),
     ]
+
+
+@pytest.mark.parametrize("framework", ["torch", "jax"])
+def test_a_dependency_that_chooses_torch_by_the_type_of_an_array(package, framework):
+    source = f"def is_known(x): return type(x).__module__.split('.')[0] == '{framework}'"
+    (package.parent / f"for_{framework}.py").write_text(source)
+    (package / "more.py").write_text(f"import torch, for_{framework}")
+    assert (f"for_{framework}" in check(["library"])["adopt"]) == (framework == "torch")
 
 
 def test_the_dependencies_of_a_dependency_are_adopted_too(package):

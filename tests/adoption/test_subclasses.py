@@ -24,7 +24,7 @@ class Tagged(torch.Tensor):
         if func is torch.cat: return "joined", [kind.__name__ for kind in types]
         result = super().__torch_function__(func, types, args, kwargs)
         if isinstance(result, Tagged) and not hasattr(result, "tag"):
-            result.tag = next(a.tag for a in args if isinstance(a, Tagged))
+            result.tag = next((a.tag for a in args if hasattr(a, "tag")), None)
         return result
 
 class Overriding(torch.Tensor):
@@ -41,6 +41,12 @@ class Overriding(torch.Tensor):
     def __repr__(self): return "own " + super().__repr__()
 
 class Weight(Overriding, torch.nn.Parameter): pass
+class StandIn(torch.nn.Parameter):
+    def __new__(cls, held): return super().__new__(cls)
+    def __init__(self, held): self.held = held
+    @classmethod
+    def __torch_function__(cls, func, types, args=(), kwargs=None):
+        return func(args[0].held, *args[1:], **kwargs or {})
 class Moving(torch.nn.Parameter):
     def to(self, *args): return "moved", super().to(*args).dtype == torch.float64
 """
@@ -55,6 +61,8 @@ a = Tagged(x, "t"); (a * 2).tag, a.sum(0).tag, torch.add(x, a).tag, a[0].tag, to
 a = Overriding(x); a.shape, a.split(1), x - a, 1 - a, -a, a.scale, str(a)[:15], kinds(a.clone(), a + 1, a[0], a * 2, a.sum(), torch.clone(a))
 p = Weight(x); layer = nn.Linear(2, 2, bias=False); layer.weight = p; layer(x).sum().backward(); torch.optim.SGD(layer.parameters(), 0.1).step(); kinds(p, p.grad, p + 1), p.split(1), torch.Tensor.__repr__(p)[:17], isinstance(p, Overriding)
 from torch.overrides import handle_torch_function, has_torch_function; f = lambda v: handle_torch_function(f, (v,), v) if has_torch_function((v,)) else v.detach(); kinds(f(x), f(Plain(x)))
+from torch.autograd import functional as D; a, seen = Tagged(x, "t"), []; f = lambda v, *_: seen.append((type(v).__name__, getattr(v, "tag", None))) or (v * v).sum().as_subclass(torch.Tensor); D.jacobian(f, (Plain(x), x))[0].tolist(), D.vjp(lambda v, u: f(v).detach() * u.sum(), (a, x))[1][1].tolist(), seen
+from collections import defaultdict; p = StandIn(w); (w * w).sum().backward(); seen = kinds(p.grad), tuple(p.shape); torch.optim.SGD([p], 0.1).zero_grad(); cleared = w.grad is None; p.grad = x[0]; seen, cleared, defaultdict(int)[p], kinds(w.grad), torch.Tensor.grad.__get__ == torch.Tensor.grad.__get__
 Moving(x).to(torch.float64), kinds(copy.deepcopy(Moving(x)), Moving(x) * 2)
 """
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from compat._devices.placement import device_of
 from compat._dtypes import dtype_name

@@ -12,6 +12,7 @@ from compat._registry.dispatch import is_tensor
 from compat._transforms import derivatives, recording
 from compat._typing import Tensor
 from compat.torch import _modules
+from compat.torch._tensor_subclasses import classed_like
 
 Strategy = Literal["reverse-mode", "forward-mode"]
 
@@ -25,7 +26,7 @@ def _prepared(
         raise TypeError("inputs must be a tensor or a tuple of tensors")
 
     def f(x: Any) -> Any:
-        result = func(x) if single else func(*x)
+        result = func(*map(classed_like, backprop.as_list(x), backprop.as_list(inputs)))
         for y in backprop.as_list(result) if strict else ():
             backprop.grad(y, x, ones_like(y), retain_graph=True)  # raises for an unused input
         return result
