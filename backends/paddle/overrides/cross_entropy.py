@@ -126,6 +126,14 @@ def _with_gradient_at_once(x: Any, classes: Any, shares: Any, mean: bool, smooth
     return holding(_C_ops.reshape(product, []), _on_cpu(np.asarray(loss)))
 
 
+def _picked(logs: Any, target: Any, ignored: int, reduction: str, kept: Any) -> Any:
+    """The CPU's kernel writes a zero for each ignored row, even past the end of a reduced loss."""
+    if kept is True or reduction == "none" or kept.all():
+        return _C_ops.nll_loss(logs, target, None, ignored, reduction)[0]
+    total = _C_ops.sum(_C_ops.nll_loss(logs, target, None, ignored, "none")[0], [], None, False)
+    return total if reduction == "sum" else total / int(kept.sum())
+
+
 def _on_device(x: Any, target: Any, ignored: int, reduction: str) -> Any:
     logs = _C_ops.log_softmax(x.astype(float32) if x.dtype in HALVES else x, 1)
     losses = _C_ops.nll_loss(logs, target, None, ignored, "none")[0]
@@ -163,7 +171,7 @@ def cross_entropy(
     is_quick = is_quick_log_softmax(x, 1)
     is_native = is_quick and is_plain and rows <= SHORT_SUM and (kept is True or kept.any())
     if is_native and is_narrow(x):
-        return _C_ops.nll_loss(_C_ops.log_softmax(x, 1), target, None, ignored, reduction)[0]
+        return _picked(_C_ops.log_softmax(x, 1), target, ignored, reduction, kept)
     classes = classes * kept
     dtype = "float32" if x.dtype is float32 else "float64"
     shares = (np.ones(rows, dtype) if weight is None else values_of(weight)[classes]) * kept
@@ -186,5 +194,5 @@ def nll_loss(
     rows, count = x.shape
     kept = _kept(target.numpy(), count, ignored) if rows <= SHORT_SUM else None
     if kept is True or (kept is not None and kept.any()):  # the mean of none would be 0, not NaN
-        return _C_ops.nll_loss(x, target, None, ignored, reduction)[0]
+        return _picked(x, target, ignored, reduction, kept)
     return NotImplemented
