@@ -91,7 +91,7 @@ class Scope:
         members = []
         while not isinstance(node, ast.Name):
             if isinstance(node, ast.Attribute):
-                node, name = node.value, node.attr
+                name, node = node.attr, node.value
             elif (name := _named_by_getattr(node) or "") and isinstance(node, ast.Call):
                 node = node.args[0]
             else:

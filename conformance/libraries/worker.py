@@ -39,6 +39,7 @@ def adopted_on_paddle(library):
 
     import compat
 
+    paddle.disable_signal_handler()  # which hangs on a damaged heap
     compat.set_backend("paddle")
     options = {"exclude": library.exclude, "higher_order": library.higher_order}
     compat.adopt(catalog.PROGRAMS, *library.adopt, **options)

@@ -182,6 +182,13 @@ def test_a_dependency_that_chooses_torch_by_the_type_of_an_array(package, framew
     assert (f"for_{framework}" in check(["library"])["adopt"]) == (framework == "torch")
 
 
+def test_a_package_that_paddle_imports_is_not_adopted_whole(package):
+    (package / "more.py").write_text("import torch, safetensors, safetensors.torch")
+    call = check(["library"])["adopt"]
+    assert '"safetensors.torch"' in call
+    assert '"safetensors"' not in call
+
+
 def test_the_dependencies_of_a_dependency_are_adopted_too(package):
     (package.parent / "helper.py").write_text("import torch\nfrom further import part")
     (package.parent / "further.py").write_text("import torch, helper")
