@@ -1,23 +1,17 @@
-"""Our versions of the builtins, and of `operator`, which would reach a tensor's members from C."""
+"""Our versions of the builtins that would reach a tensor's members from C."""
 
 from __future__ import annotations
 
 import builtins
-import copy
 import itertools
-import math
-import operator
 from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from typing import Any
 
-import numpy as np
-
+from compat._adopt.iteration import rows
 from compat._adopt.kinds import DTYPE, PLAIN, is_of_subclass, is_tensor
-from compat._adopt.members import has_member, rows, view
-from compat._adopt.operators import GUARDS
-from compat._adopt.other_packages import deep_copy, shallow_copy, ufunc
-from compat._adopt.searching import is_in
+from compat._adopt.members import has_member, view
+from compat._adopt.operators import GUARDS, Operand
 from compat._adopt.text import shown
 from compat._adopt.truth import truth
 from compat._registry.dispatch import adapter_of
@@ -45,7 +39,7 @@ def _as_number(x: Any) -> Any:
     return METHODS["item"](x)
 
 
-def _on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
+def on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
     """torch reads a number from any tensor of one element, and Paddle only with no axes."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -66,21 +60,15 @@ def _passes(test: Callable[[Any], Any], item: Any) -> Any:
     return truth(test(item))
 
 
-def _on_tests(function: Callable[..., Any]) -> Callable[..., Any]:
+def on_tests(function: Callable[..., Any]) -> Callable[..., Any]:
     """Return ours for `filter`, `takewhile` or another that takes a test and items."""
 
     def call(test: Callable[[Any], Any] | None, items: Iterable[Any], /) -> Any:
-        return function(truth if test is None else partial(_passes, test), rows(items))
+        return function(
+            truth if test is None or test is bool else partial(_passes, test), rows(items)
+        )
 
     return call
-
-
-def _compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterable[Any]:
-    return itertools.compress(rows(data), map(truth, rows(selectors)))
-
-
-def _accumulate(iterable: Iterable[Any], func: Any = None, **initial: Any) -> Iterable[Any]:
-    return itertools.accumulate(rows(iterable), GUARDS["add"] if func is None else func, **initial)
 
 
 def _as_text(function: Callable[..., str]) -> Callable[..., str]:
@@ -101,6 +89,25 @@ def _sum(items: Iterable[Any], /, start: Any = 0) -> Any:
 
     total = start if is_tensor(start) else builtins.sum(until_a_tensor(), start)
     return reduce(GUARDS["add"], itertools.chain(first, remaining), total)
+
+
+def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return ours for `max` or `min`. Paddle refuses to compare an integer tensor with a float."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except TypeError:
+            items = args[0] if len(args) == 1 else args
+            if (
+                "key" in kwargs
+                or type(items) not in (list, tuple)
+                or not any(map(is_tensor, items))
+            ):
+                raise
+        return function(items, key=Operand)
+
+    return call
 
 
 def _pow(*args: Any, **kwargs: Any) -> Any:
@@ -131,6 +138,12 @@ def _getattr(target: Any, name: str, /, *default: Any) -> Any:
     found = getattr(target, name, *default)
     # A library that asks whether torch has a name can do without it.
     return default[0] if default and is_missing(found) else found
+
+
+def attribute_getter(target: Any) -> Any:
+    """`target.__getattribute__`, by which a wrapper may forward to a tensor."""
+    is_guarded = is_tensor(target) and not is_of_subclass(target)
+    return partial(_getattr, target) if is_guarded else target.__getattribute__
 
 
 def _hasattr(target: Any, name: str, /) -> bool:
@@ -166,74 +179,13 @@ def class_of(value: Any) -> Any:
 
 
 BUILTINS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: _on_numbers(kind) for kind in (bool, int, float, complex, round, range)},
+    **{kind.__name__: on_numbers(kind) for kind in (bool, int, float, complex, round, range)},
     **{function.__name__: _on_truths(function) for function in (any, all)},
     **{function.__name__: _as_text(function) for function in (str, repr, format)},
     **{"abs": GUARDS["abs"], "sum": _sum, "pow": _pow, "divmod": _divmod, "type": _type},
-    "filter": _on_tests(filter),
+    **{function.__name__: _extreme(function) for function in (max, min)},
+    "filter": on_tests(filter),
     "getattr": _getattr,
     "hasattr": _hasattr,
     "setattr": _setattr,
 }
-
-
-class _Getter:
-    """An `attrgetter`, `itemgetter` or `methodcaller` that gives a tensor torch's members."""
-
-    def __init__(self, make: Any, /, *args: Any, **kwargs: Any) -> None:
-        self._native, self._names = make(*args, **kwargs), args
-        self._is_dotted = make is operator.attrgetter
-
-    def __call__(self, target: Any, /) -> Any:
-        if not self._is_dotted:
-            return self._native(view(target))
-        found = tuple(reduce(_getattr, name.split("."), target) for name in self._names)
-        return found if len(found) > 1 else found[0]
-
-    def __repr__(self) -> str:
-        return repr(self._native)
-
-
-def _getter(make: Any) -> Callable[..., _Getter]:
-    return lambda *args, **kwargs: _Getter(make, *args, **kwargs)
-
-
-def _get_item(target: Any, index: Any, /) -> Any:
-    return view(target)[index]
-
-
-def _set_item(target: Any, index: Any, value: Any, /) -> None:
-    view(target)[index] = value
-
-
-def _contains(container: Any, item: Any, /) -> bool:
-    return is_in(item, container)
-
-
-def _product(items: Iterable[Any], /, *, start: Any = 1) -> Any:
-    return reduce(GUARDS["mul"], rows(items), start)
-
-
-_OURS: dict[Any, Any] = {
-    **{
-        f: _on_numbers(f)
-        for f in vars(math).values()
-        if callable(f) and f not in (math.fsum, math.dist)
-    },
-    **{getattr(builtins, name): ours for name, ours in BUILTINS.items()},
-    **{getattr(operator, f"__{n}__"): GUARDS[n] for n in GUARDS if hasattr(operator, f"__{n}__")},
-    **{f: _getter(f) for f in (operator.attrgetter, operator.itemgetter, operator.methodcaller)},
-    **{operator.getitem: _get_item, operator.setitem: _set_item, operator.contains: _contains},
-    **{operator.inv: GUARDS["invert"], math.prod: _product},
-    **{f: _on_tests(f) for f in (itertools.takewhile, itertools.dropwhile, itertools.filterfalse)},
-    **{itertools.compress: _compress, itertools.accumulate: _accumulate},
-    **{copy.copy: shallow_copy, copy.deepcopy: deep_copy},
-    **{f: _on_numbers(f) for f in (operator.truth, operator.not_, operator.index)},
-}
-_BY_IDENTITY = {id(theirs): ours for theirs, ours in _OURS.items()}
-
-
-def swapped(function: Any) -> Any:
-    if type(function) is np.ufunc:
-        return partial(ufunc, function)
-    return _BY_IDENTITY.get(id(function), function)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from compat._adopt.kinds import HOST, PLAIN, TENSORS, is_tensor
+from compat._adopt.kinds import DTYPE, HOST, PLAIN, TENSORS, is_tensor
 from compat._adopt.searching import is_in
 from compat._adopt.text import shown
 from compat._adopt.truth import truth
@@ -19,6 +19,7 @@ from compat._registry.native_subclass import declared_class
 from compat.torch import Tensor
 from compat.torch._promotion import is_operand
 from compat.torch._table import FUNCTIONS, METHODS, as_torch_raises, in_place
+from compat.torch._tensor_class import SPECIAL_METHODS
 from compat.torch._tensor_subclasses import own_member
 
 Binary: TypeAlias = Callable[[Any, Any], Any]
@@ -118,8 +119,9 @@ def _augmented(name: str, binary: Binary) -> Binary:
             return own(a, b)
         if aliasing.updated_in_one_kernel(a, name, b):
             return a
-        # torch has no `@=`, so that makes a new tensor.
-        return binary(a, b) if name == "matmul" or not is_operand(b) else write(a, b)
+        # torch has no `@=`, and leaves an array to NumPy. Both make a new tensor.
+        is_new = name == "matmul" or isinstance(b, np.ndarray) or not is_operand(b)
+        return binary(a, b) if is_new else write(a, b)
 
     return guard
 
@@ -146,6 +148,16 @@ for _name, _guard in GUARDS.items():
     _guard.__name__ = getattr(operator, f"__{_name}__", _guard).__name__
 
 
+def is_same(a: Any, b: Any) -> bool:
+    """`a is b`. Each of torch's dtypes is one object, even after pickling."""
+    return a is b or (type(a) is DTYPE is type(b) and bool(a == b))
+
+
+def filled_in(template: Any, values: Any) -> Any:
+    """`template % values`, for a tuple or dict of values."""
+    return template % shown(values) if type(template) is str else GUARDS["mod"](template, values)
+
+
 TESTS = {name: _binary(name, is_tested=True) for name in _MIRRORED}
 """Comparisons of which only the truth is used. Paddle's is slow, and raises another error."""
 
@@ -157,9 +169,7 @@ def _reflected(guard: Binary) -> Binary:
 DUNDERS = {f"__{name}__": GUARDS[name] for name in GUARDS if name not in ("in", "not_in")}
 DUNDERS.update({f"__r{name}__": _reflected(GUARDS[name]) for name in _ARITHMETIC})
 DUNDERS["__bool__"] = truth
-INHERITED = {f"__r{name}__": _reflected(METHODS[f"__{name}__"]) for name in _ARITHMETIC}
-"""What `super()` finds where `METHODS` has nothing. A guard would find the override again."""
-INHERITED.update({f"__i{name}__": in_place(METHODS[f"__{name}__"]) for name in _ARITHMETIC})
+DUNDERS.update({name: SPECIAL_METHODS[name] for name in ("__int__", "__float__", "__index__")})
 
 
 class Operand:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from compat._adopt.kinds import PLAIN, SCALARS, is_tensor
 from compat._adopt.truth import truth
 from compat.torch._table import METHODS
+
+_VALUES = type({}.values())
 
 
 def _holds_a_tensor(items: Sequence[Any]) -> bool:
@@ -35,7 +38,13 @@ def is_in(item: Any, container: Any) -> bool:
             if not _holds_a_tensor(hits):
                 return True
         return next(_matches(container, item), None) is not None
-    if kind not in PLAIN and is_tensor(container):
+    if kind is deque or kind is _VALUES:
+        if is_tensor(item):
+            return is_in(item, list(container))
+        if type(item) in (int, float):
+            found = item in container
+            return found and (not _holds_a_tensor(container) or is_in(item, list(container)))
+    elif kind not in PLAIN and is_tensor(container):
         return bool(METHODS["__contains__"](container, item))
     return item in container
 

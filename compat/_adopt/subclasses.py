@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from compat._adopt.operators import INHERITED
 from compat.torch._overloading import dispatched
 from compat.torch._table import ATTRIBUTES, METHODS
+from compat.torch._tensor_class import SPECIAL_METHODS
 from compat.torch._tensor_subclasses import descriptor, own_member
 
 
@@ -29,7 +29,9 @@ class SubclassView:
         found = getattr(inherited, name)
         if name == "as_subclass":
             return found
-        return partial(dispatched, METHODS.get(name) or INHERITED.get(name) or found.__func__, x)
+        # Not the guard of an operator, which would find the override again.
+        meaning = METHODS.get(name) or SPECIAL_METHODS.get(name) or found.__func__
+        return partial(dispatched, meaning, x)
 
     def __setattr__(self, name: str, value: Any) -> None:
         x, inherited, classes = object.__getattribute__(self, "_parts")

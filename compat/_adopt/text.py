@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import copy
-from collections import OrderedDict, defaultdict
+import dataclasses
+from collections import OrderedDict, defaultdict, deque
+from collections.abc import Callable
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from compat import _dtypes
@@ -12,8 +15,12 @@ from compat._adopt.kinds import ADAPTER, DTYPE, SCALARS, is_tensor
 from compat.torch import Tensor
 from compat.torch._functions.printing import text_of
 from compat.torch._table import ATTRIBUTES, METHODS, RETURN_TYPES
+from compat.torch._tensor_subclasses import own_member
 
 _DICTS = (dict, OrderedDict, defaultdict)
+_DICT_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+_COLLECTIONS = frozenset([set, frozenset, deque, *_DICT_VIEWS])
+_TORCHS_REPR = Tensor.__repr__
 
 
 class _Text(str):
@@ -34,7 +41,13 @@ class _ShownTensor:
         is_eager = ADAPTER.layouts.strides(x) is not None  # a traced value has nothing to show
         if not is_eager or _has_own_repr(x):
             return repr(x)
+        if Tensor.__repr__ is not _TORCHS_REPR:  # the program has put its own in
+            return Tensor.__repr__(x)
         return "Parameter containing:\n" * ADAPTER.modules.is_parameter(x) + text_of(x)
+
+    def __str__(self) -> str:
+        own = own_member(type(self.__tensor).__mro__, "__str__")
+        return repr(self) if own is NotImplemented else str(self.__tensor)
 
     def __format__(self, spec: str) -> str:
         x = self.__tensor
@@ -74,7 +87,7 @@ def shown(value: Any, inside: tuple[int, ...] = ()) -> Any:
         return _ShownTensor(value)
     is_named = issubclass(kind, tuple) and hasattr(kind, "_make")
     if not (kind is list or kind is tuple or is_named or any(kind is each for each in _DICTS)):
-        return value
+        return _shown_by_parts(value, inside)
     items = value.values() if isinstance(value, dict) else value
     if SCALARS.issuperset(map(type, items)):
         return value
@@ -83,6 +96,54 @@ def shown(value: Any, inside: tuple[int, ...] = ()) -> Any:
     if all(new is old for new, old in zip(changed, items, strict=True)):
         return value
     return _rebuilt(value, changed)
+
+
+class _ShownAs:
+    """Stands for an object that cannot be made again with other parts."""
+
+    def __init__(self, value: Any, text: Callable[[], str]) -> None:
+        self.__value, self.__text = value, text
+
+    def __repr__(self) -> str:
+        return self.__text()
+
+    def __getattr__(self, name: str) -> Any:
+        return shown(getattr(self.__value, name))
+
+
+def _shown_by_parts(value: Any, inside: tuple[int, ...]) -> Any:
+    kind = type(value)
+    parts: Any
+    if type(kind) is type and kind in _COLLECTIONS:
+        parts = list(value)
+    elif kind is SimpleNamespace:
+        parts = vars(value)
+    elif _prints_as_a_dataclass(kind):
+        parts = {f.name: getattr(value, f.name, None) for f in dataclasses.fields(value) if f.repr}
+    else:
+        return value
+    changed = shown(parts, (*inside, id(value)))
+    return value if changed is parts else _ShownAs(value, partial(_text_from, value, changed))
+
+
+def _text_from(value: Any, parts: Any) -> str:
+    kind = type(value)
+    if type(parts) is dict:
+        fields = ", ".join(f"{name}={part!r}" for name, part in parts.items())
+        return f"{'namespace' if kind is SimpleNamespace else kind.__qualname__}({fields})"
+    if kind is deque:
+        return repr(deque(parts, value.maxlen))
+    items = f"{{{repr(parts)[1:-1]}}}" if kind in (set, frozenset) else repr(parts)
+    return items if kind is set else f"{kind.__name__}({items})"
+
+
+def _prints_as_a_dataclass(kind: Any) -> bool:
+    if "__dataclass_fields__" not in vars(kind) or "__repr__" not in vars(kind):
+        return False
+    # A generated method is the one with no file.
+    code = getattr(getattr(kind.__repr__, "__wrapped__", None), "__code__", None)
+    has_no_other = kind.__str__ is object.__str__ and kind.__format__ is object.__format__
+    return has_no_other and code is not None and code.co_filename == "<string>"
 
 
 def _rebuilt(container: Any, items: list[Any]) -> Any:
@@ -123,6 +184,15 @@ def _format(template: str, /, *args: Any, **kwargs: Any) -> str:
     return template.format(*map(shown, args), **{key: shown(x) for key, x in kwargs.items()})
 
 
-def format_method(owner: Any) -> Any:
-    """`owner.format`, which for a string shows tensors as torch does."""
-    return partial(_format, owner) if type(owner) is str else owner.format
+def format_method(owner: Any, name: str) -> Any:
+    """`owner.format` or `format_map`, which for a string shows tensors as torch does."""
+    if type(owner) is not str:
+        return getattr(owner, name)
+    return partial(_format, owner) if name == "format" else lambda x, /: owner.format_map(shown(x))
+
+
+def logged(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Return this call, with the values of a logger's template ready to show."""
+    if getattr(function, "__module__", None) == "logging":
+        args = tuple(map(shown, args))
+    return partial(function, *args, **kwargs) if callable(function) else function

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from compat import _dtypes
 from compat._grad.flags import requires_grad, set_requires_grad
 from compat._models.parameter import Parameter
-from compat._ops.conversion import asarray
 from compat._ops.creation import empty
 from compat._registry import loading
 from compat._registry.dispatch import adapter_of, is_tensor
@@ -18,16 +17,42 @@ from compat.torch import _tensor_subclasses as subclasses
 from compat.torch._missing import missing
 from compat.torch._names import TENSOR_MEMBERS
 from compat.torch._overloading import DisableTorchFunctionSubclass
-from compat.torch._table import ATTRIBUTES, FUNCTIONS, METHODS
+from compat.torch._table import ATTRIBUTES, FUNCTIONS, METHODS, in_place
 from compat.torch._types import Size
 
-on_patch: list[Callable[[str, Any], None]] = []
+on_patch: list[Callable[[str], None]] = []
 """Told of each assignment such as `torch.Tensor.cuda = ...`, and of its undoing."""
 
 TYPED_NAMES = {
     **{"bool": "Bool", "uint8": "Byte", "int8": "Char", "int16": "Short", "int32": "Int"},
     **{"int64": "Long", "float16": "Half", "bfloat16": "BFloat16", "float32": "Float"},
     **{"float64": "Double", "complex64": "ComplexFloat", "complex128": "ComplexDouble"},
+}
+
+
+def _special_method(name: str) -> Callable[..., Any]:
+    """Return a method such as `__radd__`, which a table of overrides may name."""
+    side, plain = name[2], f"__{name[3:]}"
+
+    def call(self: Any, *args: Any) -> Any:
+        if plain in METHODS and side == "r":
+            return METHODS[plain](*args, self)
+        if plain in METHODS and side == "i":
+            return in_place(METHODS[plain])(self, *args)
+        if name == "__len__":
+            return len(self)
+        return getattr(METHODS["item"](self), name)()
+
+    call.__name__ = call.__qualname__ = name
+    return call
+
+
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
+_SPECIAL = [
+    side + stem for side in "ri" for stem in _ARITHMETIC
+] + "len bool int float index".split()
+SPECIAL_METHODS = {
+    name: _special_method(name) for stem in _SPECIAL if (name := f"__{stem}__") in TENSOR_MEMBERS
 }
 
 
@@ -38,7 +63,7 @@ def from_sizes_or_data(args: tuple[Any, ...], dtype: Any, device: DeviceLike) ->
     elif len(args) == 1 and isinstance(args[0], (list, tuple)):
         return FUNCTIONS["tensor"](args[0], dtype=dtype, device=device)
     elif len(args) == 1 and not isinstance(args[0], int):
-        return asarray(args[0], dtype=dtype, device=device, copy=not is_tensor(args[0]) or None)
+        return FUNCTIONS["as_tensor"](args[0], dtype=dtype, device=device)
     return empty(args or (0,), dtype=dtype, device=device)
 
 
@@ -82,16 +107,18 @@ class _TensorType(_ParameterType):
     def __setattr__(cls, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         for follow in on_patch if cls is Tensor else ():
-            follow(name, value)
+            follow(name)
 
     def __delattr__(cls, name: str) -> None:
         super().__delattr__(name)
         for follow in on_patch if cls is Tensor else ():
-            follow(name, METHODS.get(name))
+            follow(name)
 
     def __getattr__(cls, name: str) -> Any:
         if name in METHODS:
             return METHODS[name]
+        if name in SPECIAL_METHODS:
+            return SPECIAL_METHODS[name]
         if name in ATTRIBUTES:
             return subclasses.descriptor(name)
         if name in TENSOR_MEMBERS and not name.startswith("__"):

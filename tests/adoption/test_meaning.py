@@ -62,6 +62,18 @@ x.add(2, x), x.clone().addcmul_(0.5, x, x), torch.addmm(2, m, 3, m, m), m.clone(
 n = t([2]); torch.zeros(n, 3), x.view(n, -1), x.repeat(n), m[:1].expand(n, 2), torch.Size([n]), x.reshape((n, n)), torch.LongTensor([n, n])
 from unittest import mock; patch = mock.patch.object(torch.Tensor, "cpu", lambda self: self * 2); patch.start(); y = x.cpu(); patch.stop(); y, x.cpu()
 rows = []; rows += m; rows
+max(t(1), x[1]), min([t([3]), x[1], 5]), max(x), max([], default=0), sorted(x - 2, key=bool), list(filter(bool, x - 2))
+q = collections.deque([t(1e-20), 3]); 0 in q, 3 in q, t(3.0) in q, 0 in {1: t(1e-20)}.values(), reversed(m), list(enumerate("a", t(2)))
+np.real(x), np.imag(t([1j])), np.maximum.accumulate(m[1]), np.add.outer(x, x), np.linalg.inv(m), np.delete(x, 0)
+x[:1].__float__(), x[:1].__int__(), t([2]).__index__(), x.__getattribute__("split")(1), x.name, x[1:].storage().size()
+T = torch.Tensor; T.__len__(m), T.__rsub__(x, 1), T.__iadd__(x, 1) is x, T.__bool__(-x[0]), T.__float__(x[:1]), x
+f = "%s %.1f"; f % (x.dtype, x[:1]), "{a}".format_map({"a": x}), x.__repr__(), x.dtype.__str__(), str(torch.finfo(torch.half)), str(torch.iinfo(torch.long))
+d = {"a": x}; [str(v) for v in ({x.dtype}, frozenset([x]), collections.deque([x], 2), d.values(), d.items(), types.SimpleNamespace(a=[x]))]
+a = dataclasses.make_dataclass("A", ["dtype", "x", ("y", int, dataclasses.field(repr=False))])(x.dtype, x, 1); f"{a} {[a]}", "{0.x}".format(a)
+log = logging.Logger("a"); log.addHandler(logging.StreamHandler(out := io.StringIO())); log.warning("%.2f %s", x[:1], x.dtype); out.getvalue()
+T = torch.Tensor; T.twice, T.third = lambda v: v * 2, property(lambda v: v / 3); y = x.twice(), w.third; del T.twice, T.third; y, hasattr(x, "twice")
+from unittest import mock; patch = mock.patch.object(torch.Tensor, "is_cuda", property(lambda v: v.ndim)); patch.start(); y = m.is_cuda; patch.stop(); y, m.is_cuda
+old, torch.Tensor.__repr__ = torch.Tensor.__repr__, lambda v: "T"; y = f"{x} {[m]}"; torch.Tensor.__repr__ = old; y, str(x)
 copy.deepcopy(w), pickle.loads(pickle.dumps((m.T, m.shape, str(x.device))))
 """
 WRITES = """
@@ -92,6 +104,10 @@ y, p = copy.copy(x), copy.copy(nn.Parameter(m)); y += 1; p.data += 1; np.asarray
 a, b, e = copy.deepcopy([m, m.T[0], m.expand(2, 2, 2)]); a += 1; x.scale = [2]; a, b, e, m, copy.deepcopy(x).scale
 y = w - 1.5; y.retain_grad(); v = y[:1]; v.retain_grad(); y *= 3; y.relu_(); (y.sum() + v).backward(); y.grad, v.grad, w.grad
 a = np.arange(12.0).reshape(3, 4); y, z = torch.from_numpy(a.T), torch.as_tensor(a[1:, ::2]); z *= 2; y[0] = 7; a, y, z, y.is_contiguous(), copy.deepcopy(z)
+y = x; y += np.ones(4); x, y
+a = np.zeros(2, "float32"); y, z, c = torch.Tensor(a), torch.FloatTensor(a), torch.Tensor(a.astype(float)); a += 1; y, z, c
+import random; y = m * w; r = random.choice(y[:1]); r *= 2; y, grad(y)
+w.sum().backward(); c, d = copy.deepcopy([w, m.T]); w.grad += 1; d.reshape(-1).zero_(); c.grad, d, d.is_contiguous()
 x.expand(3, 4).fill_(1); m[0].expand(3, 2).zero_(); x, m
 z = torch.complex(w, w); z.real[0] = 9; z.imag.mul_(w); torch.view_as_real(z)[1, 0] = w.sum(); z, grad(z.abs())
 y = m * w; z = torch.view_as_complex(y); z[0] *= 1j; c = z.conj(); z += 2j; c[1] = 3 + 4j; y, c.resolve_conj(), grad(y * m)
@@ -129,6 +145,7 @@ x + [1]
 x + t([1.0, 2])
 x.no_such_member
 x.shape = (2, 2)
+del x[0]
 torch.no_such_name
 from torch import no_such_name
 import torch.no_such_module
@@ -151,7 +168,10 @@ def interpreters():
 @pytest.mark.parametrize("in_function", [False, True])
 def test_the_same_as_torch(interpreters, code, in_function):
     # Inside a function, the guards are written in line.
-    imports = "import copy, functools, io, itertools, math, operator, pickle, torch, typing, numpy as np\n"
+    imports = (
+        "import collections, copy, dataclasses, functools, io, itertools, logging, math, operator, "
+        "pickle, torch, types, typing, numpy as np\n"
+    )
     *statements, last = code.split("; ")
     if code.startswith("with"):
         code += "\nw"
@@ -291,6 +311,13 @@ def test_a_view_that_another_package_makes_sees_writes(interpreters, tmp_path, m
         ("a = np.ones(1); e = torch.from_numpy(a).expand(2); a += 1; e[0].item()", 2, 1),
         ("'Mul' in str(w * 2)", True, False),
         ("[0] == [t(1e-20)]", False, True),
+        ("match t(1e-20):\n case 0: y = 1\n case _: y = 2\ny", 2, 1),
+        ("test = bool; test(t(-1))", True, False),
+        ("np.ones((2, 2))[:, t([1])].ndim", 1, 2),
+        ("p = nn.Parameter(x); p.trainable = False; p.requires_grad", True, False),
+        ("import pickle; x.tag = 1; hasattr(pickle.loads(pickle.dumps(x)), 'tag')", True, False),
+        ("with torch.no_grad(): v = w[:1]\nv.requires_grad", True, False),
+        ("with torch.inference_mode(): y = x * 2\ny.is_inference()", True, False),
         ("(m.T * 2).stride()", (1, 2), (2, 1)),
         ("y = nn.ReLU()(m.T); z = y.contiguous(); z += 1; y[0, 0].item()", 1, 2),
         ("y = w * 1; z = y.exp(); z.data[0] = w[0] * 0; grad(z)[0].item() > 0", False, True),
@@ -319,6 +346,19 @@ def test_running_out_of_memory_is_caught_as_on_torch(interpreters, classes, is_c
         attempt()
     """
     assert interpreters[1].run(code) is is_caught
+
+
+@pytest.mark.parametrize("name", ["__add__", "astype"])
+def test_a_patch_that_cannot_be_followed_warns(interpreters, name):
+    code = f"""
+        import warnings
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            torch.Tensor.{name} = lambda *args: 0
+            del torch.Tensor.{name}
+        str(caught[0].message)
+    """
+    assert f"torch.Tensor.{name} has no effect" in interpreters[1].run(code)
 
 
 def test_a_negative_tensor_is_true_in_every_statement(interpreters):

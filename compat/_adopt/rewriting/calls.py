@@ -31,6 +31,8 @@ class Calls(Members):
         node.args = [self._visit_argument(arg, arg is first, builtin, paths) for arg in node.args]
         if builtin in swaps.SHOWING:
             return node
+        if builtin in ("max", "min", "sorted"):
+            self._swap_key(node)
         if name == "map" and getattr(first, "id", "") in swaps.BUILTINS:
             node.args[0] = self.call("swapped", node, node.args[0])
         elif builtin in ("eval", "exec") and is_plain_first:
@@ -50,17 +52,31 @@ class Calls(Members):
             node.func = self.call("swapped", callee, node.func)
         elif any(path.startswith("math.") or _is_ufunc(path) for path in paths):
             return self._builtin_call(node, None)
-        elif may_lend and paths and all(map(_is_third_party, paths)):
-            ready = ast.Call(self.helper("lending", node), [node.func, *node.args], node.keywords)
-            return at(ast.Call(at(ready, node), [], []), node)
+        elif may_lend and getattr(callee, "attr", "") in swaps.LOGGING and _has_template(node):
+            return self._prepared("logged", node)
+        elif may_lend and paths and (all(map(_is_third_party, paths)) or paths & swaps.PICKERS):
+            return self._prepared("lending", node)
         return node
+
+    def _swap_key(self, node: ast.Call) -> None:
+        for keyword in node.keywords:
+            if keyword.arg == "key" and self.file.builtin(keyword.value) in swaps.BUILTINS:
+                keyword.value = self.call("swapped", keyword.value, keyword.value)
+
+    def _prepared(self, helper: str, node: ast.Call) -> ast.expr:
+        """Have a helper prepare the call, which is then made from the caller's own frame."""
+        ready = ast.Call(self.helper(helper, node), [node.func, *node.args], node.keywords)
+        return at(ast.Call(at(ready, node), [], []), node)
 
     def _visit_callee(self, node: ast.Call) -> ast.expr:
         callee: ast.expr = self.visit(node.func)
         if not isinstance(callee, ast.Attribute) or self.file.is_namespace(callee.value):
             return callee
-        if callee.attr == "format":
-            return self.call("format_method", callee, callee.value)
+        if callee.attr in ("format", "format_map"):
+            name = at(ast.Constant(callee.attr), callee)
+            return self.call("format_method", callee, callee.value, name)
+        if callee.attr in ("__repr__", "__str__") and not node.args:
+            callee.value = self.call("shown", callee, callee.value)
         if callee.attr in swaps.SEARCHES and node.args and not is_text(callee.value):
             name = at(ast.Constant(callee.attr), callee)
             return self.call("search_method", callee, callee.value, name)
@@ -73,9 +89,9 @@ class Calls(Members):
             return self.shown(arg)
         if isinstance(arg, ast.Starred):
             return self.visit(arg)
-        if builtin in swaps.ITERATING and not (is_first and builtin == "map"):
+        if builtin in swaps.ITERATING and (builtin == "zip" or is_first != (builtin == "map")):
             return self.wrapped("rows", arg)
-        if is_first and paths & swaps.ARRAY_READERS:
+        if (is_first and paths & swaps.ARRAY_READERS) or any(map(_is_ufunc_method, paths)):
             return self.wrapped("for_numpy", arg)
         return self.visit(arg)
 
@@ -86,6 +102,7 @@ class Calls(Members):
     def _builtin_call(self, node: ast.Call, builtin: str | None) -> ast.expr:
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
         reads_inside = name in swaps.READING_INSIDE
+        reads_inside |= name in ("max", "min") and len(node.args) == 1
         if not reads_inside and all(map(self.is_no_tensor, node.args)):
             return node
         # By identity, unless it is surely the builtin, so that a name which shadows it is safe.
@@ -98,9 +115,19 @@ class Calls(Members):
         return guard if is_direct else self.unless_plain(node, guard, *node.args)
 
 
+def _has_template(node: ast.Call) -> bool:
+    texts = [arg.value for arg in node.args[:-1][:2] if isinstance(arg, ast.Constant)]
+    return any(isinstance(text, str) and "%" in text for text in texts)
+
+
 def _is_ufunc(path: str) -> bool:
     module, _, name = path.rpartition(".")
     return module == "scipy.special" or (module == "numpy" and type(vars(np).get(name)) is np.ufunc)
+
+
+def _is_ufunc_method(path: str) -> bool:
+    owner, _, name = path.rpartition(".")
+    return name in swaps.UFUNC_METHODS and _is_ufunc(owner)
 
 
 def _is_third_party(path: str) -> bool:

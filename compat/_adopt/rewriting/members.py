@@ -14,7 +14,7 @@ from compat._adopt.rewriting.guards import (
 from compat._adopt.rewriting.operators import Operators
 from compat.torch._names import TENSOR_MEMBERS
 
-_DUNDERS = [*OPERATORS.values(), "abs", "bool", "getitem", "setitem", "contains", "iter"]
+_DUNDERS = [*OPERATORS.values(), *"abs bool contains float getitem index int iter setitem".split()]
 
 
 GUARDED_MEMBERS = frozenset(
@@ -31,6 +31,8 @@ class Members(Operators):
             return self.call("swapped", node, node)
         if node.attr == "__class__" and isinstance(node.ctx, ast.Load):
             return self.call("class_of", node, self.visit(node.value))
+        if node.attr == "__getattribute__" and isinstance(node.ctx, ast.Load):
+            return self.call("attribute_getter", node, self.visit(node.value))
         if node.attr in ("__name__", "__module__") and isinstance(node.ctx, ast.Load):
             return self.call("as_torch_names", node, self.generic_visit(node))
         if node.attr in ("exec_module", "load_module") and isinstance(node.ctx, ast.Load):

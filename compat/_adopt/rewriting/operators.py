@@ -58,6 +58,8 @@ class Operators(Guards):
         if is_text(node.left) and isinstance(node.op, ast.Mod):
             node.left, node.right = self.visit(node.left), self.shown(node.right)
             return node
+        if isinstance(node.op, ast.Mod) and isinstance(node.right, (ast.Tuple, ast.Dict)):
+            return self.call("filled_in", node, self.visit(node.left), self.visit(node.right))
         if forms := self._tested_once(node, node):
             return at(ast.IfExp(*forms), node)
         needs_no_guard = self.is_no_tensor(node) or is_text(node.left)

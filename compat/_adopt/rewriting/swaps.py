@@ -1,8 +1,8 @@
 """The functions that adopted code gets a version of our own of. The runtime holds those."""
 
 BUILTINS = frozenset(
-    "abs all any bool complex divmod filter float format getattr hasattr int pow range repr "
-    "round setattr str sum type".split()
+    "abs all any bool complex divmod filter float format getattr hasattr int max min pow range "
+    "repr round setattr str sum type".split()
 )
 """They would reach a tensor's members, or show a dtype's name, from C."""
 
@@ -27,9 +27,18 @@ STANDARD = frozenset(
 ARRAY_READERS = frozenset(
     f"numpy.{name}"
     for name in """argmax argmin argpartition argsort around asanyarray asarray ascontiguousarray
-    clip cumprod cumsum ravel repeat reshape round searchsorted swapaxes take transpose""".split()
+    clip cumprod cumsum delete fix imag insert linalg.cholesky linalg.inv linalg.pinv linalg.solve
+    linspace ravel real repeat reshape round searchsorted swapaxes take transpose""".split()
 )
-"""They share the memory of their first argument, or call its method of that name."""
+"""They share the memory of their first argument, use its member of that name, or keep its type."""
+
+UFUNC_METHODS = frozenset("accumulate outer reduce reduceat".split())
+
+LOGGING = frozenset("critical debug error exception info log warning".split())
+"""A logger's methods, which fill in a template later."""
+
+PICKERS = frozenset(["random.choice"])
+"""They return a view of their argument."""
 
 PROTOCOLS = frozenset("Collection Container Iterable Reversible".split())
 """torch's tensors are instances of these, and Paddle's are not."""

@@ -53,6 +53,7 @@ def dim(self: Tensor) -> int:
 attribute(name="ndim")(lambda self: len(self.shape))
 attribute(name="dtype")(lambda self: self.dtype)
 attribute(name="layout")(lambda self: _types.layout.strided)
+attribute(name="name")(lambda self: None)
 attribute(name="names")(lambda self: (None,) * len(self.shape))
 for _kind in ("sparse", "sparse_csr", "quantized", "nested", "mkldnn"):
     attribute(name=f"is_{_kind}")(lambda self: False)
@@ -169,7 +170,8 @@ def is_set_to(self: Tensor, tensor: Tensor) -> bool:
 class Storage:
     """Which memory a tensor lies in, for code that looks for tied weights."""
 
-    def __init__(self, x: Tensor) -> None:
+    def __init__(self, x: Tensor, unit: int = 1) -> None:
+        self._unit = unit
         self._address = data_ptr(x) - storage_offset(x) * element_size(x)
         self._bytes, self.device = adapter_of(x).aliasing.storage_bytes(x), device.get(x)
 
@@ -179,7 +181,10 @@ class Storage:
     def nbytes(self) -> int:
         return self._bytes
 
-    size = __len__ = nbytes
+    def size(self) -> int:
+        return self._bytes // self._unit
+
+    __len__ = size
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -191,6 +196,12 @@ class Storage:
 def untyped_storage(self: Tensor) -> Storage:
     """Return the address and size of the memory that this tensor lies in."""
     return Storage(self)
+
+
+@method()
+def storage(self: Tensor) -> Storage:
+    """As `untyped_storage`, with a size that counts elements."""
+    return Storage(self, element_size(self))
 
 
 method(name="to_dense")(lambda self, dtype=None, masked_grad=True: self)

@@ -54,6 +54,18 @@ _FLOAT8 = {
 _DIGITS = {"float16": 3, "bfloat16": 2, "float32": 6, "float64": 15}
 
 
+class _FloatLimits(SimpleNamespace):
+    def __repr__(self) -> str:
+        names = ("resolution", "min", "max", "eps", "smallest_normal", "tiny")
+        fields = "".join(f"{name}={getattr(self, name):g}, " for name in names)
+        return f"finfo({fields}dtype={self.dtype})"
+
+
+class _IntegerLimits(SimpleNamespace):
+    def __repr__(self) -> str:
+        return f"iinfo(min={self.min:g}, max={self.max:g}, dtype={self.dtype})"
+
+
 @export()
 def finfo(type: DType = None) -> Any:
     """Return the limits of a floating dtype, by default of the default one."""
@@ -63,16 +75,14 @@ def finfo(type: DType = None) -> Any:
         name = _dtypes.real_of(_dtypes.dtype_name(_dtypes.default if type is None else type))
         bits, eps, most, _, tiny, _ = datatypes.finfo(name)
     limits = {"max": most, "min": -most, "tiny": tiny, "smallest_normal": tiny, "eps": eps}
-    return SimpleNamespace(
-        **limits, bits=bits, dtype=name, resolution=10.0 ** -_DIGITS.get(name, 0)
-    )
+    return _FloatLimits(**limits, bits=bits, dtype=name, resolution=10.0 ** -_DIGITS.get(name, 0))
 
 
 @export()
 def iinfo(type: DType) -> Any:
     """Return the limits of an integer dtype."""
     info = datatypes.iinfo(type)
-    return SimpleNamespace(
+    return _IntegerLimits(
         bits=info.bits, max=info.max, min=info.min, dtype=_dtypes.dtype_name(type)
     )
 
