@@ -136,7 +136,7 @@ def is_contiguous(x: Tensor, /) -> bool:
     if strides is None:
         return True
     is_dense = layouts.is_dense(shape, strides)
-    if is_dense and not layouts.is_dense(shape, x.strides):
+    if is_dense and not layouts.is_dense(shape, layouts.own_strides(x)):
         # The caller may hand the address to a kernel, so this view becomes a copy that is so.
         _set_values(x, x.detach().clone())
         members[id(x)].family.copies[id(x)] = members[id(x)]
@@ -244,7 +244,7 @@ def _write_graph(x: Tensor, value: Tensor, fresh: bool, replace: Replace) -> Non
         doubts.require_none_about(x if family is None else family.root())
     elif not (memory := x if family is None else memory_of(family)).is_contiguous():
         family = family or views.found_family(x)  # its new memory will be contiguous
-        family.strides = family.strides or tuple(memory.strides)
+        family.strides = family.strides or layouts.own_strides(memory)
         layouts.mark_irregular(family)
     steps, since = steps_to(x), steps_to(owner)
     if owner is x and requires_grad(value):

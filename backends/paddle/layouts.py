@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from math import prod
 from typing import Any
 from weakref import ref
 
@@ -35,13 +36,20 @@ def mark_irregular(family: Family) -> None:
         irregular[key] = ref(family, partial(irregular.pop, key))
 
 
+def own_strides(x: Tensor) -> Shape:
+    """Return Paddle's. Some kernels leave an empty result with none, and asking for them aborts."""
+    if 0 not in (shape := x.shape):
+        return tuple(x.strides)
+    return tuple([prod([size or 1 for size in shape[axis + 1 :]]) for axis in range(len(shape))])
+
+
 def is_in_order(x: Tensor, /) -> bool:
     if not irregular and isinstance(x, _Eager) and x.is_contiguous():
         return True
     if irregular and id(family_of(x)) in irregular:
         return False
     if isinstance(x, _Eager):
-        steps = [stride for size, stride in zip(x.shape, x.strides, strict=True) if size > 1]
+        steps = [stride for size, stride in zip(x.shape, own_strides(x), strict=True) if size > 1]
         return steps == sorted(steps, reverse=True)
     member = members.get(id(x))
     return not member or all(step[1].__name__ not in _PERMUTING for step in chain(member.steps))
@@ -70,7 +78,7 @@ def strides(x: Tensor, /) -> Shape | None:
         return None
     family, member = family_of(x), members.get(id(x))
     if family is None or 0 in x.shape:
-        return tuple(x.strides)
+        return own_strides(x)
     if member is None:
         return family.strides or tuple(x.strides)
     if family.strides is None and member.key not in family.copies:

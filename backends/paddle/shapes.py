@@ -20,6 +20,7 @@ from compat._typing import DType, Shape, Tensor
 from .creation import arange_beside
 from .devices import move
 from .dtypes import DIFFERENTIABLE, is_on_host, is_readable, require_one_device, widened, widening
+from .layouts import own_strides
 from .nodes import flagged
 from .tracing import is_tracing
 from .versions import IS_CURRENT
@@ -226,4 +227,4 @@ def view_dtype(x: Tensor, dtype: DType, /) -> Tensor:
 
 def layout(x: Tensor, /) -> tuple[Shape, int]:
     _require_memory("it has no strides")
-    return tuple(x.strides), x._offset() // x.element_size()
+    return own_strides(x), x._offset() // x.element_size() if x._is_initialized() else 0

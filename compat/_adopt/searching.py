@@ -11,7 +11,7 @@ from compat._adopt.kinds import PLAIN, SCALARS, is_tensor
 from compat._adopt.truth import truth
 from compat.torch._table import METHODS
 
-_VALUES = type({}.values())
+_VALUES: type = type({}.values())
 
 
 def _holds_a_tensor(items: Sequence[Any]) -> bool:

@@ -18,7 +18,7 @@ from compat.torch._table import ATTRIBUTES, METHODS, RETURN_TYPES
 from compat.torch._tensor_subclasses import own_member
 
 _DICTS = (dict, OrderedDict, defaultdict)
-_DICT_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+_DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _COLLECTIONS = frozenset([set, frozenset, deque, *_DICT_VIEWS])
 _TORCHS_REPR = Tensor.__repr__
 

@@ -12,7 +12,7 @@ from compat._ops.checks import as_scalar, count_of
 from compat._ops.comparisons import less
 from compat._ops.complex_parts import real
 from compat._ops.complex_views import as_pairs, from_pairs
-from compat._ops.conversion import from_array_in
+from compat._ops.conversion import from_array_in, to_numpy
 from compat._ops.copying import positive
 from compat._ops.creation import positions
 from compat._ops.indexing import overwritten
@@ -89,11 +89,19 @@ def _filled(base: Tensor, select: Callable[[Tensor], Tensor], values: Tensor) ->
 
 
 def _require_no_overlap(places: Tensor, base: Tensor, may_overlap: bool) -> None:
-    if count_of(places.shape) > count_of(base.shape) and not may_overlap:
+    if not may_overlap and (count_of(places.shape) > count_of(base.shape) or _repeats(places)):
         raise RuntimeError(
             "more than one element of the written-to tensor refers to a single memory location. "
             "clone() it first."
         )
+
+
+def _repeats(places: Tensor) -> bool:
+    if 0 in places.shape or not adapter_of(places).dtypes.is_readable(places):
+        return False
+    import numpy as np
+
+    return bool(np.bincount(to_numpy(places).ravel()).max() > 1)
 
 
 def _replaced_by_parts(
@@ -105,8 +113,8 @@ def _replaced_by_parts(
     numbers = cast(adapter, positions(base, count_of(parts.shape)) + 1, "float64")
     numbers = reshape(numbers, tuple(parts.shape))
     signed = _parts_of(select(from_pairs(numbers) if is_complex else numbers))
-    _require_no_overlap(signed, parts, may_overlap)
     places, values = cast(adapter, abs(signed), "int64") - 1, _parts_of(values)
+    _require_no_overlap(places, parts, may_overlap)
     changed = with_values(parts, places, where(less(signed, 0), negative(values), values))
     return positive(from_pairs(changed)) if is_complex else changed
 

@@ -110,6 +110,8 @@ def _as_part(x: Tensor, part: Any) -> Any:
             [_listed(item) for item in part] if isinstance(part, (list, tuple)) else part
         )
         part = adapter_of(x).creation.from_numpy(array if array.size else array.astype("int64"))
+        if not array.flags.c_contiguous:
+            layouts.lay_out(part, [array.strides])
     adapter = adapter_of(x)
     require_same_framework(adapter, [part])
     name = name_of(adapter, part)

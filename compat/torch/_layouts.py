@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from compat._ops.layouts import laid_out_like, lay_out_by_columns
-from compat._registry.dispatch import is_tensor
+from compat._ops.layouts import laid_out_like, lay_out, lay_out_by_columns
+from compat._registry.dispatch import adapter_of, is_tensor
 
 Rule: TypeAlias = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
@@ -42,6 +42,9 @@ def _like_all(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
 def _like_the_first(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if kwargs and getattr(kwargs.get("memory_format"), "name", "preserve")[:8] != "preserve":
         return result
+    flags = getattr(args[0], "flags", None) if args and not is_tensor(args[0]) else None
+    if not getattr(flags, "c_contiguous", True) and adapter_of(result).layouts.is_in_order(result):
+        lay_out(result, [tuple(map(abs, args[0].strides))])  # a copy of a NumPy array
     return laid_out_like(result, args[:1] or [kwargs.get("input")])
 
 

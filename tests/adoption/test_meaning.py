@@ -65,7 +65,7 @@ rows = []; rows += m; rows
 max(t(1), x[1]), min([t([3]), x[1], 5]), max(x), max([], default=0), sorted(x - 2, key=bool), list(filter(bool, x - 2))
 q = collections.deque([t(1e-20), 3]); 0 in q, 3 in q, t(3.0) in q, 0 in {1: t(1e-20)}.values(), reversed(m), list(enumerate("a", t(2)))
 np.real(x), np.imag(t([1j])), np.maximum.accumulate(m[1]), np.add.outer(x, x), np.linalg.inv(m), np.delete(x, 0)
-x[:1].__float__(), x[:1].__int__(), t([2]).__index__(), x.__getattribute__("split")(1), x.name, x[1:].storage().size()
+x[:1].__float__(), x[:1].__int__(), t([2]).__index__(), x.__getattribute__("split")(1), x.to_dense(torch.int32), x.name, x[1:].storage().size()
 T = torch.Tensor; T.__len__(m), T.__rsub__(x, 1), T.__iadd__(x, 1) is x, T.__bool__(-x[0]), T.__float__(x[:1]), x
 f = "%s %.1f"; f % (x.dtype, x[:1]), "{a}".format_map({"a": x}), x.__repr__(), x.dtype.__str__(), str(torch.finfo(torch.half)), str(torch.iinfo(torch.long))
 d = {"a": x}; [str(v) for v in ({x.dtype}, frozenset([x]), collections.deque([x], 2), d.values(), d.items(), types.SimpleNamespace(a=[x]))]
@@ -108,6 +108,8 @@ y = x; y += np.ones(4); x, y
 a = np.zeros(2, "float32"); y, z, c = torch.Tensor(a), torch.FloatTensor(a), torch.Tensor(a.astype(float)); a += 1; y, z, c
 import random; y = m * w; r = random.choice(y[:1]); r *= 2; y, grad(y)
 w.sum().backward(); c, d = copy.deepcopy([w, m.T]); w.grad += 1; d.reshape(-1).zero_(); c.grad, d, d.is_contiguous()
+e = (w * 1j)[:0].view(0, 3).real; e * 2, len(e.stride()), e.is_contiguous(), e.reshape(-1), e.add_(1)
+k = np.array([[0, 1], [1, 1]]).T; m[k,].is_contiguous(), torch.tensor(k).is_contiguous(), torch.tensor(m.T).is_contiguous()
 x.expand(3, 4).fill_(1); m[0].expand(3, 2).zero_(); x, m
 z = torch.complex(w, w); z.real[0] = 9; z.imag.mul_(w); torch.view_as_real(z)[1, 0] = w.sum(); z, grad(z.abs())
 y = m * w; z = torch.view_as_complex(y); z[0] *= 1j; c = z.conj(); z += 2j; c[1] = 3 + 4j; y, c.resolve_conj(), grad(y * m)
@@ -221,6 +223,13 @@ def test_no_native_difference_remains(interpreters, code, on_torch):
 def test_what_we_lack_is_refused_by_name(interpreters, code):
     with pytest.raises(compat.UnsupportedError):
         interpreters[1].run(code)
+
+
+@pytest.mark.parametrize("write", ["e.masked_fill_(m > 3, 0)", "e[m > 3] = 0", "e.tril_()"])
+@pytest.mark.parametrize("source", ["x", "x * w[0]"])
+def test_a_write_of_several_values_into_one_element_is_refused(interpreters, source, write):
+    with pytest.raises(RuntimeError, match="single memory location"):
+        interpreters[1].run(f"e = ({source})[:2].expand(2, 2); {write}")
 
 
 def test_a_name_that_we_lack_can_be_imported_and_is_not_offered(interpreters):

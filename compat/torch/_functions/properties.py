@@ -18,7 +18,7 @@ from compat.torch import _types
 from compat.torch._functions.views import movedim
 from compat.torch._missing import unsupported
 from compat.torch._sizes import shape_of
-from compat.torch._table import attribute, export, method
+from compat.torch._table import METHODS, attribute, export, method
 from compat.torch._types import Size, TracedSize
 
 _new_tuple = tuple.__new__
@@ -204,7 +204,12 @@ def storage(self: Tensor) -> Storage:
     return Storage(self, element_size(self))
 
 
-method(name="to_dense")(lambda self, dtype=None, masked_grad=True: self)
+@method()
+def to_dense(self: Tensor, dtype: Any = None, *, masked_grad: bool = True) -> Tensor:
+    """Return this tensor, which is dense already, in `dtype` if one is given."""
+    return self if dtype is None else METHODS["to"](self, dtype)
+
+
 export(name="is_distributed")(lambda input: False)
 
 
