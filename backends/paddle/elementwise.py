@@ -216,8 +216,16 @@ def _with_root_in_gradient(kernel: Unary) -> Unary:
     return call
 
 
-acosh = _with_root_in_gradient(paddle.acosh)
+_acosh = _with_root_in_gradient(paddle.acosh)
 asinh = _with_root_in_gradient(paddle.asinh)
+
+
+def acosh(x: Tensor, /) -> Tensor:
+    if x.stop_gradient or x.dtype not in COMPLEX:
+        return _acosh(x)
+    # Left of the imaginary axis the kernel's gradient has the wrong sign.
+    y = _acosh(x)
+    return paddle.where(paddle.real(x.detach()) < 0, 2 * y.detach() - y, y)
 
 
 @broadcasting

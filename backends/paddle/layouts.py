@@ -59,8 +59,8 @@ def are_in_order(x: Any, other: Any, /) -> bool:
     """`is_in_order` for the operands of an operator, in one call."""
     if (
         not irregular
-        and (x.is_contiguous() if isinstance(x, _Eager) else type(x) in _NUMBERS)
-        and (other.is_contiguous() if isinstance(other, _Eager) else type(other) in _NUMBERS)
+        and (type(x) in _NUMBERS or (isinstance(x, _Eager) and x.is_contiguous()))
+        and (type(other) in _NUMBERS or (isinstance(other, _Eager) and other.is_contiguous()))
     ):
         return True
     return all([is_in_order(each) for each in (x, other) if isinstance(each, _TENSORS)])

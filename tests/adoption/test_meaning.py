@@ -110,6 +110,7 @@ import random; y = m * w; r = random.choice(y[:1]); r *= 2; y, grad(y)
 w.sum().backward(); c, d = copy.deepcopy([w, m.T]); w.grad += 1; d.reshape(-1).zero_(); c.grad, d, d.is_contiguous()
 e = (w * 1j)[:0].view(0, 3).real; e * 2, len(e.stride()), e.is_contiguous(), e.reshape(-1), e.add_(1)
 k = np.array([[0, 1], [1, 1]]).T; m[k,].is_contiguous(), torch.tensor(k).is_contiguous(), torch.tensor(m.T).is_contiguous()
+y = torch.complex(w - 1.6, w * t([1, -1])).acosh(); y, grad(y.real)
 x.expand(3, 4).fill_(1); m[0].expand(3, 2).zero_(); x, m
 z = torch.complex(w, w); z.real[0] = 9; z.imag.mul_(w); torch.view_as_real(z)[1, 0] = w.sum(); z, grad(z.abs())
 y = m * w; z = torch.view_as_complex(y); z[0] *= 1j; c = z.conj(); z += 2j; c[1] = 3 + 4j; y, c.resolve_conj(), grad(y * m)

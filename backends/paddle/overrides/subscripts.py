@@ -22,6 +22,7 @@ from . import overrides
 
 _IN_PLACE = {"add": _C_ops.add_, "sub": _C_ops.subtract_, "mul": _C_ops.multiply_}
 _NUMBERS = (int, float)
+_FLOAT32, _FLOAT64 = paddle.float32, paddle.float64
 
 
 @overrides(subscripts.sliced)
@@ -79,21 +80,23 @@ def updated_in_one_kernel(x: Any, operation: str, other: Any) -> Any:
     if operation not in _IN_PLACE or not _is_direct(x, other) or not x.is_contiguous():
         return NotImplemented
     dtype = x.dtype
-    if dtype not in FLOATS:
+    if dtype is not _FLOAT32 and dtype is not _FLOAT64:
         return NotImplemented
-    if isinstance(other, Tensor):
+    target = x if x.stop_gradient else x.detach()
+    if type(other) not in _NUMBERS:
         if (
-            other.dtype is not dtype
+            not isinstance(other, Tensor)
+            or other.dtype is not dtype
             or not x.is_same_shape(other)
             or x._is_shared_buffer_with(other)
         ):
             return NotImplemented
         if HAS_DEVICES and not x.place._equals(other.place):
             return NotImplemented
-        _IN_PLACE[operation](x.detach(), other if other.stop_gradient else other.detach())
-    elif type(other) in _NUMBERS and dtype is paddle.float32 and abs(other) < 1e38:
+        _IN_PLACE[operation](target, other if other.stop_gradient else other.detach())
+    elif dtype is _FLOAT32 and abs(other) < 1e38:
         shift = -0.0 if operation == "mul" else other if operation == "add" else -float(other)
-        _C_ops.scale_(x.detach(), float(other) if operation == "mul" else 1.0, float(shift), True)
+        _C_ops.scale_(target, float(other) if operation == "mul" else 1.0, float(shift), True)
     else:
         return NotImplemented
     return True

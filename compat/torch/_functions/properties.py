@@ -7,6 +7,7 @@ from typing import Any
 
 from compat._devices import meta
 from compat._dtypes import BITS, CATEGORY, COMPLEX, FLOAT, dtype_name, name_of
+from compat._errors import UnsupportedError
 from compat._grad.flags import requires_grad
 from compat._grad.modes import is_grad_enabled
 from compat._ops import conversion
@@ -213,19 +214,28 @@ def to_dense(self: Tensor, dtype: Any = None, *, masked_grad: bool = True) -> Te
 export(name="is_distributed")(lambda input: False)
 
 
+def _values(x: Tensor) -> Any:
+    try:
+        return conversion.to_numpy(x)
+    except AssertionError:
+        if adapter_of(x).layouts.strides(x) is not None:
+            raise
+    raise UnsupportedError("a traced tensor has no values to read or to branch on. Run it eagerly.")
+
+
 @method()
 def item(self: Tensor) -> Any:
     """Return the only element as a Python number."""
     count = count_of(self.shape)
     if count != 1:
         raise RuntimeError(f"a Tensor with {count} elements cannot be converted to Scalar")
-    return conversion.to_numpy(self).item()
+    return _values(self).item()
 
 
 @method()
 def tolist(self: Tensor) -> Any:
     """Return the values as nested lists of Python numbers."""
-    return conversion.to_numpy(self).tolist()
+    return _values(self).tolist()
 
 
 @export()
