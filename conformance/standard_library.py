@@ -15,8 +15,8 @@ import compat
 SUBJECTS = (
     "argparse bisect calendar configparser contextlib copy csv dataclasses difflib fractions "
     "graphlib heapq ipaddress plistlib pprint shlex statistics string textwrap "
-    "augassign binop class compare fstring genexps grammar index listcomps named_expressions "
-    "patma property richcmp scope slice super typing unpack with"
+    "augassign binop builtin class compare fstring genexps grammar index listcomps "
+    "named_expressions patma property richcmp scope slice super typing unpack with"
 ).split()
 
 

@@ -25,7 +25,7 @@ def remembering_compile(
     flags |= 0 if dont_inherit else _callers_flags()
     code = compile(source, filename, mode, flags, True, **rest)
     if isinstance(code, CodeType) and mode != "single":
-        kept = source if isinstance(source, (str, bytes)) else copy.deepcopy(source)
+        kept = copy.deepcopy(bytes(source) if isinstance(source, memoryview) else source)
         _sources[id(code)] = kept, code.co_filename, mode, flags, rest.get("optimize", -1)
         finalize(code, _sources.pop, id(code)).atexit = False
     return code

@@ -56,7 +56,7 @@ s = [t(1e-20), t(0.0), "a", None]; n = s.count(0), s.index(0); s.remove(0); n, 0
 list(itertools.compress("abc", t([-1, 0, 1]))), list(itertools.takewhile(lambda v: v, t([-1, 0, 1]))), list(itertools.accumulate([x > 2, x]))
 np.reshape(x, (2, 2)), np.argsort(x), np.argmax(x), np.clip(x, 1, 2), np.repeat(x, 2), np.transpose(m), np.asarray(x, dtype=int), np.ravel(m)
 copy.deepcopy([x.dtype])[0] is torch.float32, pickle.loads(pickle.dumps(x.dtype)) is not x.dtype, x.dtype is torch.long
-code = compile("x.split(1)", "", "eval"); eval(code), eval(code), code.co_names
+code = compile("x.split(1)", "", "eval"); eval(code), eval(code), code.co_names, eval(compile(memoryview(b"x.split(1)"), "", "eval"))
 i, s = t([1]), [1, 2, 3]; s[i] += 5; s[i:], "abc"[:i + 1], nn.ModuleList([nn.ReLU(), nn.Tanh()])[i](x), x[i:], x[i], {i: 2}[i]
 x.add(2, x), x.clone().addcmul_(0.5, x, x), torch.addmm(2, m, 3, m, m), m.clone().addmm_(2, 3, m, m), m.addmm(2, m, m), torch.sub(x, 2, x)
 n = t([2]); torch.zeros(n, 3), x.view(n, -1), x.repeat(n), m[:1].expand(n, 2), torch.Size([n]), x.reshape((n, n)), torch.LongTensor([n, n])
