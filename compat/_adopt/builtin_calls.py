@@ -31,9 +31,15 @@ _DTYPE_MEMBERS = (
     "to_complex",
 )
 _ABSENT = object()
+_CONVERSIONS = {
+    **{name: f"__{name}__" for name in ("bool", "int", "complex", "round", "index")},
+    **{"truth": "__bool__", "not_": "__bool__", "range": "__index__"},
+}
 
 
-def _as_number(x: Any) -> Any:
+def _as_number(x: Any, conversion: str) -> Any:
+    if is_of_subclass(x) and own_member(type(x).__mro__, conversion) is not NotImplemented:
+        return x
     if (count := METHODS["numel"](x)) != 1:
         raise as_torch_raises(ValueError(f"a tensor of {count} elements is no Python scalar"))
     return METHODS["item"](x)
@@ -41,11 +47,12 @@ def _as_number(x: Any) -> Any:
 
 def on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
     """torch reads a number from any tensor of one element, and Paddle only with no axes."""
+    conversion = _CONVERSIONS.get(function.__name__, "__float__")
 
     def call(*args: Any, **kwargs: Any) -> Any:
         for value in args:
             if type(value) not in PLAIN and is_tensor(value):
-                args = tuple(_as_number(x) if is_tensor(x) else x for x in args)
+                args = tuple(_as_number(x, conversion) if is_tensor(x) else x for x in args)
                 break
         return function(*args, **kwargs)
 

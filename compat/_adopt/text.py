@@ -116,7 +116,7 @@ def _shown_by_parts(value: Any, inside: tuple[int, ...]) -> Any:
     parts: Any
     if type(kind) is type and kind in _COLLECTIONS:
         parts = list(value)
-    elif kind is SimpleNamespace:
+    elif kind is SimpleNamespace or (kind.__name__, kind.__module__) == ("Namespace", "argparse"):
         parts = vars(value)
     elif _prints_as_a_dataclass(kind):
         parts = {f.name: getattr(value, f.name, None) for f in dataclasses.fields(value) if f.repr}

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from compat._adopt.kinds import PLAIN, is_tensor
+from compat._adopt.kinds import PLAIN, TENSORS, is_tensor
 from compat.torch._table import METHODS
+from compat.torch._tensor_subclasses import own_member
 
 
 def truth(x: Any) -> Any:
     """Return the truth of a tensor, and any other value as it is, for Python to test."""
     if x is True or x is False or type(x) in PLAIN:
         return x
-    return bool(METHODS["item"](x)) if is_tensor(x) else x
+    if not is_tensor(x):
+        return x
+    has_own = (
+        type(x) not in TENSORS and own_member(type(x).__mro__, "__bool__") is not NotImplemented
+    )
+    return bool(x if has_own else METHODS["item"](x))
 
 
 class _Box:

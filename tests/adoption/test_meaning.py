@@ -70,6 +70,7 @@ T = torch.Tensor; T.__len__(m), T.__rsub__(x, 1), T.__iadd__(x, 1) is x, T.__boo
 f = "%s %.1f"; f % (x.dtype, x[:1]), "{a}".format_map({"a": x}), x.__repr__(), x.dtype.__str__(), str(torch.finfo(torch.half)), str(torch.iinfo(torch.long))
 d = {"a": x}; [str(v) for v in ({x.dtype}, frozenset([x]), collections.deque([x], 2), d.values(), d.items(), types.SimpleNamespace(a=[x]))]
 a = dataclasses.make_dataclass("A", ["dtype", "x", ("y", int, dataclasses.field(repr=False))])(x.dtype, x, 1); f"{a} {[a]}", "{0.x}".format(a)
+import argparse; str(argparse.Namespace(dtype=x.dtype, steps=3))
 log = logging.Logger("a"); log.addHandler(logging.StreamHandler(out := io.StringIO())); log.warning("%.2f %s", x[:1], x.dtype); out.getvalue()
 T = torch.Tensor; T.twice, T.third = lambda v: v * 2, property(lambda v: v / 3); y = x.twice(), w.third; del T.twice, T.third; y, hasattr(x, "twice")
 from unittest import mock; patch = mock.patch.object(torch.Tensor, "is_cuda", property(lambda v: v.ndim)); patch.start(); y = m.is_cuda; patch.stop(); y, m.is_cuda

@@ -40,6 +40,11 @@ class Overriding(torch.Tensor):
     def __getitem__(self, index): return super().__getitem__(index) * 2
     def __repr__(self): return "own " + super().__repr__()
 
+class Numeric(torch.Tensor):
+    def __str__(self): return "own"
+    def __float__(self): return super().__float__() + 7
+    def __bool__(self): return not super().__bool__()
+
 class Weight(Overriding, torch.nn.Parameter): pass
 class StandIn(torch.nn.Parameter):
     def __new__(cls, held): return super().__new__(cls)
@@ -63,6 +68,7 @@ p = Weight(x); layer = nn.Linear(2, 2, bias=False); layer.weight = p; layer(x).s
 from torch.overrides import handle_torch_function, has_torch_function; f = lambda v: handle_torch_function(f, (v,), v) if has_torch_function((v,)) else v.detach(); kinds(f(x), f(Plain(x)))
 from torch.autograd import functional as D; a, seen = Tagged(x, "t"), []; f = lambda v, *_: seen.append((type(v).__name__, getattr(v, "tag", None))) or (v * v).sum().as_subclass(torch.Tensor); D.jacobian(f, (Plain(x), x))[0].tolist(), D.vjp(lambda v, u: f(v).detach() * u.sum(), (a, x))[1][1].tolist(), seen
 from collections import defaultdict; p = StandIn(w); (w * w).sum().backward(); seen = kinds(p.grad), tuple(p.shape); torch.optim.SGD([p], 0.1).zero_grad(); cleared = w.grad is None; p.grad = x[0]; seen, cleared, defaultdict(int)[p], kinds(w.grad), torch.Tensor.grad.__get__ == torch.Tensor.grad.__get__
+a = Numeric([-1.0]); str(a), float(a), int(a), bool(a), not a, 1 if a else 0
 Moving(x).to(torch.float64), kinds(copy.deepcopy(Moving(x)), Moving(x) * 2)
 """
 
