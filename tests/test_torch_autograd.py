@@ -541,6 +541,13 @@ def forward_mode_past_a_branch_without_a_slope(torch):
 
 
 @program
+def the_parts_of_an_empty_tensor(torch):
+    z = torch.zeros((0, 3), dtype=torch.complex128, requires_grad=True)
+    parts = [torch.sort(part(z)).values for part in (torch.real, torch.imag)]
+    return parts, torch.autograd.grad(torch.sum(torch.cat(parts)), z)
+
+
+@program
 def gradients_where_kernels_differ(torch):
     x, tiny = leaf(torch, [np.nan, 0.5, 3.0]), leaf(torch, [1e-200])
     loss = torch.nn.functional.smooth_l1_loss(x, torch.zeros_like(x))

@@ -67,7 +67,6 @@ floor_divide = on_one_device(paddle.floor_divide)
 greater = on_one_device(operator.gt)
 greater_equal = on_one_device(operator.ge)
 hypot = None  # Paddle's overflows
-imag = paddle.imag
 isfinite = paddle.isfinite
 isinf = paddle.isinf
 isnan = paddle.isnan
@@ -80,7 +79,6 @@ logaddexp = None  # Paddle's gives NaN for infinities
 maximum = choosing(paddle.maximum)
 minimum = choosing(paddle.minimum)
 multiply = multiplying(broadcasting(operator.mul))
-real = paddle.real
 reciprocal = paddle.reciprocal
 remainder = broadcasting(paddle.remainder)
 round = paddle.round
@@ -93,6 +91,19 @@ subtract = summing(broadcasting(operator.sub))
 tan = paddle.tan
 tanh = paddle.tanh
 trunc = stand_ins.or_composed(paddle.trunc, stand_ins.trunc)
+
+
+def _part(kernel: Unary) -> Unary:
+    """Paddle leaves an empty part without strides, and ends the process when they are read."""
+
+    def call(x: Tensor, /) -> Tensor:
+        part = kernel(x)
+        return paddle.cast(x, part.dtype) if 0 in x.shape else part
+
+    return call
+
+
+real, imag = _part(paddle.real), _part(paddle.imag)
 
 
 def _like(x: Tensor, value: float) -> Tensor:

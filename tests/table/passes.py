@@ -27,8 +27,6 @@ from tests.table.rows import Draw, LongDraw, TorchRow
 EXAMPLES = int(os.environ.get("COMPAT_TEST_EXAMPLES", 3))
 BUDGET = None if EXAMPLES > 3 else 300
 _FEWER = range((EXAMPLES + 2) // 3)
-# Their results are complex, and `higher_order` may refuse them.
-MAY_REFUSE = {"linalg.eig", "linalg.eigvals", "torch.linalg.eig", "torch.linalg.eigvals"}
 
 
 def last_order(row):
@@ -154,8 +152,7 @@ def check_orders(case, order, *, bent, budget):
 
 
 def every_order(row):
-    refusals = [compat.GradError] * (row.name in MAY_REFUSE)
-    with higher_order(), old_paddle_may_refuse(), contextlib.suppress(*refusals):
+    with higher_order(), old_paddle_may_refuse():
         for seed, case in enumerate(cases(row, "float64", range(len(_FEWER) + 1), smooth=True)):
             check_orders(
                 case, last_order(row) if seed % 2 == 0 else 3, bent=seed % 2 == 0, budget=BUDGET
