@@ -144,7 +144,7 @@ def _sinc(x: Tensor) -> Tensor:
     far, squared = where(near, 1, t), algebra.square(where(near, t, 0))
     series = squared * 0 + 1
     for n in range(12, 0, -2):
-        series = 1 - algebra.divide(algebra.multiply(series, squared), n * (n + 1))
+        series = 1 - algebra.multiply(series, squared) / (n * (n + 1))
     return where(near, series, algebra.divide(trigonometry.sin(far), far))
 
 
