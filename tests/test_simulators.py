@@ -12,6 +12,7 @@ COMPUTING = [
     "tests/test_on_device.py::test_values_and_gradients",
     "tests/simulators/test_budgets.py",
     "tests/simulators/test_kernels.py",
+    "tests/test_amp.py::test_the_scaler_skips_overflows_and_grows",
     "tests/test_hardware.py::test_random_draws_stay_on_the_device",
 ]
 

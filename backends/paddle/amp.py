@@ -58,7 +58,7 @@ class Scaler:
     leaves float64 gradients scaled.
     """
 
-    def __init__(self, device_type: str, /) -> None:
+    def __init__(self, device_type: str, has_float64: bool, /) -> None:
         self._state: dict[str, Any] = {}
         self._finite: dict[int, bool] = {}
         self._stepped: set[int] = set()

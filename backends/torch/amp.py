@@ -36,5 +36,17 @@ def autocast_dtype(device_type: str, /) -> str | None:
     return str(torch.get_autocast_dtype(device_type)).removeprefix("torch.")
 
 
-def scaler(device_type: str, /) -> Scaler:
-    return torch.amp.GradScaler(device_type)
+class _ScalerWithoutFloat64(torch.amp.GradScaler):
+    """torch inverts the scale in float64, which here happens on the host. `step` waits anyway."""
+
+    def unscale_(self, optimizer: torch.optim.Optimizer) -> None:
+        scale = self._scale
+        try:
+            self._scale = None if scale is None else scale.cpu()
+            super().unscale_(optimizer)
+        finally:
+            self._scale = scale
+
+
+def scaler(device_type: str, has_float64: bool, /) -> Scaler:
+    return (torch.amp.GradScaler if has_float64 else _ScalerWithoutFloat64)(device_type)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from compat._devices.accelerators import device_name, find_accelerator
+from compat._devices.accelerators import device_name, features_of, find_accelerator
 from compat._dtypes import dtype_name
 from compat._errors import UnsupportedError, warn_once
 from compat._registry.selection import active_adapter
@@ -68,7 +68,8 @@ class GradScaler:
         self._scaler = None
         if enabled:
             adapter = active_adapter()
-            self._scaler = adapter.amp.scaler(device_name(find_accelerator(adapter, device)).type)
+            found = find_accelerator(adapter, device)
+            self._scaler = adapter.amp.scaler(device_name(found).type, features_of(found).float64)
             self._scaler.load_state_dict(
                 {
                     "scale": float(init_scale),

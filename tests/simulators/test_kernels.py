@@ -80,3 +80,15 @@ def test_what_an_xpu_lacks_is_composed_to_the_last_digits(name, kernels_of, acce
     np.testing.assert_allclose(compat.to_numpy(y), expected, 1e-6, 1e-38)
     finite = np.isfinite(expected) & (np.abs(points) < 89)
     np.testing.assert_allclose(compat.to_numpy(slope)[finite], expected_slope[finite], 2e-6, 2e-7)
+
+
+@pytest.mark.compat_only("paddle")
+@pytest.mark.usefixtures("kernels_of")
+def test_a_traced_function_brings_no_float64(compat_backend, accelerator):
+    native = compat_backend.native
+    spec = native.static.InputSpec([100_000], "float32")  # so long that the CPU would widen it
+    traced = native.jit.to_static(
+        native.jit.not_to_static(lambda x: compat.var(x)), input_spec=[spec], full_graph=True
+    )
+    program = str(traced.concrete_program.main_program)
+    assert ("f32" in program, "f64" in program) == (True, False)
