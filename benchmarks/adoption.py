@@ -89,7 +89,7 @@ def report(backend):
     for module in (argparse, difflib):
         pair = [partial(loaded, module, make) for make in (spec_from_file_location, spec_for)]
         cases[f"cached import of {module.__name__}"] = pair
-    compare(backend, cases, rounds=9)
+    compare(backend, cases, rounds=25)
 
 
 if __name__ == "__main__":

@@ -372,6 +372,11 @@ def test_a_patch_that_cannot_be_followed_warns(interpreters, name):
     assert f"torch.Tensor.{name} has no effect" in interpreters[1].run(code)
 
 
+def test_a_singular_matrix_is_caught_by_the_errors_inner_name(interpreters):
+    code = "try: y = torch.linalg.solve(m * 0, m)\nexcept torch._C._LinAlgError: y = None\ny"
+    assert [each.run(code) for each in interpreters] == [None, None]
+
+
 def test_a_negative_tensor_is_true_in_every_statement(interpreters):
     code = """
         def count(n):

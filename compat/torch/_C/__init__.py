@@ -1,9 +1,11 @@
 """The few private switches and queries that libraries touch."""
 
 from compat._devices.placement import default_device
+from compat._ops.linalg.checks import LinAlgError
 from compat.torch import _markers, _overloading
 from compat.torch._modules import complete
 
+_LinAlgError = LinAlgError
 _get_tracing_state = _log_api_usage_once = _markers.ignored
 _jit_set_profiling_mode = _jit_set_profiling_executor = _jit_set_nvfuser_enabled = _markers.ignored
 _jit_override_can_fuse_on_cpu = _jit_override_can_fuse_on_gpu = _markers.ignored
