@@ -6,7 +6,7 @@ Each name stands for `compat.f`, `torch.f` and `x.f` alike. Their tests are in f
 _BY_REASON = {
     "they make tensors from other data, or other data from tensors": """
         arange empty empty_like eye full linspace ones zeros fftfreq rfftfreq assign convert
-        from_dlpack to_dlpack from_numpy to_numpy numpy save load broadcast_shapes
+        from_dlpack to_dlpack from_numpy to_numpy numpy save load broadcast_shapes as_subclass
     """,
     "their results are random": """
         rand randn randint randperm rand_like randn_like randint_like normal bernoulli multinomial
@@ -25,7 +25,7 @@ _BY_REASON = {
         synchronize autocast use_device current_stream use_stream is_oom retry_on_oom empty_cache
         max_memory_allocated max_memory_reserved mem_get_info memory_allocated memory_reserved
         reset_peak_memory_stats track_memory data_ptr set_ resize_ resize_as_ is_set_to
-        untyped_storage memory_stats memory_summary get_device_module pin_memory is_pinned
+        untyped_storage storage memory_stats memory_summary get_device_module pin_memory is_pinned
         record_stream share_memory_ is_autocast_enabled get_autocast_dtype set_autocast_dtype
         is_autocast_cache_enabled set_autocast_cache_enabled is_autocast_cpu_enabled
         get_autocast_cpu_dtype get_autocast_gpu_dtype set_autocast_cpu_dtype set_autocast_gpu_dtype

@@ -6,6 +6,7 @@ import math
 import operator
 from typing import Any
 
+import numpy as np
 from paddle import (
     Tensor,
     _C_ops,
@@ -44,6 +45,7 @@ from ._dtype_sets import (
     DTypes,
 )
 from ._elementwise import Function, binary, constant, fits, unary, whole_in_traces
+from ._fusing import is_fusable, is_on_cpu, largest, values_of
 
 _WIDE_OR_HALF = DTypes(*WIDE, *HALVES)
 _ROUNDED = DTypes(*FLOATS, int64)
@@ -109,6 +111,17 @@ def _sqrt(x: Any) -> Any:
 
 
 unary(algebra.sqrt, _sqrt)
+
+
+@overrides(whole_in_traces(special.erfinv))
+def erfinv(x: Any) -> Any:
+    """The kernel starts from `1 + x`, which in float64 keeps a float32's digits down to 1e-7."""
+    if is_fusable(x) and x.dtype is float32 and x.stop_gradient and is_on_cpu(x):
+        sizes = np.abs(values_of(x))
+        if largest(sizes) < 1 and np.count_nonzero(sizes > 1e-7) == np.count_nonzero(sizes):
+            y = _C_ops.cast(_C_ops.erfinv(_C_ops.cast(x, float64)), float32)
+            return _C_ops.copysign(y, x)  # for -0.0
+    return NotImplemented
 
 
 def _shifted(x: Any, number: float) -> Any:

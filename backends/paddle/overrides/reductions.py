@@ -8,6 +8,7 @@ from typing import Any
 import paddle
 from paddle import Tensor, _C_ops
 
+from compat import _dtypes
 from compat._contract.kernels import Reduction
 from compat._grad.higher_order import mode
 from compat._ops import reductions, sorting
@@ -63,9 +64,21 @@ def _has_only_finite(x: Any) -> bool:
     return is_readable(x) and is_finite(x)
 
 
+def _is_half_on_cpu(x: Any) -> bool:
+    return isinstance(x, Tensor) and x.dtype in HALVES and x.stop_gradient and is_readable(x)
+
+
+def _widened(x: Any) -> Any:
+    return _C_ops.cast(x, paddle.float32)
+
+
 @overrides(reductions.sum)
 def sum(x: Any, axis: Any, dtype: Any, keepdims: bool) -> Any:
-    if dtype is not None or not (length := _line_length(x, axis, _SUMMED)):
+    if dtype is not None:
+        return NotImplemented
+    if not (length := _line_length(x, axis, _SUMMED)):
+        if _is_half_on_cpu(x) and _line_length(x, axis, HALVES):
+            return _C_ops.cast(reductions.sum(_widened(x), axis=axis, keepdims=keepdims), x.dtype)
         return NotImplemented
     if length <= LONGEST_IN_FLOAT32 or x.dtype is not paddle.float32:
         return paddle.sum(x, axis, None, bool(keepdims))
@@ -141,6 +154,8 @@ overrides(reductions.any)(_truth(paddle.any))
 
 @overrides(reductions.logsumexp)
 def logsumexp(x: Any, axis: Any, keepdims: bool) -> Any:
+    if isinstance(x, Tensor) and x.dtype is paddle.int64 and _dtypes.default == "float32":
+        x = _widened(x) if is_readable(x) and 0 not in x.shape else x
     # Paddle's has one derivative, takes four axes at most, and gives NaN for infinite lines.
     short = 0 < _line_length(x, axis, FLOATS) <= LONGEST_IN_FLOAT32
     if short and x.stop_gradient and (ndim := len(x.shape)) <= 4 and is_readable(x):
@@ -200,6 +215,9 @@ def sort_with_indices(x: Any, axis: Any, descending: bool) -> Any:
     # Paddle's sort has one derivative.
     if _axis_length(x, axis, _ORDERED) and x.stop_gradient and not is_tracing():
         return _C_ops.argsort(x, axis, bool(descending), True)
+    if _is_half_on_cpu(x) and _axis_length(x, axis, HALVES):
+        values, indices = _C_ops.argsort(_widened(x), axis, bool(descending), True)
+        return _C_ops.cast(values, x.dtype), indices
     return NotImplemented
 
 
@@ -207,6 +225,8 @@ def sort_with_indices(x: Any, axis: Any, descending: bool) -> Any:
 def argsort(x: Any, axis: Any, descending: bool, stable: bool) -> Any:
     if _axis_length(x, axis, _ORDERED) and not is_tracing():
         return _C_ops.argsort(x if x.stop_gradient else x.detach(), axis, bool(descending), True)[1]
+    if _is_half_on_cpu(x) and _axis_length(x, axis, HALVES):
+        return _C_ops.argsort(_widened(x), axis, bool(descending), True)[1]
     return NotImplemented
 
 
