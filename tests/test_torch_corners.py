@@ -69,6 +69,15 @@ CASES = {
         Root.apply(x).sum().backward()
         x.grad, torch.autograd.grad(Root.apply(x * 2).sum(), x), seen
     """,
+    "backward hooks copy nothing": """
+        first, second, places, seen = nn.Linear(2, 2), nn.Tanh(), [], []
+        for layer in first, second:
+            layer.register_full_backward_hook(lambda _, before, after: seen.append((before, after)))
+        first.register_forward_hook(lambda _, args, y: places.append(y.data_ptr()))
+        second.register_forward_hook(lambda _, args, y: places.append(args[0].data_ptr()))
+        second(first(torch.rand(3, 2, requires_grad=True))).sum().backward()
+        len(set(places)), seen
+    """,
     "pytree": """
         from torch.utils import _pytree as api
         tree = {"a": [1, "b"], "c": torch.ones(2).max(0)}

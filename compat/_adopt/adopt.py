@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from compat._adopt import importing
-from compat._adopt.scope import Scope, checked_names, require_adoptable
+from compat._adopt.scope import IMPORTED_ANEW, Scope, checked_names, is_within, require_adoptable
 from compat._contract.adoption import host_of
 from compat._errors import CompatError
 from compat._grad.higher_order import make_default
@@ -57,6 +57,7 @@ def begin(scope: Scope, higher_order: bool) -> None:
     if backend.name != "torch":
         host_of(backend).require_support()
         importing.finder.backend = backend.name
+        _forget_frameworks_copies(scope)
         importing.watch(scope)
     if scope not in _scopes:
         _scopes.append(scope)
@@ -65,9 +66,17 @@ def begin(scope: Scope, higher_order: bool) -> None:
     _bequeath(backend.name, scope, higher_order)
 
 
+def _forget_frameworks_copies(scope: Scope) -> None:
+    adopted = [name for old in _scopes for name in old.packages]
+    wanted = tuple(name for name in IMPORTED_ANEW if name in scope.packages and name not in adopted)
+    for name in [name for name in sys.modules if is_within(name, wanted)]:
+        del sys.modules[name]
+
+
 def _require_unimported(scope: Scope, caller: dict[str, Any]) -> None:
+    anew = tuple(name for name in IMPORTED_ANEW if name in scope.packages)
     for name, module in list(sys.modules.items()):
-        if module is None or not scope.may_hold(name):
+        if module is None or not scope.may_hold(name) or is_within(name, anew):
             continue
         spec = getattr(module, "__spec__", None)
         source = getattr(spec, "origin", None) or ""

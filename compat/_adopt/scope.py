@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 _OWN_FOLDER = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 _NEVER = ("compat", "torch", "paddle", "numpy")
+IMPORTED_ANEW = ("opt_einsum",)
+"""The frameworks import these for themselves, so adopting one makes a second copy of it."""
 
 
 def is_within(module: str, packages: tuple[str, ...]) -> bool:

@@ -12,11 +12,13 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
+from compat._adopt.scope import IMPORTED_ANEW
+
 _NOT_SOURCE = ("__pycache__", "site-packages", "node_modules")
 _TORCH_IMPORT = re.compile(rb"^(import|from) +torch\b", re.MULTILINE)
 _IMPORT = re.compile(rb"^(?:import|from) +([A-Za-z_][\w.]*)", re.MULTILINE)
 _BY_TYPE = re.compile(rb"__module__\.(split|partition)\(")
-_IMPORTED_BY_PADDLE = ("safetensors", "opt_einsum")  # so only parts of them can still be adopted
+_IMPORTED_BY_PADDLE = ("safetensors",)  # so only parts of them can still be adopted
 _SAMPLE = 200
 _TORCH_SHARE = 0.1  # below it, a package only has an optional part for torch
 
@@ -95,6 +97,8 @@ def part_to_adopt(module: str) -> str | None:
     parts = module.split(".")
     if parts[0] in ("torch", "functorch", "compat", "paddle", "numpy", *sys.stdlib_module_names):
         return None
+    if parts[0] in IMPORTED_ANEW:
+        return parts[0]
     first = int(parts[0] in _IMPORTED_BY_PADDLE)
     prefixes = (".".join(parts[: count + 1]) for count in range(first, len(parts)))
     return next(filter(_uses_torch, prefixes), None)

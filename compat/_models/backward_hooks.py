@@ -16,7 +16,7 @@ class _Watch(Function):
     @staticmethod
     def forward(ctx: Any, on_gradients: Callable[[Gradients], Gradients], *tensors: Any) -> Any:
         ctx.on_gradients = on_gradients
-        return tuple(adapter_of(x).creation.clone(x) for x in tensors)
+        return tensors  # no copies: hooks may know a tensor by its `data_ptr`, as in torch
 
     @staticmethod
     def backward(ctx: Any, *gradients: Any) -> Gradients:

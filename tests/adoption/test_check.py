@@ -183,9 +183,9 @@ def test_a_dependency_that_chooses_torch_by_the_type_of_an_array(package, framew
 
 
 def test_a_package_that_paddle_imports_is_not_adopted_whole(package):
-    (package / "more.py").write_text("import torch, safetensors, safetensors.torch")
+    (package / "more.py").write_text("import torch, safetensors, safetensors.torch, opt_einsum")
     call = check(["library"])["adopt"]
-    assert '"safetensors.torch"' in call
+    assert '"safetensors.torch", "opt_einsum"' in call
     assert '"safetensors"' not in call
 
 

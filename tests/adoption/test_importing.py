@@ -135,6 +135,20 @@ def test_mistakes_and_that_torch_is_left_alone(project, compat_backend):
     assert printed == ("4 torch True" if compat_backend.name == "torch" else "4 compat.torch False")
 
 
+def test_opt_einsum_is_adopted_though_the_framework_has_imported_it(project, compat_backend):
+    if compat_backend.name == "paddle":
+        require_paddle()
+    pytest.importorskip("opt_einsum")
+    source = """
+        import opt_einsum, torch
+        x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+        print(opt_einsum.contract("ij,jk,ki", x, x, x, backend="torch").item())
+    """
+    code = "import compat; compat.ones(1); compat.adopt('chain', 'opt_einsum'); import chain"
+    folder = project(chain=source)
+    assert run_script(code, cwd=folder, env={"COMPAT_BACKEND": compat_backend.name}) == "155.0"
+
+
 def test_a_spawned_child_inherits_adopt(project):
     main = """
         import multiprocessing, compat
