@@ -22,7 +22,7 @@ def report(name, outcome, verdict, detail, lines):
 
 
 def check(library, options):
-    """Run one library and keep its result. Return whether every program agreed."""
+    """Run one library and keep its result. Return whether every program ended as expected."""
     print(library.pins[0], flush=True)
     expected = run(library, "torch", options.k)
     broken = {name: outcome for name, outcome in expected.items() if "error" in outcome}
@@ -40,7 +40,14 @@ def check(library, options):
         report(IMPORT, actual[IMPORT], "error", actual[IMPORT]["error"], options.lines)
     if not options.k and not broken:
         keep(library, verdicts, options.proxy)
-    return not broken and bool(verdicts) and all(v == "same" for v, _ in verdicts.values())
+    are_expected = all(is_expected(library, *verdict) for verdict in verdicts.values())
+    return not broken and bool(verdicts) and are_expected
+
+
+def is_expected(library, verdict, detail):
+    if verdict == "error" and library.refused:
+        return detail.startswith("UnsupportedError") and library.refused in detail
+    return verdict == "same"
 
 
 def keep(library, verdicts, with_proxy):

@@ -6,6 +6,7 @@
     ADOPT = ["kornia"]          the arguments of compat.adopt, with EXCLUDE and HIGHER_ORDER
     NEEDS = ["packaging"]       dependencies that do not use torch, installed unless present
     TOLERANCE = 1e-4            as a share of the largest magnitude in each tensor
+    REFUSED = "grad_fn"         words of the UnsupportedError, if that is the expected outcome
 
 Each public function of the file is a program, and so is each entry of a dict named PROGRAMS. It
 starts from `torch.manual_seed(0)`, and returns tensors and plain values in lists and dicts.
@@ -31,6 +32,7 @@ class Library:
     higher_order: bool = False
     needs: Sequence[str] = ()
     tolerance: float = 1e-4
+    refused: str = ""
 
     @property
     def name(self):

@@ -23,7 +23,9 @@ def poisson():
     model = dde.Model(data, dde.nn.FNN([1, 8, 8, 1], "tanh", "Glorot uniform"))
     model.compile("adam", lr=0.01)
     model.train(iterations=5)
-    dde.optimizers.set_LBFGS_options(maxiter=3)
+    dde.optimizers.set_LBFGS_options(maxiter=10)
+    # That call leaves 1,000 iterations in a step, over which rounding decides the path.
+    dde.optimizers.LBFGS_options.update(iter_per_step=10, fun_per_step=12)
     model.compile("L-BFGS")
     history, _ = model.train()
     return history.loss_train, model.predict(np.linspace(-1, 1, 5)[:, None])

@@ -7,6 +7,7 @@ from torch import nn
 from ._common import trained
 
 PINS = ["torch-pruning==1.6.1"]
+REFUSED = "grad_fn.next_functions"
 ADOPT = ["torch_pruning"]
 
 

@@ -9,6 +9,7 @@ from torchjd import aggregation, autojac
 from ._common import weights
 
 PINS = ["torchjd==0.18.0"]
+REFUSED = "grad_fn.next_functions"
 ADOPT = ["torchjd"]
 NEEDS = ["qpsolvers", "quadprog"]
 

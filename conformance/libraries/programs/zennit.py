@@ -10,6 +10,7 @@ from . import _torchvision  # noqa: F401
 from zennit import attribution, canonizers, composites  # isort: skip
 
 PINS = ["zennit==0.5.1", "torchvision==0.28.0"]
+REFUSED = "grad_fn.register_hook"
 ADOPT = ["zennit", "torchvision"]
 HIGHER_ORDER = True
 NEEDS = ["pillow"]
