@@ -263,6 +263,15 @@ def test_a_whole_module_loads_if_all_its_classes_are_named():
                     torch.load(saved(torch, [model, other]))
 
 
+def test_a_layers_activation_is_named_by_torchs_spelling():
+    model, x = nn.TransformerEncoderLayer(2, 1, 3).eval(), compat.ones((1, 1, 2))
+    with torch.serialization.safe_globals({type(module) for module in model.modules()}):
+        with pytest.raises(pickle.UnpicklingError, match="relu"):
+            torch.load(saved(torch, model))
+        with torch.serialization.safe_globals([torch.nn.functional.relu]):
+            assert values(torch.load(saved(torch, model))(x)) == values(model(x))
+
+
 @pytest.mark.parametrize(
     "map_location",
     ["cpu", torch.device("cpu"), {"cuda:77": "cpu"}, lambda storage, location: storage],

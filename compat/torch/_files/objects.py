@@ -28,7 +28,7 @@ from compat._registry.dispatch import is_tensor
 from compat._registry.selection import get_backend
 from compat._tree import MAX_DEPTH
 from compat.torch import _types
-from compat.torch._files.reading import WeightsBuilder, trusted
+from compat.torch._files.reading import WeightsBuilder, trusted, trusted_as
 from compat.torch._missing import is_missing
 from compat.torch.torch_version import TorchVersion
 
@@ -152,8 +152,8 @@ class ObjectBuilder(WeightsBuilder):
     def _found(self, node: Any) -> Any:
         """Return the class or function that a node stands for. It is not yet known to be safe."""
         if isinstance(node, Name):
-            if node in trusted or node in _TYPES:
-                return trusted.get(node) or _TYPES[node]
+            if (known := trusted_as(node) or _TYPES.get(node)) is not None:
+                return known
             if not self._has_objects:
                 raise _refusal(node)
             return _imported(node)

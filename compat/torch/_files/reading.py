@@ -27,6 +27,15 @@ def entry_of(entry: Any) -> tuple[str, Any]:
     return dotted_name(module, name), value
 
 
+def trusted_as(name: str) -> Any:
+    """Return what is trusted under `name`, or `None`.
+
+    A layer holds compat's own function, of which the program names torch's spelling.
+    """
+    spelled = [entry for entry in trusted.values() if hasattr(entry, "shared_keywords")]
+    return trusted.get(name) or {entry_of(f.__wrapped__)[0]: f for f in spelled}.get(name)
+
+
 def placed(map_location: Any, x: Tensor, location: str, requires_grad: bool = False) -> Tensor:
     """Move a tensor that was saved from `location` to where `map_location` wants it."""
     found = map_location(x, location) if callable(map_location) else None
