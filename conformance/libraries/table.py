@@ -41,6 +41,8 @@ CLOSING = """
 | loads a C++ extension with `torch.ops.load_library` | It is not loaded. If the call is in a `try` that can do without, that gets `OSError`. Otherwise there is a warning, and the extension's operators raise |
 | defines operators in Python with `torch.library` | They run, with the gradient of `register_autograd`. Schemas are not checked, and fake kernels are never called |
 | opens a file with `safetensors.safe_open(..., "pt")` | It gets Paddle tensors |
+| walks `grad_fn.next_functions`, or puts a hook on a `grad_fn` | `UnsupportedError`, since Paddle's graph has other nodes and edges |
+| picks its backend by a tensor's type, as autoray and opt_einsum do | Adopt it too. Paddle imports opt_einsum for itself, so call `adopt` before your own import of it |
 | builds a model on the `"meta"` device | Imitated: see below |
 
 Paddle has no tensors without memory, so a meta tensor takes CPU memory, and a mark says that it is
@@ -49,6 +51,24 @@ and buffers that were made there keep the mark, as do the results of `.to("meta"
 given `device="meta"`. Draws there leave the seed as it was, and moving a marked tensor to another
 device raises, as in torch. Outside a block, what is computed from a meta tensor is an ordinary CPU
 tensor. A layer's own `device="meta"` raises.
+
+## How far `check` can be trusted
+
+| Measure of [`python -m compat check`](adopting.md) | Result |
+|---|---|
+| Missing names that a run hits, and that it reports | 373 of 373 |
+| Its errors that are false | 1 of 92 |
+| CPU time for timm's 142,581 lines, on one core | 8.5 s |
+
+Programs rarely hit a name that compat lacks. So they run on real torch, which shows every name that
+the library calls, and `check` is told that all of those are missing. An error is false if its line
+ran in programs that agree. Errors in lines that no program reaches are not judged. The sample is
+the ten libraries in this command, and a name counts once in each:
+
+```sh
+python -m conformance.libraries.checking torchpme torchoptics pypose xitorch torch_struct \\
+    torchebm backpack kymatio hypll asteroid_filterbanks
+```
 
 ## Running them
 
