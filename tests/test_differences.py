@@ -101,3 +101,26 @@ def test_the_faults_of_torchs_kernels(compat_backend):
     found += (compat.nn.functional.soft_margin_loss(ones * -200, ones),)
     stated = {"torch": "(3.0, 4.0, 0.0, inf)", "paddle": "(2.0, 1.0, nan, 200.0)"}
     assert shown(found) == stated[compat_backend.name]
+
+
+def test_none_from_a_backward_pass_is_zeros_on_paddle(compat_backend):
+    class First(compat.autograd.Function):
+        forward = staticmethod(lambda ctx, a, b: a + b)
+        backward = staticmethod(lambda ctx, gradient: (gradient, None))
+
+    a, b = (compat.ones(1, requires_grad=True) for _ in range(2))
+    compat.backward(compat.sum(First.apply(a, b)))
+    assert (b.grad is None) if compat_backend.name == "torch" else (b.grad.tolist() == [0])
+
+
+def test_jvp_takes_work_under_no_grad_for_a_constant(compat_backend):
+    if paddle_before(3, 3):
+        pytest.xfail("the page describes the newest frameworks")
+
+    def product(x):
+        with compat.no_grad():
+            factor = x * 1
+        return x * factor
+
+    x = compat.asarray([3.0])
+    assert compat.torch.func.jvp(product, (x,), (compat.ones(1),))[1].tolist() == [3]  # torch: 6
