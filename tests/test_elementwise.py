@@ -81,6 +81,18 @@ def test_the_gradient_of_a_broadcast_operand_does_not_drift(function, shape):
     assert gradient(lambda s: compat.mean(function(ones, s)), 2.0) == pytest.approx(1, 1e-4)
 
 
+@pytest.mark.old_paddle_may_refuse
+@pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-6), ("float64", 1e-10)])
+@pytest.mark.parametrize("shape", [2e5, 1e8, 1e20])
+def test_the_incomplete_gamma_function_of_a_huge_shape(shape, dtype, tolerance):
+    x = np.append(shape + np.linspace(-4, 4, 9) * shape**0.5, [shape / 2, shape * 2]).astype(dtype)
+    a = np.full_like(x, shape)
+    with overrides.disabled():
+        found = special.upper_gamma(compat.asarray(x), compat.asarray(a))
+    expected = reference.gammaincc(a.astype("float64"), x.astype("float64"))
+    np.testing.assert_allclose(compat.to_numpy(found), expected, 0, tolerance)
+
+
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 2e-5), ("float64", 1e-12)])
 @pytest.mark.parametrize(
     ("name", "values"),

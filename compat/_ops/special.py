@@ -8,13 +8,13 @@ from functools import cache
 from compat._dtypes import name_of
 from compat._grad.flags import detach
 from compat._grad.higher_order import mode
-from compat._ops.algebra import abs, divide, multiply, negative, reciprocal, sign, square
+from compat._ops.algebra import abs, divide, multiply, negative, reciprocal, sign, sqrt, square
 from compat._ops.bits import bitwise_and, bitwise_invert
 from compat._ops.comparisons import equal, isnan, less, less_equal
 from compat._ops.derivatives import with_rule
 from compat._ops.exponentials import exp, log, log1p
 from compat._ops.pointwise import elementwise, kernels
-from compat._ops.promotion import REAL_FLOATING, in_float32, promoted
+from compat._ops.promotion import REAL_FLOATING, holds_any, in_float32, promoted
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of
 from compat._typing import Operand, Tensor, TensorLike
@@ -55,10 +55,7 @@ def _scaled_tail(x: Tensor) -> Tensor:
     """`erfcx` where `x` is not negative."""
     scale, coefficients = _faddeeva_series(40 if name_of(adapter_of(x), x) == "float64" else 18)
     inverse = reciprocal(x + scale)
-    z = inverse * (2 * scale) - 1
-    total = z * coefficients[0] + coefficients[1]
-    for coefficient in coefficients[2:]:
-        total = total * z + coefficient
+    total = _polynomial(inverse * (2 * scale) - 1, coefficients)
     return (total * inverse * 2 + 1 / _ROOT_PI) * inverse
 
 
@@ -109,6 +106,25 @@ def polygamma(n: int, x: Tensor, /) -> Tensor:
     return in_float32(kernel, x, n)
 
 
+def _polynomial(x: Tensor, coefficients: list[float]) -> Tensor:
+    """The coefficients are the highest first."""
+    total = x * coefficients[0] + coefficients[1]
+    for coefficient in coefficients[2:]:
+        total = total * x + coefficient
+    return total
+
+
+def _temme(x: Tensor, a: Tensor) -> Tensor:
+    """`upper_gamma` by the first terms of Temme's uniform expansion in `1 / a`."""
+    excess = divide(x - a, a)
+    # eta**2 / 2 is excess - log1p(excess), which would cancel.
+    eta = excess * sqrt(_polynomial(-excess, [2 / n for n in range(20, 1, -1)]))
+    first = _polynomial(eta, [-139 / 777600, 1 / 2835, 1 / 864, -2 / 135, 1 / 12, -1 / 3])
+    second = _polynomial(eta, [1 / 378, -1 / 288, -1 / 540])
+    z = eta * sqrt(a * 0.5)
+    return erfc(z) * 0.5 + divide(exp(-square(z)) * (first + divide(second, a)), sqrt(a * math.tau))
+
+
 def _gamma_density(a: Tensor, x: Tensor) -> Tensor:
     return exp((a - 1) * log(x) - x - lgamma(a))
 
@@ -116,7 +132,12 @@ def _gamma_density(a: Tensor, x: Tensor) -> Tensor:
 @elementwise(REAL_FLOATING, rule=lambda g, y, x, a: -(g * _gamma_density(a, x)), float32_for="all")
 def upper_gamma(x: Operand, a: Operand, /) -> Tensor:
     """Return the regularised upper incomplete gamma function. `a` must take no gradient."""
-    return kernels(x).gammaincc(a, x)
+    # A kernel's series converge too slowly where a huge `a` is near `x`.
+    slow = bitwise_and(less(1e5, a), less(abs(x - a), a * 0.125))
+    if adapter_of(x).dtypes.is_readable(x) and not holds_any(slow):
+        return kernels(x).gammaincc(a, x)
+    far = kernels(x).gammaincc(where(slow, 1, a), where(slow, 1, x))
+    return where(slow, _temme(where(slow, x, 1), where(slow, a, 1)), far)
 
 
 @elementwise(REAL_FLOATING, rule=lambda g, y, x, a: g * _gamma_density(a, x), float32_for="all")

@@ -26,12 +26,15 @@ KNOWN = {
     r"special.(log_ndtr|erfcx) .* gradient 0 value.*, got (?!nan).* at -?(\d{4}|\S+e\+|inf)": (
         "far out, torch's formula for the gradient cancels or overflows"
     ),
-    r"signal.windows.kaiser .float32.*: expected (0.0|nan)": "torch overflows at a beta of 100",
+    r"signal.windows.kaiser .*: expected (0.0|nan)": "torch overflows at a beta of 100",
     r"(fmod|remainder|__rmod__) .float64.* gradient . value: .* at .*0\.001\b": (
         "torch rounds a quotient just below a whole number up, in the gradient but not in the value"
     ),
     r"as_strided_scatter .* gradient 0 value": (
         "torch's gradient contradicts finite differences: it goes to the overwritten elements"
+    ),
+    r"_segment_reduce.\w+ .* gradient 0 value: expected -": (
+        "torch shares a gradient among equal extremes only if it is positive"
     ),
     r"fft.ihfft[2n] .float32 out.* output 0 value: expected 0j": (
         "with one axis, torch leaves `out` unwritten"

@@ -12,6 +12,7 @@ from compat._ops.bits import bitwise_and, bitwise_xor
 from compat._ops.checks import as_scalar, one_of
 from compat._ops.comparisons import equal, greater, isnan, less, not_equal
 from compat._ops.copying import positive as copy_of
+from compat._ops.derivatives import with_rule
 from compat._ops.promotion import category_of, holds_any, in_float32
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of, is_tensor
@@ -24,7 +25,6 @@ from compat.torch._pointwise import (
     records,
     require_one_dtype,
     unary,
-    with_gradient_of,
     with_zero_gradient,
 )
 from compat.torch._promotion import as_dtype, computed, result_name, unified, unified_tensors
@@ -250,10 +250,8 @@ def heaviside(input: Tensor, values: Tensor) -> Tensor:
 def nextafter(input: Tensor, other: Tensor) -> Tensor:
     """Return the floating value next to `input`, towards `other`."""
     start, goal = unified_tensors(input, other)
-    value = arithmetic.nextafter(start, goal)
-    if not records(start, goal):
-        return value
-    return with_zero_gradient(with_gradient_of(where(equal(start, goal), 0, start), value), goal)
+    moved = with_rule(arithmetic.nextafter, lambda g, y, x, to: where(equal(x, to), 0, g))
+    return with_zero_gradient(moved(start, detach(goal)), goal)
 
 
 @export()
