@@ -58,6 +58,7 @@ def _layers(names):
 
 _SMALL = "the row's arguments are small, so the ratio is that of a tiny call"
 _VIEW = "a view or no work at any size, so the ratio is that of a tiny call"
+_WIDENED = "16 bits are computed in float32"
 PAID_FOR = {
     "torch": {
         "asarray broadcast_to conj real reshape squeeze expand_dims unsqueeze": _VIEW,
@@ -70,6 +71,10 @@ PAID_FOR = {
         "topk": "equal values are put in the order of their indices",
         "linalg.cross": "16-bit products are taken in float32",
         _layers("pairwise_distance scaled_dot_product_attention[grouped]"): _SMALL,
+        _layers("mse_loss[weight] l1_loss[weight] huber_loss[weight]"): _WIDENED,
+        _layers("nll_loss cross_entropy[many]"): "the CPU's 16-bit sums overflow, so it widens",
+        _layers("ctc_loss"): "the labels are checked, and the call is tiny",
+        _layers("multi_margin_loss"): _SMALL,
         "fft.ihfft fft.hfft": "a conjugate is written to memory, and not only flagged",
     },
     "paddle": {
@@ -86,10 +91,15 @@ PAID_FOR = {
         _layers("softplus logsigmoid"): "Paddle's small results lose their digits",
         _layers("nll_loss multi_margin_loss"): "the classes are checked, and the call is tiny",
         _layers("cross_entropy cross_entropy[many]"): "Paddle floors scores, and checks no class",
-        _layers("interpolate"): "16 bits are computed in float32",
+        _layers("interpolate") + " copysign": _WIDENED,
         _layers("hardshrink"): "Paddle keeps a value that is at the bound",
         _layers("silu[inplace]"): "the result is copied back, for the views that Paddle copies",
         _layers("dropout1d alpha_dropout feature_alpha_dropout"): "at p=1, NaN is kept",
+        "linalg.cross einsum full_like": "the kernel takes microseconds, so the checks still show",
+        "sort": "equal values keep their order",
+        _layers(
+            "pad"
+        ): "the kernel takes its value as a float, so integers are joined",
         "argmax argmin": "Paddle's kernels skip NaN",
         "topk": "equal values are put in the order of their indices",
         "linalg.qr": "Paddle's float32 kernel overflows and underflows, so it runs in float64",

@@ -11,7 +11,7 @@ from paddle import Tensor, _C_ops
 from compat import _dtypes
 from compat._contract.kernels import Reduction
 from compat._grad.higher_order import mode
-from compat._ops import reductions, sorting
+from compat._ops import reductions, sets, sorting
 from compat._ops.derivatives import with_rule
 from compat._ops.elementwise import divide, multiply, sqrt
 from compat._ops.reductions import scans, statistics
@@ -227,6 +227,13 @@ def argsort(x: Any, axis: Any, descending: bool, stable: bool) -> Any:
         return _C_ops.argsort(x if x.stop_gradient else x.detach(), axis, bool(descending), True)[1]
     if _is_half_on_cpu(x) and _axis_length(x, axis, HALVES):
         return _C_ops.argsort(_widened(x), axis, bool(descending), True)[1]
+    return NotImplemented
+
+
+@overrides(sets.isin)
+def isin(x1: Any, x2: Any, invert: bool) -> Any:
+    if _is_half_on_cpu(x1) and _is_half_on_cpu(x2) and 0 not in (*x1.shape, *x2.shape):
+        return sets.isin(_widened(x1), _widened(x2), invert=invert)  # once, and not at each step
     return NotImplemented
 
 

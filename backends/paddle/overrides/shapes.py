@@ -177,15 +177,15 @@ def diagonal(x: Any, offset: Any, axis1: Any, axis2: Any) -> Any:
     if type(offset) is type(axis1) is type(axis2) is int and _slices(x):
         shape = x.shape
         ndim = len(shape)
-        if (
-            -ndim <= axis1 < ndim
-            and -ndim <= axis2 < ndim
-            and (axis1 - axis2) % ndim
-            and -shape[axis1] < offset < shape[axis2]
-            and 0 not in shape
-            and (x.stop_gradient or (x.dtype in WIDE and not mode.on))
-        ):
-            return _C_ops.diagonal(x, offset, axis1 % ndim, axis2 % ndim)
+        if not (-ndim <= axis1 < ndim and -ndim <= axis2 < ndim and (axis1 - axis2) % ndim):
+            return NotImplemented
+        axes = axis1 % ndim, axis2 % ndim
+        if not -shape[axis1] < offset < shape[axis2]:
+            if x.stop_gradient and not HAS_DEVICES:
+                batch = [size for axis, size in enumerate(shape) if axis not in axes]
+                return _C_ops.empty([*batch, 0], x.dtype, x.place)
+        elif 0 not in shape and (x.stop_gradient or (x.dtype in WIDE and not mode.on)):
+            return _C_ops.diagonal(x, offset, *axes)
     return NotImplemented
 
 

@@ -132,9 +132,19 @@ def smooth_l1_loss(
 
 @tried(nn.huber_loss)
 def huber_loss(x: Any, target: Any, reduction: str, delta: float, weight: Any) -> Any:
-    if weight is not None or not _are_alike(x, target):
+    if not _are_alike(x, target):
         return NotImplemented
-    return _kernels.huber_loss(x, target, _REDUCTIONS.get(reduction), delta)
+    if weight is None:
+        return _kernels.huber_loss(x, target, _REDUCTIONS.get(reduction), delta)
+    if not _are_alike(x, weight) or reduction not in _REDUCTIONS:
+        return NotImplemented
+    dtype = x.dtype
+    if x.element_size() < 4:  # which is rounded once, at the end
+        if torch.is_autocast_enabled(x.device.type):
+            return NotImplemented
+        x, target, weight = x.float(), target.float(), weight.float()
+    losses = _kernels.huber_loss(x, target, 0, delta) * weight
+    return (losses if reduction == "none" else getattr(losses, reduction)()).to(dtype)
 
 
 @tried(nn.kl_div, promotes=True)
