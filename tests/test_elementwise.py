@@ -199,3 +199,14 @@ def test_the_parts_of_a_complex_tensor_can_be_written(path):
     METHODS["mul_"](FUNCTIONS["view_as_real"](z), 2)
     METHODS["add_"](ATTRIBUTES["real"].get(z), 1)
     assert compat.to_numpy(z).tolist() == [3 + 10j, 7 + 10j]
+
+
+def test_zeta_far_below_zero():
+    s, q = np.meshgrid([2.0, 3.0, 2.5], [-1001.2, -12.25, -5.75, -0.25, 0.5, 40.0])
+    found = torch_special.zeta(compat.asarray(s), compat.asarray(q))
+    np.testing.assert_allclose(compat.to_numpy(found), reference.zeta(s, q), 1e-10)
+
+
+def test_a_polynomial_of_a_huge_degree_is_refused_at_once():
+    with pytest.raises(compat.UnsupportedError, match="up to degree 10,000"):
+        torch_special.legendre_polynomial_p(compat.ones(2), 1e20)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from compat._errors import UnsupportedError
 from compat._grad.flags import detach
 from compat._ops.comparisons import equal, greater, isfinite
 from compat._ops.promotion import constant, holds_any
@@ -16,11 +17,17 @@ from compat.torch._table import spelled
 Step = Callable[[Tensor, int, Tensor, Tensor], Tensor]
 """Takes x, k, and the polynomials of degrees k and k - 1. Gives that of degree k + 1."""
 Polynomial = Callable[[Operand, Operand], Tensor]
+_HIGHEST_DEGREE = 10_000
 
 
 def _family(first: Callable[[Tensor], Tensor], step: Step, shifted: bool = False) -> Polynomial:
     def evaluated(x: Tensor, n: Tensor) -> Tensor:
         x, degree = x * 2 - 1 if shifted else x, where(isfinite(n), trunc(n), -1)
+        if holds_any(greater(degree, _HIGHEST_DEGREE)):
+            raise UnsupportedError(
+                f"compat takes polynomials up to degree {_HIGHEST_DEGREE:,}, a step for each. "
+                "Use scipy.special for a higher one."
+            )
         before, current, k = constant(x, 1), first(x), 1
         result = where(equal(degree, 1), current, where(equal(degree, 0), before, 0))
         while holds_any(greater(degree, k)):
@@ -30,7 +37,7 @@ def _family(first: Callable[[Tensor], Tensor], step: Step, shifted: bool = False
 
     @spelled
     def polynomial(x: Operand, n: Operand) -> Tensor:
-        """Return the polynomial of degree `n` at `x`, and 0 for a negative degree."""
+        """Return the polynomial of degree `n`, up to 10,000, at `x`. A negative degree gives 0."""
         return computed(evaluated, *detach(unified_tensors(x, n, floating=True)))
 
     return polynomial

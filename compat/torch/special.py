@@ -6,6 +6,8 @@ import math
 
 from compat._grad.flags import detach
 from compat._ops import algebra, arithmetic, comparisons, exponentials, rounding, selection, special
+from compat._ops.promotion import holds_any
+from compat._registry.dispatch import adapter_of
 from compat._typing import DType, Operand, Tensor
 from compat.torch import _bessel, _polynomials
 from compat.torch._functions import arithmetic as _arithmetic, transcendental as _top
@@ -145,9 +147,8 @@ def ndtri(input: Tensor) -> Tensor:
     return computed(_ndtri, input, floating=True)
 
 
-def _zeta(s: Tensor, q: Tensor) -> Tensor:
-    s, terms = detach(s), 12
-    power = algebra.negative(s)
+def _positive_zeta(s: Tensor, q: Tensor) -> Tensor:
+    power, terms = algebra.negative(s), 12
     end = q + terms
     last = arithmetic.tensor_power(end, power)
     total = sum([arithmetic.tensor_power(q + n, power) for n in range(terms)], last * 0.5)
@@ -157,8 +158,24 @@ def _zeta(s: Tensor, q: Tensor) -> Tensor:
         total = total + term * coefficient
         term = algebra.divide(term * (s + 2 * k + 1) * (s + 2 * k + 2), end * end)
     alone = comparisons.equal(s, math.inf) & (q <= 1)  # there the first term is all
-    total = selection.where(alone, arithmetic.tensor_power(detach(q), power), total)
-    at_pole = (q <= 0) & comparisons.equal(rounding.floor(detach(q)), q)
+    return selection.where(alone, arithmetic.tensor_power(detach(q), power), total)
+
+
+def _zeta(s: Tensor, q: Tensor) -> Tensor:
+    s, whole = detach(s), rounding.floor(detach(q))
+    below, at_pole = q < 0, (q <= 0) & comparisons.equal(whole, q)
+    start = selection.where(below, q - whole, q)
+    total = _positive_zeta(s, start)
+    if not adapter_of(q).dtypes.is_readable(q) or holds_any(below):
+        # Mirrored, the terms with a negative base are the difference of two such sums.
+        near, far = [_positive_zeta(s, 1 - selection.where(below, x, 0.5)) for x in (start, q)]
+        mirrored = (near - far) * arithmetic.pow(-1.0, selection.where(below, s, 2))
+        # Where both parts overflow, the one with the smaller base prevails.
+        prevailing = selection.where(start < 0.5, total, mirrored)
+        overflow = comparisons.isinf(total) & comparisons.isinf(mirrored)
+        total = selection.where(
+            below, selection.where(overflow, prevailing, total + mirrored), total
+        )
     total = selection.where(at_pole | comparisons.equal(s, 1), math.inf, total)
     return selection.where(s < 1, math.nan, total)
 

@@ -36,6 +36,9 @@ KNOWN = {
     r"_segment_reduce.\w+ .* gradient 0 value: expected -": (
         "torch shares a gradient among equal extremes only if it is positive"
     ),
+    r"special.zeta .* output 0 value: expected nan, got -?inf": (
+        "torch adds two terms that overflow with opposite signs, of which one is far larger"
+    ),
     r"fft.ihfft[2n] .float32 out.* output 0 value: expected 0j": (
         "with one axis, torch leaves `out` unwritten"
     ),
