@@ -74,7 +74,7 @@ PAID_FOR = {
         _layers("mse_loss[weight] l1_loss[weight] huber_loss[weight]"): _WIDENED,
         _layers("nll_loss cross_entropy[many]"): "the CPU's 16-bit sums overflow, so it widens",
         _layers("ctc_loss"): "the labels are checked, and the call is tiny",
-        _layers("multi_margin_loss"): _SMALL,
+        _layers("multi_margin_loss triplet_margin_with_distance_loss"): _SMALL,
         "fft.ihfft fft.hfft": "a conjugate is written to memory, and not only flagged",
     },
     "paddle": {
