@@ -39,6 +39,9 @@ KNOWN = {
     r"special.zeta .* output 0 value: expected nan, got -?inf": (
         "torch adds two terms that overflow with opposite signs, of which one is far larger"
     ),
+    r"special.zeta .* output 0 value: expected nan, got 0.0 at 1e\+20": (
+        "torch's correction terms overflow, where the sum is 0"
+    ),
     r"fft.ihfft[2n] .float32 out.* output 0 value: expected 0j": (
         "with one axis, torch leaves `out` unwritten"
     ),
