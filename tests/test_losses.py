@@ -6,7 +6,7 @@ from scipy.special import log_softmax
 
 import compat
 from compat.nn import functional
-from tests.helpers import assert_close, leaf, paddle_before
+from tests.helpers import assert_close, leaf
 
 pytestmark = pytest.mark.usefixtures("compat_backend")
 
@@ -42,15 +42,3 @@ def test_a_vocabulary_with_padding_and_two_passes(rows, smoothing):
     for _ in range(2):
         compat.backward(loss, retain_graph=True)
     assert_close(x.grad, 2 * (np.exp(logs) - right) * shares)
-
-
-@pytest.mark.compat_only("paddle")
-def test_a_few_wide_rows_have_their_gradient_and_refuse_a_second():
-    if paddle_before(3, 3):
-        pytest.skip("an older Paddle's fused kernels are not used")
-    scores = np.random.default_rng(0).normal(size=(1, 5000))
-    x = leaf(scores)
-    (slope,) = compat.grad(functional.cross_entropy(x, compat.asarray([1])), x, create_graph=True)
-    assert_close(slope, np.exp(log_softmax(scores, 1)) - np.eye(1, 5000, 1))
-    with pytest.raises(compat.GradError, match=r"cross_entropy.*higher_order"):
-        compat.grad(slope[0, 0], x)

@@ -28,7 +28,7 @@ from .dtypes import COMPLEX, FLOATS, HAS_DEVICES
 from .engine import in_hook, set_recording
 from .nodes import identity, native_node
 
-__all__ = ["holding", "link", "recordable", "set_recording", "view"]
+__all__ = ["link", "recordable", "set_recording", "view"]
 
 Backward: TypeAlias = Callable[[list[Tensor]], Sequence[Tensor]]
 """Takes a gradient or `None` for each value, and gives one for each input."""

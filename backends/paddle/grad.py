@@ -68,7 +68,6 @@ _SPELLINGS = {
     "Pool": "pooling",
     "affine_channel": "a normalisation layer",
     "log1p": "log1p or softplus",
-    "mv": "mv or cross_entropy",
     "nll_loss": "nll_loss or cross_entropy",
     "rnn": "a recurrent layer",
 }

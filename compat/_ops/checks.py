@@ -32,7 +32,10 @@ class UnknownSizeError(UnsupportedError, TypeError):
 
 def _as_int(value: Any) -> int:
     """As on torch, a tensor of one element is an integer whatever its axes."""
-    return index(value.item() if set(getattr(value, "shape", ())) == {1} else value)
+    if isinstance(value, int):
+        return int(value)
+    shape = tuple(getattr(value, "shape", ()))
+    return index(value.item() if shape and shape == (1,) * len(shape) else value)
 
 
 def as_axis(axis: int, ndim: int) -> int:

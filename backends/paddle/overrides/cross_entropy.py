@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,10 @@ from compat._ops import nn, reductions
 from compat._ops.derivatives import with_rule
 
 from ..creation import CPU
-from ..custom_backward import holding
 from ..dtypes import HAS_DEVICES
 from . import overrides
 from ._dtype_sets import HALVES
-from ._fusing import SHORT_SUM, is_fusable, is_on_cpu, largest, matches, needs_gradient, values_of
+from ._fusing import SHORT_SUM, is_fusable, is_on_cpu, largest, matches, values_of
 from .activations import is_narrow, is_quick_log_softmax
 
 _CACHED = 2**18  # so many elements stay in the processor's cache from one step to the next
@@ -103,29 +101,6 @@ def _kept(classes: Any, count: int, ignored: int) -> Any:
     return kept if largest((classes * kept).view("uint64")) < count else None
 
 
-@np.errstate(all="ignore")
-def _with_gradient_at_once(x: Any, classes: Any, shares: Any, mean: bool, smoothing: float) -> Any:
-    """Return a reduced loss whose backward pass is native, or `None` if it is not finite.
-
-    Its graph is the product of `x` and the gradient, which Paddle refuses to differentiate again.
-    """
-    scores, places = values_of(x), (np.arange(len(classes)), classes)
-    found = np.subtract(scores, np.maximum.reduce(scores, 1, keepdims=True), order="C")
-    picked = found[places]
-    if smoothing:
-        picked = picked * (1 - smoothing) + np.add.reduce(found, 1) * (smoothing / found.shape[1])
-    sums = np.add.reduce(np.exp(found, found), 1)
-    shares = shares / np.add.reduce(shares) if mean else shares
-    if not isfinite(loss := np.add.reduce((np.log(sums) - picked) * shares)):
-        return None
-    found *= (shares / sums)[:, None]
-    if smoothing:
-        found -= shares[:, None] * (smoothing / found.shape[1])
-    found[places] -= shares * (1 - smoothing)
-    product = _C_ops.mv(_C_ops.reshape(x, [1, -1]), _on_cpu(found.reshape(-1)))
-    return holding(_C_ops.reshape(product, []), _on_cpu(np.asarray(loss)))
-
-
 def _picked(logs: Any, target: Any, ignored: int, reduction: str, kept: Any) -> Any:
     """The CPU's kernel writes a zero for each ignored row, even past the end of a reduced loss."""
     if kept is True or reduction == "none" or kept.all():
@@ -168,17 +143,12 @@ def cross_entropy(
     (rows, count), classes = x.shape, target.numpy()
     if (kept := _kept(classes, count, ignored)) is None:
         return NotImplemented
-    is_quick = is_quick_log_softmax(x, 1)
-    is_native = is_quick and is_plain and rows <= SHORT_SUM and (kept is True or kept.any())
-    if is_native and is_narrow(x):
+    is_native = is_plain and rows <= SHORT_SUM and (kept is True or kept.any())
+    if is_native and is_quick_log_softmax(x, 1) and is_narrow(x):
         return _picked(_C_ops.log_softmax(x, 1), target, ignored, reduction, kept)
     classes = classes * kept
     dtype = "float32" if x.dtype is float32 else "float64"
     shares = (np.ones(rows, dtype) if weight is None else values_of(weight)[classes]) * kept
-    if not is_quick and rows * count <= _CACHED and reduction != "none" and needs_gradient(x):
-        loss = _with_gradient_at_once(x, classes, shares, reduction == "mean", smoothing)
-        if loss is not None:
-            return loss
     call = _ByNumpy(classes, shares, reduction, smoothing)
     return with_rule(call.loss, call.rule)(x)
 
