@@ -18,7 +18,7 @@ import compat
 import compat.torch as torch
 from compat import nn
 from compat._dtypes import CATEGORY
-from tests.helpers import dtype_of, native_torch, values
+from tests.helpers import dtype_of, native_torch, paddle_before, values
 from tests.test_foreign_files import archive, assert_loaded_or_refused, mutations
 
 pytestmark = pytest.mark.usefixtures("compat_backend")
@@ -144,6 +144,8 @@ class Tree:
 
 def objects(api):
     """Return a whole training run, and a program's own values."""
+    if paddle_before(3, 3):
+        pytest.skip("an older Paddle's tensors take no attributes")
     layer = api.nn.TransformerEncoderLayer(2, 1, 2, activation="gelu")
     layer.spare = api.relu, api.nn.functional.silu, api.nn.Tanh
     optimizer = api.optim.Adam(layer.parameters())

@@ -85,7 +85,8 @@ def _nan_first(kernel: Reduction, extreme: Reduction) -> Reduction:
             return kernel(x, axis, keepdims)
         is_nan = paddle.isnan(x)
         if is_on_host(x):
-            best = extreme(x, axis, True)  # NaN, for a line that has one
+            best = extreme(x, axis, True)  # which on an older Paddle skips NaN too
+            best = paddle.where(paddle.any(is_nan, axis, True), best * math.nan, best)
             chosen = paddle.logical_or(is_nan, paddle.logical_and(x >= best, x <= best))
             return paddle.argmax(paddle.cast(chosen, paddle.int32), axis, keepdims)
         first = paddle.argmax(paddle.cast(is_nan, paddle.int32), axis, keepdims)

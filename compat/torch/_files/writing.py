@@ -92,8 +92,9 @@ class _Pickler(pickle._Pickler):
 
 def _attributes(x: Tensor, usual: Container[str] = ()) -> dict[str, Any]:
     """Return what a program has set on a tensor."""
-    names = [name for name in vars(x) if name not in usual and not name.startswith("_compat_")]
-    return {name: vars(x)[name] for name in names}
+    own = getattr(x, "__dict__", {})  # an older Paddle's tensors have none
+    names = [name for name in own if name not in usual and not name.startswith("_compat_")]
+    return {name: own[name] for name in names}
 
 
 def write(file: IO[bytes], obj: object, protocol: int) -> None:
