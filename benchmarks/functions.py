@@ -97,6 +97,7 @@ PAID_FOR = {
         _layers("dropout1d alpha_dropout feature_alpha_dropout"): "at p=1, NaN is kept",
         "linalg.cross einsum full_like": "the kernel takes microseconds, so the checks still show",
         "sort": "equal values keep their order",
+        _layers("poisson_nll_loss"): "the unused side of Stirling's term is kept finite",
         _layers("pad"): "the kernel takes its value as a float, so integers are joined",
         "argmax argmin": "Paddle's kernels skip NaN",
         "topk": "equal values are put in the order of their indices",
