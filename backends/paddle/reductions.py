@@ -86,8 +86,9 @@ def _nan_first(kernel: Reduction, extreme: Reduction) -> Reduction:
         is_nan = paddle.isnan(x)
         if is_on_host(x):
             best = extreme(x, axis, True)  # which on an older Paddle skips NaN too
-            best = paddle.where(paddle.any(is_nan, axis, True), best * math.nan, best)
-            chosen = paddle.logical_or(is_nan, paddle.logical_and(x >= best, x <= best))
+            has_none = paddle.logical_not(paddle.any(is_nan, axis, True))
+            is_best = paddle.logical_and(paddle.logical_and(x >= best, x <= best), has_none)
+            chosen = paddle.logical_or(is_nan, is_best)
             return paddle.argmax(paddle.cast(chosen, paddle.int32), axis, keepdims)
         first = paddle.argmax(paddle.cast(is_nan, paddle.int32), axis, keepdims)
         return paddle.where(paddle.any(is_nan, axis, keepdims), first, kernel(x, axis, keepdims))
