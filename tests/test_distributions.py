@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import compat
 import compat.torch as ours
-from tests.helpers import dtype_of, leaf, native_torch, paddle_before, values
+from tests.helpers import current_torch, dtype_of, leaf, native_torch, paddle_before, values
 
 pytestmark = pytest.mark.old_paddle_may_refuse
 D = ours.distributions
@@ -197,6 +197,7 @@ def test_the_generalized_pareto_is_torchs():
     def program(side, torch, p):
         describe(side, torch.distributions.GeneralizedPareto(p(LOC), p(2.0), p([-0.7, 0.0, 0.4])))
 
+    current_torch()
     assert_as_torch(program, "float32", lambda name: 2e-4)  # torch's takes no other dtype
 
 
