@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from compat._dtypes import name_of
-from compat._grad.flags import detach, requires_grad
-from compat._ops.comparisons import isfinite
+from compat._grad.flags import requires_grad
 from compat._ops.promotion import constant
 from compat._ops.selection import where
 from compat._registry.dispatch import adapter_of, is_tensor
@@ -81,9 +80,3 @@ def with_zero_gradient(value: Tensor, *operands: Operand) -> Tensor:
         if records(x):
             value = where(constant(value, True, name="bool"), value, x)
     return value
-
-
-def with_gradient_of(carrier: Tensor, value: Tensor) -> Tensor:
-    """Return `value`, with the gradient that `carrier` has wherever it is finite."""
-    finite = where(isfinite(carrier), carrier, 0)
-    return value - (detach(finite) - finite)

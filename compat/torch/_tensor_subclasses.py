@@ -98,7 +98,9 @@ def converted(result: Any, cls: type[Any]) -> Any:
 
 
 def own_attributes(x: Tensor) -> dict[str, Any]:
-    return {key: a for key, a in vars(x).items() if not key.startswith("_compat_")}
+    """Return what a program has set on a tensor."""
+    own = getattr(x, "__dict__", {})  # an older Paddle's tensors have none
+    return {key: a for key, a in own.items() if not key.startswith("_compat_")}
 
 
 def classed_like(x: Tensor, model: Tensor) -> Tensor:

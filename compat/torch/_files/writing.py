@@ -7,7 +7,7 @@ import math
 import pickle
 import zipfile
 from collections import OrderedDict
-from collections.abc import Container, Hashable
+from collections.abc import Hashable
 from typing import IO, Any
 
 from compat._checkpoints.encoding import identity_of
@@ -21,6 +21,7 @@ from compat._models.parameter import Parameter
 from compat._registry.dispatch import is_tensor
 from compat._typing import Tensor
 from compat.torch import _types
+from compat.torch._tensor_subclasses import own_attributes
 
 _STORAGE_OF = {dtype: f"{kind}Storage" for kind, dtype in STORAGES.items() if kind != "Untyped"}
 _ALIGNMENT = 64  # for readers that map the file
@@ -72,7 +73,8 @@ class _Pickler(pickle._Pickler):
 
     def _parameter(self, x: Tensor) -> tuple[Any, ...]:
         args: Any = detach(x), requires_grad(x), OrderedDict()
-        if own := _attributes(x, vars(Parameter(detach(x), requires_grad=False))):
+        usual = vars(Parameter(detach(x), requires_grad=False))
+        if own := {name: a for name, a in own_attributes(x).items() if name not in usual}:
             return _Global("torch._utils._rebuild_parameter_with_state"), (*args, own)
         return _Global("torch._utils._rebuild_parameter"), args
 
@@ -84,17 +86,10 @@ class _Pickler(pickle._Pickler):
         storage = _Storage(("storage", kind, key, str(device_of(x)), math.prod(shape)))
         args: Any = storage, 0, shape, dense_strides(shape), requires_grad(x), OrderedDict()
         rebuild = _Global("torch._utils._rebuild_tensor_v2")
-        if own := _attributes(x):
+        if own := own_attributes(x):
             typed = rebuild, _Global("torch.Tensor"), args, own
             return _Global("torch._tensor._rebuild_from_type_v2"), typed
         return rebuild, args
-
-
-def _attributes(x: Tensor, usual: Container[str] = ()) -> dict[str, Any]:
-    """Return what a program has set on a tensor."""
-    own = getattr(x, "__dict__", {})  # an older Paddle's tensors have none
-    names = [name for name in own if name not in usual and not name.startswith("_compat_")]
-    return {name: own[name] for name in names}
 
 
 def write(file: IO[bytes], obj: object, protocol: int) -> None:
